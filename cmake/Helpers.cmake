@@ -1,0 +1,25 @@
+# gf_library(NAME [LIBRARY...]): a static library of every C file in the current folder.
+function(gf_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+# gf_unit_test(FILE [LIBRARY...]): a cmocka program, named after its file and run by ctest.
+function(gf_unit_test source)
+  if(cmocka_FOUND)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::cmocka)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+  endif()
+endfunction()
+
+# gf_stage(FOLDER FILE...): copies files to FOLDER under lib/grantfence whenever they change.
+function(gf_stage folder)
+  foreach(source ${ARGN})
+    get_filename_component(name ${source} NAME)
+    configure_file(${source} ${GF_HOME}/${folder}/${name} COPYONLY)
+  endforeach()
+endfunction()

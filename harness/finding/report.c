@@ -1,0 +1,55 @@
+#include "harness/finding/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool gf_findings_add(gf_findings *findings, gf_finding *finding)
+{
+    if (gf_findings_find(findings, finding->fingerprint) != NULL) {
+        gf_finding_free(finding);
+        return false;
+    }
+    GF_PUSH(findings, finding);
+    return true;
+}
+
+const gf_finding *gf_findings_find(const gf_findings *findings, const char *fingerprint)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (strcmp(findings->items[i]->fingerprint, fingerprint) == 0)
+            return findings->items[i];
+    return NULL;
+}
+
+void gf_findings_clear(gf_findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        gf_finding_free(findings->items[i]);
+    free(findings->items);
+    *findings = (gf_findings){0};
+}
+
+void gf_report_set(gf_report *report, const char *key, json_t *value)
+{
+    if (report->extra == NULL)
+        report->extra = json_object();
+    json_object_set_new(report->extra, key, value);
+}
+
+int gf_report_status(const gf_report *report)
+{
+    if (report->errors.count > 0)
+        return GF_EXIT_UNTRUSTED;
+    return report->findings.count > 0 ? GF_EXIT_FINDINGS : GF_EXIT_CLEAN;
+}
+
+void gf_report_clear(gf_report *report)
+{
+    gf_findings_clear(&report->findings);
+    gf_findings_clear(&report->unconfirmed);
+    gf_strings_clear(&report->unchecked);
+    gf_strings_clear(&report->warnings);
+    gf_strings_clear(&report->errors);
+    json_decref(report->extra);
+    *report = (gf_report){0};
+}

@@ -1,0 +1,1 @@
+gf_unit_test(unit/test_support.c gf_base)
