@@ -1,0 +1,56 @@
+/* One dynamic run against one target: controls, then replay, fuzzing and schedules. */
+#ifndef GF_CAMPAIGN_H
+#define GF_CAMPAIGN_H
+
+#include <signal.h>
+
+#include "harness/contain/contain.h"
+#include "harness/finding/report.h"
+
+enum { GF_PHASE_REPLAY = 1, GF_PHASE_FUZZ = 2, GF_PHASE_RACE = 4 };
+
+typedef struct gf_progress {
+    const char *phase;
+    double seconds;
+    uint64_t scenarios, schedules;
+    size_t findings, coverage;
+} gf_progress;
+
+typedef struct gf_plan {
+    const char *home;   /* lib/grantfence */
+    const char *target; /* as the user wrote it */
+    const char *python; /* NULL: the python3 on PATH */
+    /* Reproducers go to its crashes/, and inputs that reached new code to its queue/. */
+    const char *corpus;
+    const char *engine; /* "libfuzzer" or "afl" */
+    unsigned phases;
+    gf_strings replay; /* the files and folders that GF_PHASE_REPLAY runs */
+    double deadline;   /* by gf_clock_now(), shrinking included; 0 for none */
+    uint64_t runs;     /* scenarios for each searching phase; 0 for no limit */
+    uint64_t seed;
+    unsigned jobs;
+    bool first;       /* stop at the first finding that is not `known` */
+    gf_strings known; /* fingerprints; they are still reported */
+    gf_strings watch; /* files to watch, beside the policy's */
+    gf_allowance allow;
+
+    const volatile sig_atomic_t *interrupted; /* once set, the run ends and keeps its findings */
+    void (*on_progress)(void *context, const gf_progress *progress); /* may be NULL */
+    void *context;
+} gf_plan;
+
+/* Adds what it learns to `report`, errors too, and leaves no process or scratch folder behind.
+ * Beside the fixed fields it sets these in `report->extra`:
+ *
+ *   "target"      {"name", "root", "commit", "interpreter"}
+ *   "checks"      {RULE: how many times the property was put to a real test}
+ *   "transports"  [those that passed their control]
+ *   "phases"      [{"name", "seconds", "scenarios", "note"}]
+ *   "replayed"    [{"path", "outcome": "fails" | "fixed" | "inapplicable" | "unreadable",
+ *                   "reason", "fingerprints": [...]}]
+ *   "coverage"    {"reached", "total", "timeline": [[seconds, reached]...],
+ *                  "unreached": [{"path", "lines": [...]}]}
+ */
+void gf_campaign_run(const gf_plan *plan, gf_report *report);
+
+#endif
