@@ -1,0 +1,6 @@
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(grantfence ${sources})
+set_target_properties(grantfence PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GF_BIN})
+target_link_libraries(grantfence PRIVATE gf_reports PkgConfig::yaml)

@@ -1,0 +1,6 @@
+#include "cli/command.h"
+
+const gf_command *const gf_command_table[] = {
+    &gf_command_version,
+    NULL,
+};

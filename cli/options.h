@@ -1,0 +1,68 @@
+/* What a command was asked to do, and the table of options that fills it. */
+#ifndef GF_OPTIONS_H
+#define GF_OPTIONS_H
+
+#include <signal.h>
+#include <stdint.h>
+
+#include "harness/contain/contain.h"
+
+/* It owns its strings, but for `home`. An option that nobody gave is zero or its default. */
+typedef struct gf_options {
+    const char *home; /* lib/grantfence */
+    double started;   /* by gf_clock_now() */
+    const volatile sig_atomic_t *interrupted;
+    uint64_t given; /* a bit for each row of the table */
+
+    gf_strings operands;
+    double time;
+    uint64_t runs, seed, jobs;
+    char *corpus, *python, *engine;
+    bool first, all, quiet, help;
+    gf_strings formats, outputs;
+    char *config, *baseline, *since;
+    bool update_baseline;
+    gf_strings scan, watch;
+    gf_allowance allow;
+
+    gf_strings known; /* the baseline's fingerprints */
+} gf_options;
+
+typedef enum gf_option_kind {
+    GF_OPTION_FLAG,    /* bool */
+    GF_OPTION_SECONDS, /* double */
+    GF_OPTION_NUMBER,  /* uint64_t */
+    GF_OPTION_STRING,  /* char * */
+    GF_OPTION_LIST,    /* gf_strings: the option may be repeated */
+} gf_option_kind;
+
+typedef struct gf_option {
+    const char *name; /* NULL ends the table */
+    const char *value_name;
+    gf_option_kind kind;
+    size_t offset;
+    const char *help;
+    const char *fallback; /* the default, as it would be typed; may be NULL */
+    /* Judges a value before it is stored; may be NULL. */
+    bool (*check)(const char *value, gf_error *error);
+} gf_option;
+
+extern const gf_option gf_option_table[];
+
+const gf_option *gf_option_find(const char *name);
+/* Whether `option` is among the space-separated `names`. */
+bool gf_option_among(const gf_option *option, const char *names);
+/* Stores `value`, which is NULL for a flag. The error names the value but not the option. */
+GF_MUST_USE bool gf_option_set(gf_options *options, const gf_option *option, const char *value,
+                               gf_error *error);
+
+/* Zeroes `options` and gives it the defaults, a random seed among them. */
+void gf_options_init(gf_options *options);
+bool gf_options_given(const gf_options *options, const char *name);
+/* When the command must end, by gf_clock_now(); 0 without --time. */
+double gf_options_deadline(const gf_options *options);
+/* A copy that owns its strings. */
+gf_options gf_options_copy(const gf_options *options);
+void gf_options_clear(gf_options *options);
+
+#endif

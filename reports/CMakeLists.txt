@@ -1,0 +1,1 @@
+gf_library(gf_reports gf_base m)

@@ -1,0 +1,24 @@
+/* What a run did and did not check, in words that every format for people shares. */
+#ifndef GF_SUMMARY_H
+#define GF_SUMMARY_H
+
+#include "harness/finding/report.h"
+
+typedef struct gf_fact {
+    const char *label; /* "not checked" */
+    char *text;
+} gf_fact;
+
+typedef GF_ARRAY(gf_fact) gf_facts;
+
+/* "2 findings", "no new findings", "the run cannot be trusted". The caller frees it. */
+char *gf_summary_verdict(const gf_report *report);
+/* Only the facts that apply. */
+gf_facts gf_summary_facts(const gf_report *report);
+void gf_facts_clear(gf_facts *facts);
+/* The words for an "outcome" of the list "replayed". */
+const char *gf_summary_outcome(const char *outcome);
+/* Adds "1,024 files" or "1 file". `noun` may be NULL. */
+void gf_write_count(gf_text *out, uint64_t count, const char *noun);
+
+#endif
