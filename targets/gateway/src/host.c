@@ -1,0 +1,17 @@
+#include "host.h"
+
+bool gw_host_start(gw_host *host)
+{
+    return gw_config_from_environment(&host->exported);
+}
+
+void gw_host_stop(gw_host *host)
+{
+    gw_config_free(&host->exported);
+}
+
+void gw_host_log(const gw_host *host, const char *event, gw_text subject)
+{
+    if (host->log != NULL)
+        host->log(host->context, event, subject);
+}
