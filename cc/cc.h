@@ -1,0 +1,20 @@
+/* Building a C target: a folder with one shared library for each sanitizer variant.
+ *
+ *   my.gf/fuzz.so, race.so, built.json      a target
+ *   my.gfo/fuzz/, race/, built.json         objects, from -c
+ *
+ * built.json is removed first and written last, so a folder that has it is whole. */
+#ifndef GF_CC_H
+#define GF_CC_H
+
+#include "harness/support/error.h"
+#include "harness/support/memory.h"
+
+/* What `cc --help` prints. */
+extern const char gf_cc_usage[];
+
+/* Runs the command on the `count` arguments after "cc". `home` is lib/grantfence. The compiler's
+ * messages go to standard error. */
+GF_MUST_USE bool gf_cc_run(const char *home, char *const *arguments, size_t count, gf_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+#include "cc/variant.h"
+
+#include "harness/support/memory.h"
+
+/* Fortified calls go round the sanitizers' interceptors. */
+#define COMPILE "-g -fPIC -fno-omit-frame-pointer -fno-optimize-sibling-calls -U_FORTIFY_SOURCE "
+/* A target calls its own functions, even where the host or libc has one of the same name. What it
+ * leaves undefined (gf_*, the sanitizers' runtimes) comes from the host. */
+#define LINK "-shared -pthread -Wl,-Bsymbolic -Wl,-z,undefs "
+
+const gf_variant gf_variants[] = {
+    {
+        .name = "fuzz",
+        .compile = COMPILE "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
+                           "-fsanitize-coverage=inline-8bit-counters,pc-table",
+        .link = LINK,
+    },
+    {
+        /* An optimiser folds a racing write and its read into nothing. */
+        .name = "race",
+        .compile = COMPILE "-O0 -fsanitize=thread",
+        .link = LINK,
+    },
+};
+
+const size_t gf_variant_count = GF_COUNT(gf_variants);
