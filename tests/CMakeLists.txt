@@ -1,1 +1,2 @@
 gf_unit_test(unit/test_support.c gf_base)
+add_subdirectory(gateway)
