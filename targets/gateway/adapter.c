@@ -15,6 +15,8 @@ __attribute__((weak)) const char gateway_policy[] = GATEWAY_POLICY(false);
 typedef struct agent {
     gw_session *session;
     gw_kernel *kernels[2]; /* the long-lived one of each transport */
+    gw_grant grant;        /* of the current step */
+    gw_text *names, *disabled;
 } agent;
 
 static bool record(void *context, const gw_call *call, gw_buffer *result)
@@ -34,17 +36,26 @@ static bool check(bool succeeded, const char *action)
     return succeeded;
 }
 
-/* Returns `out`, or NULL for the session's own names. A gf_bytes is laid out like a gw_text. */
-static const gw_grant *translate(const gf_grant *grant, gw_grant *out)
+static gw_names translate_names(gw_text **storage, gf_names names)
+{
+    free(*storage);
+    *storage = calloc(names.count + 1, sizeof **storage);
+    size_t count = check(*storage != NULL, "copy a grant") ? names.count : 0;
+    for (size_t i = 0; i < count; i++)
+        (*storage)[i] = (gw_text){names.items[i].data, names.items[i].size};
+    return (gw_names){*storage, count};
+}
+
+/* NULL stands for the session's own names. */
+static const gw_grant *translate(agent *self, const gf_grant *grant)
 {
     static const gw_grant_kind kinds[] = {[GF_GRANT_LIST] = GW_GRANT_LIST,
                                           [GF_GRANT_GROUPS] = GW_GRANT_GROUPS,
                                           [GF_GRANT_OMITTED] = GW_GRANT_OMITTED,
                                           [GF_GRANT_UNLOADABLE] = GW_GRANT_UNLOADED};
-    *out = (gw_grant){kinds[grant->kind],
-                      {(const gw_text *)grant->names.items, grant->names.count},
-                      {(const gw_text *)grant->disabled.items, grant->disabled.count}};
-    return grant->kind == GF_GRANT_SESSION ? NULL : out;
+    self->grant = (gw_grant){kinds[grant->kind], translate_names(&self->names, grant->names),
+                             translate_names(&self->disabled, grant->disabled)};
+    return grant->kind == GF_GRANT_SESSION ? NULL : &self->grant;
 }
 
 static void start(void)
@@ -65,12 +76,14 @@ static void close_session(void *handle)
     gw_kernel_close(self->kernels[GW_TRANSPORT_SOCKET]);
     gw_kernel_close(self->kernels[GW_TRANSPORT_FILE]);
     gw_session_close(self->session);
+    free(self->names);
+    free(self->disabled);
     free(self);
 }
 
 static void resolve(void *self, const gf_grant *grant)
 {
-    gw_access_resolve(((agent *)self)->session, translate(grant, &(gw_grant){0}));
+    gw_access_resolve(((agent *)self)->session, translate(self, grant));
 }
 
 static void lookup(void *self)
@@ -87,8 +100,7 @@ static void record_offer(const char *source, char *text)
 
 static void offer(void *self, const gf_grant *grant)
 {
-    gw_toolset tools =
-        gw_access_allowed(((agent *)self)->session, translate(grant, &(gw_grant){0}));
+    gw_toolset tools = gw_access_allowed(((agent *)self)->session, translate(self, grant));
     record_offer("stub", gw_offer_stubs(tools));
     record_offer("hint", gw_offer_hint(tools));
 }
@@ -125,7 +137,7 @@ static void execute(void *handle, gf_execution *execution)
 {
     agent *self = handle;
     run(self->session, execution->reuse_kernel ? self->kernels : NULL,
-        translate(&execution->grant, &(gw_grant){0}), execution);
+        translate(self, &execution->grant), execution);
 }
 
 static bool child(gw_session *session, void *execution)
@@ -136,8 +148,8 @@ static bool child(gw_session *session, void *execution)
 
 static void delegate(void *self, gf_execution *execution)
 {
-    gw_access_delegate(((agent *)self)->session, translate(&execution->grant, &(gw_grant){0}),
-                       child, execution);
+    gw_access_delegate(((agent *)self)->session, translate(self, &execution->grant), child,
+                       execution);
 }
 
 static void write_profile(const gf_profile *profile)
