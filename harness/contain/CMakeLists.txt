@@ -1,0 +1,1 @@
+gf_library(gf_contain gf_base PkgConfig::seccomp)
