@@ -10,8 +10,10 @@
 #include "harness/support/error.h"
 #include "harness/support/memory.h"
 
-/* What `cc --help` prints. */
-extern const char gf_cc_usage[];
+#define GF_CC_OPERANDS "-o FOLDER INPUT..."
+
+/* What `cc --help` prints below the usage. */
+extern const char gf_cc_help[];
 
 /* Runs the command on the `count` arguments after "cc". `home` is lib/grantfence. The compiler's
  * messages go to standard error. */

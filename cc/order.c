@@ -8,17 +8,15 @@
 #include "cc/cc.h"
 #include "harness/support/file.h"
 
-const char gf_cc_usage[] =
-    "usage: grantfence cc -o TARGET.gf INPUT... [FLAG...]\n"
-    "       grantfence cc -c -o OBJECTS.gfo SOURCE.c... [FLAG...]\n"
-    "\n"
-    "Builds a C adapter and the code that it tests, once for each sanitizer.\n"
-    "An INPUT is a .c file or a .gfo folder. Other flags go to clang.\n"
+const char gf_cc_help[] =
+    "The target is built once for each sanitizer. An INPUT is a .c file, or a .gfo\n"
+    "folder made with -c. Any other flag goes to clang, to compile and to link.\n"
     "A function named __wrap_NAME replaces NAME for callers in other files.\n"
     "\n"
-    "  -o FOLDER      the folder to make\n"
-    "  -c             make objects that several targets can reuse\n"
-    "  --root FOLDER  what paths in findings are relative to (default: the working folder)\n";
+    "Options:\n"
+    "  -o FOLDER               the folder to make: NAME.gf, or NAME.gfo with -c\n"
+    "  -c                      make objects that several targets can reuse\n"
+    "  --root FOLDER           what paths in findings are relative to (default: .)\n";
 
 static bool ends_with(const char *text, const char *suffix)
 {

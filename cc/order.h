@@ -2,11 +2,11 @@
 #ifndef GF_ORDER_H
 #define GF_ORDER_H
 
+#include "harness/host/record.h"
 #include "harness/support/error.h"
 #include "harness/support/memory.h"
 
 #define GF_OBJECTS_SUFFIX ".gfo"
-#define GF_BUILT_FILE "built.json"
 
 /* It starts zeroed. */
 typedef struct gf_order {

@@ -31,6 +31,7 @@ typedef struct gf_command {
 /* In the order of the help. A NULL ends it. */
 extern const gf_command *const gf_command_table[];
 
+extern const gf_command gf_command_cc;
 extern const gf_command gf_command_version;
 
 /* Reads the arguments that follow the program's name. `command` stays NULL if they name none.

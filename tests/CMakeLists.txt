@@ -1,2 +1,3 @@
 gf_unit_test(unit/test_support.c gf_base)
 add_subdirectory(gateway)
+add_subdirectory(platform)

@@ -10,7 +10,8 @@
 int main(int argc, char **argv)
 {
     if (argc < 2 || strcmp(argv[1], "--help") == 0) {
-        fputs(gf_cc_usage, argc < 2 ? stderr : stdout);
+        fprintf(argc < 2 ? stderr : stdout, "Usage: grantfence-cc " GF_CC_OPERANDS "\n\n%s",
+                gf_cc_help);
         return argc < 2 ? 2 : 0;
     }
     gf_error error;

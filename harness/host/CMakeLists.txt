@@ -1,0 +1,18 @@
+add_library(gf_host OBJECT main.c constants.c coverage.c)
+target_link_libraries(gf_host PUBLIC gf_sanitizer)
+
+# One for each variant in cc/variant.c. Only targets call much of the worker, so it is linked whole
+# and exported.
+function(gf_host variant sanitizers)
+  add_executable(host-${variant})
+  target_link_libraries(host-${variant} PRIVATE gf_host ${ARGN})
+  target_link_options(host-${variant} PRIVATE -fsanitize=${sanitizers})
+  set_target_properties(host-${variant} PROPERTIES ENABLE_EXPORTS ON
+                                                   RUNTIME_OUTPUT_DIRECTORY ${GF_HOME})
+endfunction()
+
+if(TARGET gf_worker)
+  set(worker -Wl,--whole-archive $<TARGET_FILE:gf_worker> -Wl,--no-whole-archive gf_worker)
+  gf_host(fuzz address,undefined ${worker})
+  gf_host(race thread ${worker})
+endif()

@@ -1,0 +1,127 @@
+/* llvm-symbolizer takes a question a line, and gives a line of JSON for each. */
+#include "harness/sanitizer/alarm.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/support/program.h"
+
+static void ask(gf_text *questions, const char *kind, const gf_frame *frame)
+{
+    const char *module = frame->module && !strchr(frame->module, '\n') ? frame->module : "?";
+    char quote = strchr(module, '"') ? '\'' : '"';
+    gf_text_printf(questions, "%s %c%s%c 0x%" PRIx64 "\n", kind, quote, module, quote,
+                   frame->offset);
+}
+
+/* An array with an answer for each question, or an empty one. Clears `questions`. */
+static json_t *answer(gf_text *questions)
+{
+    char versioned[32];
+    snprintf(versioned, sizeof versioned, "llvm-symbolizer-%d", __clang_major__);
+    const char *programs[] = {"llvm-symbolizer", versioned};
+    gf_text output = {0};
+    gf_error ignored;
+    for (size_t i = 0; output.size == 0 && i < GF_COUNT(programs); i++) {
+        /* Some distributions set this, and it would make a report wait for a download. */
+        const char *argv[] = {"env", "DEBUGINFOD_URLS=", programs[i], "--output-style=JSON", NULL};
+        if (!gf_program_run((char *const *)argv, gf_text_bytes(questions), &output, &ignored))
+            gf_text_clear(&output);
+    }
+    json_t *answers = json_array();
+    for (char *rest = output.data, *line; (line = strsep(&rest, "\n")) != NULL && line[0];) {
+        json_t *parsed = json_loads(line, 0, NULL);
+        json_array_append_new(answers, parsed ? parsed : json_null());
+    }
+    gf_text_clear(&output);
+    gf_text_clear(questions);
+    return answers;
+}
+
+static char *known(const json_t *object, const char *key)
+{
+    const char *value = gf_json_get(object, key);
+    return value && value[0] != '\0' && strcmp(value, "??") != 0 ? gf_strdup(value) : NULL;
+}
+
+static void fill(gf_frame *frame, const json_t *symbol)
+{
+    if (symbol == NULL)
+        return;
+    free(frame->function);
+    free(frame->path);
+    frame->function = known(symbol, "FunctionName");
+    frame->line = (unsigned)json_integer_value(json_object_get(symbol, "Line"));
+    char *written = known(symbol, "FileName");
+    /* As the compiler was given it, it may hold ".." or a link, and so seem outside the root. */
+    char *real = written && written[0] == '/' ? realpath(written, NULL) : NULL;
+    frame->path = gf_strdup(real ? real : written);
+    free(real);
+    free(written);
+}
+
+/* The innermost function first, then those that it was inlined into. */
+static const json_t *symbols_of(const json_t *answers, size_t index)
+{
+    return json_object_get(json_array_get(answers, index), "Symbol");
+}
+
+void gf_frames_symbolize(gf_frame *frames, size_t count)
+{
+    gf_text questions = {0};
+    for (size_t i = 0; i < count; i++)
+        ask(&questions, "CODE", &frames[i]);
+    json_t *answers = answer(&questions);
+    for (size_t i = 0; i < count; i++)
+        fill(&frames[i], json_array_get(symbols_of(answers, i), 0));
+    json_decref(answers);
+}
+
+/* Gives inlined calls frames of their own. The stack's answers start at `first`. */
+static void expand(gf_stack *stack, const json_t *answers, size_t first)
+{
+    gf_stack expanded = {.title = stack->title};
+    for (size_t i = 0; i < stack->frames.count; i++) {
+        gf_frame *bare = &stack->frames.items[i];
+        const json_t *symbols = symbols_of(answers, first + i);
+        for (size_t j = 0; j == 0 || j < json_array_size(symbols); j++) {
+            gf_frame frame = {.module = gf_strdup(bare->module), .offset = bare->offset};
+            fill(&frame, json_array_get(symbols, j));
+            GF_PUSH(&expanded.frames, frame);
+        }
+        gf_frame_clear(bare);
+    }
+    free(stack->frames.items);
+    *stack = expanded;
+}
+
+static bool is_symbolized(const gf_alarm *alarm)
+{
+    for (size_t i = 0; i < alarm->stacks.count; i++)
+        for (size_t j = 0; j < alarm->stacks.items[i].frames.count; j++)
+            if (alarm->stacks.items[i].frames.items[j].function != NULL)
+                return true;
+    return false;
+}
+
+void gf_alarm_symbolize(gf_alarm *alarm)
+{
+    if (is_symbolized(alarm))
+        return;
+    gf_text questions = {0};
+    ask(&questions, "DATA", &alarm->data);
+    for (size_t i = 0; i < alarm->stacks.count; i++)
+        for (size_t j = 0; j < alarm->stacks.items[i].frames.count; j++)
+            ask(&questions, "CODE", &alarm->stacks.items[i].frames.items[j]);
+    json_t *answers = answer(&questions);
+
+    if (alarm->variable == NULL)
+        alarm->variable = known(json_object_get(json_array_get(answers, 0), "Data"), "Name");
+    for (size_t i = 0, first = 1; i < alarm->stacks.count; i++) {
+        size_t asked = alarm->stacks.items[i].frames.count;
+        expand(&alarm->stacks.items[i], answers, first);
+        first += asked;
+    }
+    json_decref(answers);
+}
