@@ -197,6 +197,20 @@ TEST(request_runs_once_when_its_reply_cannot_be_written)
     assert_string_equal(exchange(f, GOOD), OK);
 }
 
+TEST(request_files_are_served_in_order)
+{
+    fixture *f = begin(state);
+    for (int number = 9; number >= 2; number--) {
+        char name[16];
+        snprintf(name, sizeof name, "req_%06d", number);
+        put_file(PATH(f, name),
+                 gw_text_of(number <= 1 + GW_BUDGET ? GOOD : REQUEST("\"tool\":\"terminal\"")));
+    }
+    collect(f);
+    assert_int_equal(f->runs, GW_BUDGET);
+    assert_string_equal(f->arguments, "{\"command\":\"ls\"}");
+}
+
 TEST(only_finished_regular_files_are_requests)
 {
     fixture *f = begin(state);
@@ -226,6 +240,7 @@ int main(void)
         ON(socket, peer_that_hangs_up_ends_the_loop),
         ON(files, request_file_needs_an_integer_seq),
         ON(files, request_runs_once_when_its_reply_cannot_be_written),
+        ON(files, request_files_are_served_in_order),
         ON(files, only_finished_regular_files_are_requests),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 #include "file_loop.h"
 
-#include <dirent.h>
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,34 +11,48 @@
 /* The folder may be a mount that another machine writes to, where inotify sees nothing. */
 enum { IDLE_MS = 5 };
 
-static int is_request(const struct dirent *entry)
+enum { NAME_BYTES = NAME_MAX + 1 };
+
+static bool is_request(const char *name)
 {
-    if (strncmp(entry->d_name, GW_REQUEST_PREFIX, strlen(GW_REQUEST_PREFIX)) != 0)
+    if (strncmp(name, GW_REQUEST_PREFIX, strlen(GW_REQUEST_PREFIX)) != 0)
         return false;
-    const char *number = entry->d_name + strlen(GW_REQUEST_PREFIX);
+    const char *number = name + strlen(GW_REQUEST_PREFIX);
     return *number != '\0' && number[strspn(number, "0123456789")] == '\0';
 }
 
-static bool for_each_request(int folder, gw_gate *gate,
-                             bool (*visit)(int folder, const char *name, gw_gate *gate))
+static int compare_names(const void *left, const void *right)
 {
-    struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, is_request, alphasort);
-    bool any = false;
-    for (int i = 0; i < count; i++) {
-        any |= visit(folder, entries[i]->d_name, gate);
-        free(entries[i]);
+    return strverscmp(left, right);
+}
+
+/* The requests' names in order, NAME_BYTES to each. */
+static gw_buffer list_requests(DIR *folder)
+{
+    gw_buffer names = {0};
+    rewinddir(folder);
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;) {
+        char name[NAME_BYTES];
+        if (is_request(entry->d_name) &&
+            !gw_buffer_add(&names, strncpy(name, entry->d_name, sizeof name), sizeof name))
+            break;
     }
-    free(entries);
+    if (names.size > 0)
+        qsort(names.data, names.size / NAME_BYTES, NAME_BYTES, compare_names);
+    return names;
+}
+
+bool gw_files_step(DIR *folder, gw_gate *gate)
+{
+    gw_buffer names = list_requests(folder);
+    bool any = false;
+    for (size_t at = 0; gate->open && at < names.size; at += NAME_BYTES)
+        any |= gw_spool_serve(dirfd(folder), names.data + at, gate);
+    gw_buffer_free(&names);
     return any;
 }
 
-bool gw_files_step(int folder, gw_gate *gate)
-{
-    return gate->open && for_each_request(folder, gate, gw_spool_serve);
-}
-
-void gw_files_serve(int folder, gw_gate *gate, int stop_fd)
+void gw_files_serve(DIR *folder, gw_gate *gate, int stop_fd)
 {
     struct pollfd stop = {stop_fd, POLLIN, 0};
     while (gate->open && stop.revents == 0)
@@ -46,13 +60,10 @@ void gw_files_serve(int folder, gw_gate *gate, int stop_fd)
             return;
 }
 
-static bool discard(int folder, const char *name, gw_gate *gate)
+void gw_files_discard(DIR *folder)
 {
-    (void)gate;
-    return gw_spool_remove(folder, name);
-}
-
-void gw_files_discard(int folder)
-{
-    for_each_request(folder, NULL, discard);
+    gw_buffer names = list_requests(folder);
+    for (size_t at = 0; at < names.size; at += NAME_BYTES)
+        gw_spool_remove(dirfd(folder), names.data + at);
+    gw_buffer_free(&names);
 }

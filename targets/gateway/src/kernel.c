@@ -1,11 +1,8 @@
 #include "kernel.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#include "file_loop.h"
 
 static bool uses_files(const gw_kernel *kernel)
 {
@@ -15,8 +12,8 @@ static bool uses_files(const gw_kernel *kernel)
 static bool connect_script(gw_kernel *kernel, const char *folder)
 {
     if (uses_files(kernel)) {
-        kernel->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        return kernel->folder >= 0;
+        kernel->folder = opendir(folder);
+        return kernel->folder != NULL;
     }
     /* A pair has no name, so no other process can connect to it. */
     int ends[2];
@@ -32,8 +29,7 @@ gw_kernel *gw_kernel_open(gw_session *session, gw_transport transport, const cha
     gw_kernel *kernel = malloc(sizeof *kernel);
     if (kernel == NULL)
         return NULL;
-    *kernel = (gw_kernel){
-        .gate = {.session = session, .transport = transport}, .script_fd = -1, .folder = -1};
+    *kernel = (gw_kernel){.gate = {.session = session, .transport = transport}, .script_fd = -1};
     if (connect_script(kernel, folder))
         return kernel;
     free(kernel);
@@ -46,7 +42,7 @@ void gw_kernel_close(gw_kernel *kernel)
         return;
     gw_gate_close(&kernel->gate);
     if (uses_files(kernel)) {
-        close(kernel->folder);
+        closedir(kernel->folder);
     } else {
         gw_socket_close(&kernel->socket);
         close(kernel->script_fd);

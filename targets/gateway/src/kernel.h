@@ -2,6 +2,7 @@
 #ifndef GW_KERNEL_H
 #define GW_KERNEL_H
 
+#include "file_loop.h"
 #include "socket_loop.h"
 
 typedef struct gw_kernel {
@@ -9,7 +10,7 @@ typedef struct gw_kernel {
     unsigned executions;
     gw_socket socket;
     int script_fd; /* the end of the socket that the script inherits; -1 on the file transport */
-    int folder;    /* -1 on the socket transport */
+    DIR *folder;   /* NULL on the socket transport */
 } gw_kernel;
 
 /* `folder` is for request files. On failure returns NULL and sets errno. */
