@@ -7,7 +7,7 @@ endfunction()
 
 # gf_unit_test(FILE [LIBRARY...]): a cmocka program, named after its file and run by ctest.
 function(gf_unit_test source)
-  if(cmocka_FOUND)
+  if(GF_TESTS AND cmocka_FOUND)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE ${ARGN} PkgConfig::cmocka)
