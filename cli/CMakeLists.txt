@@ -1,4 +1,4 @@
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET GLOBAL yaml-0.1)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(grantfence ${sources})
