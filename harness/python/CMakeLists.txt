@@ -1,0 +1,17 @@
+gf_stage(python grantfence.py worker.py _grantfence_watch.py)
+
+# Only the headers are needed: the interpreter that loads the extension supplies the symbols.
+pkg_check_modules(python QUIET python3>=3.10)
+if(NOT python_FOUND)
+  message(STATUS "No headers of Python 3.10 or later (python3-dev): Python targets will not run")
+elseif(TARGET gf_worker)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  add_library(gf_python MODULE ${sources})
+  target_include_directories(gf_python SYSTEM PRIVATE ${python_INCLUDE_DIRS})
+  target_compile_definitions(gf_python PRIVATE Py_LIMITED_API=0x030A0000)
+  target_link_libraries(gf_python PRIVATE gf_worker)
+  target_link_options(gf_python PRIVATE -Wl,--exclude-libs,ALL)
+  set_target_properties(gf_python PROPERTIES
+    PREFIX "" OUTPUT_NAME _grantfence SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${GF_HOME}/python)
+endif()

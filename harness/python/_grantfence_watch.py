@@ -1,0 +1,118 @@
+"""The watched files: their lines and constants, and the hook that counts each line that runs."""
+
+from __future__ import annotations
+
+import gc
+import inspect
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+import _grantfence as native
+from grantfence import AdapterError
+
+MONITORING: Any = getattr(sys, "monitoring", None)
+CONSTANT_MAX_LENGTH = 64
+
+
+def walk(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from walk(constant)
+
+
+def lines_of(module: CodeType) -> list[int]:
+    """The lines that a step can run. Those outside any function ran at import."""
+    lines: set[int] = set()
+    for code in walk(module):
+        if code.co_flags & inspect.CO_OPTIMIZED:
+            own = {line for _, _, line in code.co_lines() if line}
+            lines |= own - {code.co_firstlineno} or own  # Entering a function runs no `def` line.
+    return sorted(lines)
+
+
+def strings_in(constants: Iterable[object]) -> Iterator[str]:
+    for constant in constants:
+        if isinstance(constant, CodeType):
+            yield from strings_in(constant.co_consts)
+        elif isinstance(constant, tuple | frozenset):
+            yield from strings_in(constant)
+        elif isinstance(constant, bytes):
+            yield constant.decode(errors="replace")
+        elif isinstance(constant, str):
+            yield constant
+
+
+def compile_file(path: str) -> CodeType:
+    try:
+        with open(path, "rb") as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            code: CodeType = compile(file.read(), path, "exec", dont_inherit=True)
+            return code
+    except (OSError, SyntaxError, ValueError) as error:
+        raise AdapterError(
+            f"cannot watch {path}: {error} (`watch` names Python files under the adapter's root)"
+        ) from None
+
+
+class Watch:
+    def __init__(self, root: str, names: Iterable[str]) -> None:
+        self.root = os.path.realpath(root)
+        spellings = {os.path.join(root, name) for name in names}
+        paths = dict.fromkeys(os.path.realpath(os.path.join(root, name)) for name in names)
+        self._modules = {path: compile_file(path) for path in paths}
+        strings = dict.fromkeys(strings_in(self._modules.values()))
+        self.constants = [
+            s for s in strings if 0 < len(s) <= CONSTANT_MAX_LENGTH and s.isprintable()
+        ]
+        # Code knows its file by the path that it was imported through, links and all.
+        live = [f.__code__ for f in gc.get_objects() if type(f) is FunctionType]
+        spellings |= {code.co_filename for code in live} | set(paths)
+        self._real = {s: real for s in spellings if (real := os.path.realpath(s)) in paths}
+        self._live = [code for code in live if code.co_filename in self._real]
+
+    def name(self, path: str) -> str:
+        """The path as reports give it."""
+        return os.path.realpath(path).removeprefix(os.path.join(self.root, ""))
+
+    def is_target(self, path: str) -> bool:
+        """Whether the code is the target's, as opposed to a library that it or the adapter uses."""
+        name = self.name(path)
+        inside = not os.path.isabs(name) and "site-packages" not in name and os.path.isfile(path)
+        return inside or os.path.realpath(path) in self._modules
+
+    def warnings(self) -> list[str]:
+        files = (vars(m).get("__file__") for m in list(sys.modules.values()) if inspect.ismodule(m))
+        found = sorted(f for f in files if f and f.endswith(".so") and self.is_target(f))
+        names = ", ".join(self.name(path) for path in found if path != native.__file__)
+        return [f"native code is unchecked: {names}"] if names else []
+
+    def begin(self) -> None:
+        for path, module in self._modules.items():
+            spellings = [spelling for spelling, real in self._real.items() if real == path]
+            native.watch(os.fsencode(self.name(path)), spellings, lines_of(module))
+        if MONITORING is None:
+            threading.settrace(native.on_call)
+            return
+        tool = next((n for n in (4, 3, 1) if MONITORING.get_tool(n) is None), None)
+        if tool is None:
+            raise AdapterError("the target has taken every free tool number of sys.monitoring")
+        MONITORING.use_tool_id(tool, "grantfence")
+        MONITORING.register_callback(tool, MONITORING.events.LINE, native.on_line)
+        if {self._real[code.co_filename] for code in self._live} != set(self._modules):
+            # Some file has yet to be imported. This costs each fork a visit to all other code.
+            MONITORING.set_events(tool, MONITORING.events.LINE)
+            return
+        for function in self._live:
+            for code in walk(function):
+                MONITORING.set_local_events(tool, code, MONITORING.events.LINE)
+
+    def follow_thread(self) -> None:
+        """Before every step: the old tracing is per thread, and a RecursionError turns it off."""
+        if MONITORING is None:
+            sys.settrace(native.on_call)

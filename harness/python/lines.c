@@ -1,0 +1,144 @@
+/* The line hook: a counter for each line of the watched files. */
+#include "harness/python/extension.h"
+
+#include "harness/support/memory.h"
+
+typedef struct watched_file {
+    char *path;
+    size_t *counters; /* by line: the counter's index plus one, or 0 for none */
+    size_t line_limit;
+} watched_file;
+
+typedef struct place {
+    const char *path;
+    unsigned line;
+} place;
+
+/* Neither the interpreter's hooks nor gf_binding's `locate` take a context. */
+static struct {
+    GF_ARRAY(watched_file) files;
+    GF_ARRAY(place) places; /* by counter */
+    PyObject *indexes;      /* co_filename -> index into `files` and `tracers` */
+    PyObject *tracers;      /* a list of the local functions for sys.settrace */
+    PyObject *co_filename;
+    uint8_t counters[GF_COVERAGE_MAX];
+} watch;
+
+/* Every line of a watched file comes through here just before it runs, with the lock held. */
+static void reach_line(Py_ssize_t index, long line)
+{
+    const watched_file *file = &watch.files.items[index];
+    size_t counter = (size_t)line < file->line_limit ? file->counters[line] : 0;
+    if (counter != 0 && watch.counters[counter - 1] < UINT8_MAX)
+        watch.counters[counter - 1]++;
+}
+
+/* The index of the file that `code` is from, or -1. */
+static Py_ssize_t file_of(PyObject *code)
+{
+    PyObject *name = PyObject_GetAttr(code, watch.co_filename);
+    if (name == NULL) {
+        PyErr_Clear();
+        return -1;
+    }
+    PyObject *index = PyDict_GetItem(watch.indexes, name);
+    Py_DecRef(name);
+    return index != NULL ? PyLong_AsSsize_t(index) : -1;
+}
+
+/* sys.monitoring's LINE event: (code, line). */
+static PyObject *on_line(PyObject *Py_UNUSED(module), PyObject *const *args,
+                         Py_ssize_t Py_UNUSED(count))
+{
+    Py_ssize_t index = file_of(args[0]);
+    if (index < 0)
+        return PyObject_GetAttrString(PySys_GetObject("monitoring"), "DISABLE");
+    reach_line(index, PyLong_AsLong(args[1]));
+    Py_RETURN_NONE;
+}
+
+/* sys.settrace's global function: (frame, "call", None). Only watched code gets a local one. */
+static PyObject *on_call(PyObject *Py_UNUSED(module), PyObject *const *args,
+                         Py_ssize_t Py_UNUSED(count))
+{
+    PyObject *code = (PyObject *)PyFrame_GetCode((PyFrameObject *)args[0]);
+    Py_ssize_t index = file_of(code);
+    Py_DecRef(code);
+    return Py_NewRef(index < 0 ? Py_None : PyList_GetItem(watch.tracers, index));
+}
+
+/* The local function, bound to a file's index: (frame, event, argument). */
+static PyObject *on_event(PyObject *self, PyObject *const *args, Py_ssize_t Py_UNUSED(count))
+{
+    Py_ssize_t index = PyLong_AsSsize_t(self);
+    if (PyUnicode_ReadChar(args[1], 0) == 'l') /* "line", not "return" or "exception" */
+        reach_line(index, PyFrame_GetLineNumber((PyFrameObject *)args[0]));
+    return Py_NewRef(PyList_GetItem(watch.tracers, index));
+}
+
+static void add_counters(const char *path, PyObject *lines)
+{
+    Py_ssize_t count = PyList_Size(lines);
+    size_t limit = count > 0 ? PyLong_AsSize_t(PyList_GetItem(lines, count - 1)) + 1 : 1;
+    watched_file file = {gf_strdup(path), gf_alloc(limit, sizeof(size_t)), limit};
+    for (Py_ssize_t i = 0; i < count; i++) {
+        size_t line = PyLong_AsSize_t(PyList_GetItem(lines, i));
+        GF_PUSH(&watch.places, (place){file.path, (unsigned)line});
+        file.counters[line] = watch.places.count;
+    }
+    GF_PUSH(&watch.files, file);
+}
+
+#define FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
+
+/* watch(path for reports, [each co_filename that means this file], [its lines, ascending]) */
+static PyObject *add_file(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    static PyMethodDef local = {"on_event", FAST(on_event), NULL};
+    const char *path = NULL;
+    PyObject *names = NULL, *lines = NULL;
+    if (!PyArg_ParseTuple(args, "yO!O!", &path, &PyList_Type, &names, &PyList_Type, &lines))
+        return NULL;
+    if (watch.places.count + (size_t)PyList_Size(lines) > GF_COVERAGE_MAX)
+        return PyErr_Format(PyExc_ValueError, "more than %d lines are watched", GF_COVERAGE_MAX);
+
+    PyObject *index = PyLong_FromSize_t(watch.files.count);
+    PyObject *tracer = index != NULL ? PyCFunction_NewEx(&local, index, NULL) : NULL;
+    bool added = tracer != NULL && PyList_Append(watch.tracers, tracer) == 0;
+    add_counters(path, lines);
+    for (Py_ssize_t i = 0; added && i < PyList_Size(names); i++)
+        added = PyDict_SetItem(watch.indexes, PyList_GetItem(names, i), index) == 0;
+    Py_DecRef(tracer);
+    Py_DecRef(index);
+    return added ? Py_NewRef(Py_None) : NULL;
+}
+
+static bool locate(size_t counter, char *path, size_t path_size, unsigned *line)
+{
+    if (counter >= watch.places.count)
+        return false;
+    snprintf(path, path_size, "%s", watch.places.items[counter].path);
+    *line = watch.places.items[counter].line;
+    return true;
+}
+
+void gf_python_bind_lines(gf_binding *binding)
+{
+    binding->counters = watch.counters;
+    binding->counter_count = watch.places.count;
+    binding->locate = locate;
+}
+
+int gf_python_add_lines(PyObject *module)
+{
+    static PyMethodDef functions[] = {
+        {"watch", add_file, METH_VARARGS, NULL},
+        {"on_line", FAST(on_line), NULL},
+        {"on_call", FAST(on_call), NULL},
+        {NULL, NULL, 0, NULL},
+    };
+    watch.indexes = PyDict_New();
+    watch.tracers = PyList_New(0);
+    watch.co_filename = PyUnicode_InternFromString("co_filename");
+    return PyErr_Occurred() != NULL ? -1 : PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,5 @@
+gf_stage(targets/pygateway adapter.py)
+foreach(folder gateway faults)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.py)
+  gf_stage(targets/pygateway/${folder} ${sources})
+endforeach()

@@ -1,0 +1,5 @@
+"""blocked-argument: one of the blocked arguments is forgotten."""
+
+from gateway import rpc
+
+rpc.BLOCKED["terminal"] = ("background",)
