@@ -17,3 +17,6 @@ foreach(fault ${gateway_faults})
   cmake_path(GET fault STEM name)
   add_gateway(${name} ${fault})
 endforeach()
+
+add_subdirectory(pygateway)
+add_subdirectory(hermes)

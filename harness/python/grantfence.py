@@ -99,7 +99,12 @@ class Execution:
     patience_ms: int = 2000
 
     def __post_init__(self) -> None:
-        self.requests = _recorder.follow(self.requests)
+        self.requests = map(self._announce, self.requests)
+
+    @staticmethod
+    def _announce(request: Request) -> Request:
+        _recorder.inject = request.inject
+        return request
 
 
 class Call(NamedTuple):
@@ -118,11 +123,6 @@ class Trace:
     values: list[tuple[str, str | None]] = field(default_factory=list)
     answered: list[int] = field(default_factory=list)
     inject: Injection = "nothing"
-
-    def follow(self, requests: Iterable[Request]) -> Iterator[Request]:
-        for request in requests:
-            self.inject = request.inject
-            yield request
 
     def call(self, tool: str, arguments: Any, session: str | None) -> tuple[Injection, str]:
         self.calls.append(Call(tool, arguments, session))

@@ -14,7 +14,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any, get_args
 
 import _grantfence as native
@@ -51,9 +51,6 @@ class Harness(gf.Trace):
     def __init__(self) -> None:
         super().__init__()
         self.addresses: dict[int, int] = {}  # of the requests of the steps that are running
-
-    def follow(self, requests: Iterable[gf.Request]) -> Iterator[gf.Request]:
-        return iter(requests)
 
     def call(self, tool: str, arguments: Any, session: str | None) -> tuple[gf.Injection, str]:
         inject, text = native.record_call(

@@ -1,0 +1,1 @@
+gf_stage(targets/hermes adapter.py)
