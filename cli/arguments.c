@@ -36,8 +36,7 @@ static bool find_command(const char *word, const gf_command **command, gf_error 
 
 static bool takes(const gf_command *command, const gf_option *option)
 {
-    return strcmp(option->name, "help") == 0 ||
-           (command->options != NULL && gf_option_among(option, command->options));
+    return strcmp(option->name, "help") == 0 || gf_words_have(command->options, option->name);
 }
 
 static bool refuse_option(const gf_command *command, const char *word, const gf_option *option,

@@ -1,7 +1,22 @@
 #include "cli/command.h"
 
+#include <string.h>
+
+// clang-format off
 const gf_command *const gf_command_table[] = {
+    &gf_command_demo,
+    &gf_command_check,
+    &gf_command_fuzz,
+    &gf_command_race,
+    &gf_command_replay,
     &gf_command_cc,
     &gf_command_version,
     NULL,
 };
+// clang-format on
+
+bool gf_command_takes_target(const gf_command *command)
+{
+    const char *operands = command->operands ? command->operands : "";
+    return strncmp(operands + (*operands == '['), "TARGET", strlen("TARGET")) == 0;
+}

@@ -1,9 +1,9 @@
 /* The help, made from the tables of commands and options. */
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/command.h"
+#include "cli/nearest.h"
 
 static const char targets[] =
     "\nTARGET is one of:\n"
@@ -40,7 +40,7 @@ static void write_options(gf_text *text, const gf_command *command)
 {
     gf_text_add(text, "\nOptions:\n");
     for (const gf_option *option = gf_option_table; option->name != NULL; option++) {
-        if (!gf_option_among(option, command->options))
+        if (!gf_words_have(command->options, option->name))
             continue;
         write_row(text, "--", option->name, option->value_name, option->help);
         if (option->fallback != NULL)
@@ -63,7 +63,7 @@ void gf_help_write(gf_text *text, const gf_command *command)
         gf_text_add(text, command->details);
     if (command->options != NULL)
         write_options(text, command);
-    if (strstr(operands, "TARGET") != NULL)
+    if (gf_command_takes_target(command))
         gf_text_add(text, targets);
     if (command->report != NULL)
         gf_text_add(text, statuses);

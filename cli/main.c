@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "cli/command.h"
+#include "cli/config.h"
+#include "cli/job.h"
 #include "cli/output.h"
 #include "harness/support/clock.h"
 
@@ -63,18 +65,10 @@ static int show_help(const gf_command *command)
 static int run_reporting(const gf_command *command, gf_options *options, const char *refusal)
 {
     gf_report report = {0};
-    gf_error error;
     if (refusal != NULL)
         gf_strings_add(&report.errors, refusal);
-    else if (!gf_output_check(options, &error))
-        gf_strings_add(&report.errors, error.message);
     else
-        command->report(options, &report);
-
-    if (interrupted && report.findings.count == 0)
-        gf_strings_add(&report.errors, "interrupted before the run was complete");
-    else if (interrupted)
-        gf_strings_add(&report.warnings, "interrupted: these are the findings so far");
+        gf_job_run(command, options, &report);
     gf_report_set(&report, "command", json_string(command->name));
     report.stats.seconds = gf_clock_now() - options->started;
     gf_output_deliver(options, &report);
@@ -93,6 +87,7 @@ static int run(char *const *arguments, gf_options *options)
     if (ok && options->home == NULL)
         ok = gf_fail(&error, "cannot find this program's folder through /proc/self/exe; "
                              "mount /proc");
+    ok = ok && gf_config_apply(command, options, &error);
     if (command != NULL && command->report != NULL)
         return run_reporting(command, options, ok ? NULL : error.message);
     if (ok && command->act(options, &error))

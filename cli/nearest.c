@@ -8,6 +8,17 @@
 
 enum { LONGEST = 63 };
 
+bool gf_words_have(const char *words, const char *word)
+{
+    for (const char *at = words; at != NULL && *at != '\0'; at += strspn(at, " ")) {
+        gf_bytes next = {at, strcspn(at, " ")};
+        if (next.size > 0 && gf_bytes_equal(next, gf_bytes_of(word)))
+            return true;
+        at += next.size;
+    }
+    return false;
+}
+
 /* Edits from one word to the other, where swapping two neighbours is one edit and case is none. */
 static size_t distance(gf_bytes left, gf_bytes right)
 {

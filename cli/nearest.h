@@ -1,8 +1,11 @@
-/* "Did you mean": the error for a name that is not one of a known few. */
+/* Short lists of names with spaces between, and the error for a name that is not in one. */
 #ifndef GF_NEAREST_H
 #define GF_NEAREST_H
 
 #include "harness/support/error.h"
+
+/* `words` may be NULL. */
+bool gf_words_have(const char *words, const char *word);
 
 /* Says that `word` is an unknown `kind`, and offers the nearest of the space-separated `names`,
  * or all of them if none is near. Returns false. */

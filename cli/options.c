@@ -86,6 +86,11 @@ const gf_option gf_option_table[] = {
     {"corpus", "DIR", IS(STRING, corpus), "keeps reproducers and inputs", ".grantfence"},
     {"python", "EXE", IS(STRING, python), "interpreter for a Python target (else python3)"},
     {"scan", "PATH", IS(LIST, scan), "scan this, not the target's own folder"},
+    {"no-scan", NULL, IS(FLAG, no_scan), "leave out the static rules"},
+    {"exclude", "PATTERN", IS(LIST, exclude), "do not scan what matches, as in a .gitignore"},
+    {"grant-word", "WORD", IS(LIST, grant_words), "a word that your code uses for a grant"},
+    {"session-word", "WORD", IS(LIST, session_words), "a word that your code uses for a session"},
+    {"scope-word", "WORD", IS(LIST, scope_words), "a word that your code uses for a profile"},
     {"all", NULL, IS(FLAG, all), "add the scanner's less certain findings"},
     {"watch", "FILE", IS(LIST, watch), "watch this file too, beside those of the policy"},
     {"allow-env", "NAME", IS(LIST, allow.env), "pass this variable to the target",
@@ -122,15 +127,6 @@ const gf_option *gf_option_find(const char *name)
         if (strcmp(option->name, name) == 0)
             return option;
     return NULL;
-}
-
-bool gf_option_among(const gf_option *option, const char *names)
-{
-    size_t size = strlen(option->name);
-    for (const char *at = names; (at = strstr(at, option->name)) != NULL; at++)
-        if ((at == names || at[-1] == ' ') && (at[size] == ' ' || at[size] == '\0'))
-            return true;
-    return false;
 }
 
 bool gf_option_set(gf_options *options, const gf_option *option, const char *value, gf_error *error)
@@ -184,6 +180,13 @@ double gf_options_deadline(const gf_options *options)
     return options->time > 0 ? options->started + options->time : 0;
 }
 
+const gf_options *gf_options_target(const gf_options *options, size_t index)
+{
+    if (options->targets.count == 0)
+        return index == 0 && options->operands.count > 0 ? options : NULL;
+    return index < options->targets.count ? options->targets.items[index] : NULL;
+}
+
 static void own_strings(gf_strings *strings)
 {
     gf_strings shared = *strings;
@@ -195,6 +198,8 @@ static void own_strings(gf_strings *strings)
 gf_options gf_options_copy(const gf_options *options)
 {
     gf_options copy = *options;
+    memset(&copy.targets, 0, sizeof copy.targets);
+    copy.label = gf_strdup(copy.label);
     own_strings(&copy.operands);
     own_strings(&copy.known);
     for (const gf_option *option = gf_option_table; option->name != NULL; option++) {
@@ -209,6 +214,12 @@ gf_options gf_options_copy(const gf_options *options)
 
 void gf_options_clear(gf_options *options)
 {
+    for (size_t i = 0; i < options->targets.count; i++) {
+        gf_options_clear(options->targets.items[i]);
+        free(options->targets.items[i]);
+    }
+    free(options->targets.items);
+    free(options->label);
     gf_strings_clear(&options->operands);
     gf_strings_clear(&options->known);
     for (const gf_option *option = gf_option_table; option->name != NULL; option++) {

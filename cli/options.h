@@ -18,14 +18,18 @@ typedef struct gf_options {
     double time;
     uint64_t runs, seed, jobs;
     char *corpus, *python, *engine;
-    bool first, all, quiet, help;
+    bool first, all, no_scan, quiet, help;
     gf_strings formats, outputs;
     char *config, *baseline, *since;
     bool update_baseline;
-    gf_strings scan, watch;
+    gf_strings scan, exclude, grant_words, session_words, scope_words, watch;
     gf_allowance allow;
 
     gf_strings known; /* the baseline's fingerprints */
+    /* A target's name in grantfence.yml, which also starts its fingerprints; else NULL. */
+    char *label;
+    /* With several targets, the options of each. Its one operand is the target. */
+    GF_ARRAY(struct gf_options *) targets;
 } gf_options;
 
 typedef enum gf_option_kind {
@@ -50,8 +54,6 @@ typedef struct gf_option {
 extern const gf_option gf_option_table[];
 
 const gf_option *gf_option_find(const char *name);
-/* Whether `option` is among the space-separated `names`. */
-bool gf_option_among(const gf_option *option, const char *names);
 /* Stores `value`, which is NULL for a flag. The error names the value but not the option. */
 GF_MUST_USE bool gf_option_set(gf_options *options, const gf_option *option, const char *value,
                                gf_error *error);
@@ -61,7 +63,9 @@ void gf_options_init(gf_options *options);
 bool gf_options_given(const gf_options *options, const char *name);
 /* When the command must end, by gf_clock_now(); 0 without --time. */
 double gf_options_deadline(const gf_options *options);
-/* A copy that owns its strings. */
+/* The options of each target in turn, which for a lone one are `options`; NULL past the last. */
+const gf_options *gf_options_target(const gf_options *options, size_t index);
+/* A copy that owns its strings, and has no `targets`. */
 gf_options gf_options_copy(const gf_options *options);
 void gf_options_clear(gf_options *options);
 

@@ -1,0 +1,103 @@
+#include "cli/phase.h"
+
+#include <stdlib.h>
+
+#include "cli/progress.h"
+#include "harness/support/clock.h"
+#include "harness/support/file.h"
+#include "reports/merge.h"
+#include "reports/path.h"
+#include "scan/scan.h"
+
+/* Where the scanner's paths start when it is given no root. */
+static char *default_root(const gf_strings *paths)
+{
+    if (paths->count != 1)
+        return gf_strdup(".");
+    const char *path = paths->items[0];
+    return gf_path_is_folder(path) ? gf_strdup(path) : gf_path_folder(path);
+}
+
+static void record_scan(const gf_strings *paths, const gf_scan_options *scan, double seconds,
+                        gf_report *part)
+{
+    bool complete = part->errors.count == 0 && part->unchecked.count == 0;
+    json_t *record = json_object();
+    char *root = scan->root ? gf_strdup(scan->root) : default_root(paths);
+    gf_json_set(record, "root", root);
+    json_object_set_new(record, "paths", gf_json_from_strings(paths));
+    json_object_set_new(record, "all", json_boolean(scan->all));
+    json_object_set_new(record, "complete", json_boolean(complete));
+    gf_report_set(part, "scan", record);
+    gf_report_set(part, "phases",
+                  json_pack("[{ss sf ss*}]", "name", "scan", "seconds", seconds, "note",
+                            complete ? NULL : "not finished"));
+    free(root);
+}
+
+void gf_phase_scan(const gf_options *options, const gf_strings *paths, const char *root,
+                   double deadline, gf_report *report)
+{
+    gf_scan_options scan = {
+        .all = options->all,
+        .jobs = gf_options_given(options, "jobs") ? (unsigned)options->jobs : 0,
+        .deadline = deadline,
+        .root = root,
+        .exclude = options->exclude,
+        .grant_words = options->grant_words,
+        .session_words = options->session_words,
+        .scope_words = options->scope_words,
+    };
+    gf_meter meter = {.options = options};
+    gf_report part = {0};
+    double started = gf_clock_now();
+    gf_meter_draw(&meter, &(gf_progress){.phase = "scan"});
+    gf_scan(paths, &scan, &part);
+    gf_meter_erase(&meter);
+    record_scan(paths, &scan, gf_clock_now() - started, &part);
+    gf_report_merge(report, &part);
+}
+
+gf_plan gf_phase_plan(const gf_options *options, unsigned phases)
+{
+    return (gf_plan){
+        .home = options->home,
+        .target = options->operands.items[0],
+        .python = options->python,
+        .corpus = options->corpus,
+        .engine = options->engine,
+        .phases = phases,
+        .deadline = gf_options_deadline(options),
+        .runs = options->runs,
+        .seed = options->seed,
+        .jobs = (unsigned)options->jobs,
+        .first = options->first,
+        .known = options->known,
+        .watch = options->watch,
+        .allow = options->allow,
+        .interrupted = options->interrupted,
+    };
+}
+
+void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *report)
+{
+    gf_meter meter = {.options = options};
+    gf_plan metered = *plan;
+    metered.on_progress = gf_meter_draw;
+    metered.context = &meter;
+    metered.known = (gf_strings){0};
+    for (size_t i = 0; i < plan->known.count; i++) {
+        const char *own = gf_fingerprint_within(plan->known.items[i], options->label);
+        if (own != NULL)
+            GF_PUSH(&metered.known, gf_strdup(own));
+    }
+
+    gf_report part = {0};
+    gf_meter_draw(&meter, &(gf_progress){.phase = "start"});
+    gf_campaign_run(&metered, &part);
+    gf_meter_erase(&meter);
+    if (plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE))
+        gf_report_set(&part, "seed", json_integer((json_int_t)plan->seed));
+    gf_report_merge_target(report, &part, options->label);
+    gf_strings_clear(&metered.known);
+}

@@ -1,0 +1,15 @@
+/* --since: which findings an earlier commit already had. */
+#ifndef GF_SINCE_H
+#define GF_SINCE_H
+
+#include "cli/command.h"
+#include "cli/tree.h"
+
+/* Unpacks the earlier commit, if the command's targets can be run on one. Close `tree` anyway. */
+GF_MUST_USE bool gf_since_open(const gf_command *command, const gf_options *options, gf_tree *tree,
+                               gf_error *error);
+/* Scans and replays on `tree`. Leaves the introduced findings in `report`, moves the rest to its
+ * list "older", and lists under "fixed" those that only the tree has. */
+void gf_since_compare(const gf_options *options, const gf_tree *tree, gf_report *report);
+
+#endif

@@ -1,0 +1,64 @@
+"""The `grantfence` fixture, which runs the built command in the test's own folder.
+
+grantfence("scan", "src", status=1).stdout      # asserts the exit status, which defaults to 0
+grantfence.report("fuzz", "gateway", "--runs", 100, "--seed", 1)["findings"]
+"""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("GRANTFENCE_BUILD", REPOSITORY / "build")).resolve()
+
+
+class Grantfence:
+    repository = REPOSITORY
+    build = BUILD
+    program = BUILD / "bin" / "grantfence"
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def start(self, *words, **options):
+        """The running process. `options` go to Popen."""
+        usual = {"cwd": self.folder, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([self.program, *map(str, words)], text=True, **usual | options)
+
+    def __call__(self, *words, status=0, timeout=120, **options):
+        """The finished process. A `status` of None accepts any."""
+        with self.start(*words, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            finally:
+                process.kill()
+        assert status in (None, process.returncode), f"exit {process.returncode}\n{stdout}{stderr}"
+        return subprocess.CompletedProcess(words, process.returncode, stdout, stderr)
+
+    def report(self, command, *words, **options):
+        """The JSON report, once it is seen to agree with the exit status."""
+        done = self(command, "--format", "json", *words, **options)
+        report = json.loads(done.stdout)
+        assert done.returncode == (2 if report["errors"] else 1 if report["findings"] else 0)
+        return report
+
+    def write(self, name, text):
+        """Writes a file in the test's folder, and returns its path."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        return path
+
+
+@pytest.fixture
+def grantfence(tmp_path):
+    return Grantfence(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_grantfence(tmp_path_factory):
+    """The same, with one folder for a whole module: for a run that several tests look at."""
+    return Grantfence(tmp_path_factory.mktemp("shared"))
