@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cc/order.h"
+#include "cc/recipe.h"
 #include "cc/variant.h"
 #include "harness/support/file.h"
 #include "harness/support/json.h"
@@ -47,14 +47,14 @@ static bool run(gf_strings *command, gf_text *output, gf_error *error)
     return ok;
 }
 
-static bool compile(const char *home, const gf_order *order, const gf_variant *variant,
+static bool compile(const char *home, const gf_recipe *recipe, const gf_variant *variant,
                     const char *folder, gf_error *error)
 {
     bool ok = gf_folder_make(folder, error);
-    for (size_t i = 0; ok && i < order->sources.count; i++) {
-        const char *source = order->sources.items[i];
+    for (size_t i = 0; ok && i < recipe->sources.count; i++) {
+        const char *source = recipe->sources.items[i];
         gf_strings command = clang_command();
-        add_all(&command, &order->flags);
+        add_all(&command, &recipe->flags);
         add_words(&command, variant->compile);
         if (variant != gf_variants)
             add_words(&command, "-w"); /* the first variant has shown the warnings */
@@ -85,78 +85,78 @@ static bool add_wraps(gf_strings *command, const gf_strings *objects, gf_error *
     return ok;
 }
 
-static bool list_objects(const gf_order *order, const gf_variant *variant, const char *own,
+static bool list_objects(const gf_recipe *recipe, const gf_variant *variant, const char *own,
                          gf_strings *objects, gf_error *error)
 {
     bool ok = gf_folder_list(own, objects, error);
-    for (size_t i = 0; ok && i < order->objects.count; i++) {
-        char *folder = gf_format("%s/%s", order->objects.items[i], variant->name);
+    for (size_t i = 0; ok && i < recipe->objects.count; i++) {
+        char *folder = gf_format("%s/%s", recipe->objects.items[i], variant->name);
         ok = gf_folder_list(folder, objects, error);
         free(folder);
     }
     return ok;
 }
 
-static bool link_variant(const gf_order *order, const gf_variant *variant, const char *own,
+static bool link_variant(const gf_recipe *recipe, const gf_variant *variant, const char *own,
                          gf_error *error)
 {
     gf_strings objects = {0}, command = clang_command();
     bool ok =
-        list_objects(order, variant, own, &objects, error) && add_wraps(&command, &objects, error);
+        list_objects(recipe, variant, own, &objects, error) && add_wraps(&command, &objects, error);
     add_all(&command, &objects);
-    add_all(&command, &order->flags);
+    add_all(&command, &recipe->flags);
     add_words(&command, variant->link);
     add_words(&command, "-o");
-    GF_PUSH(&command, gf_format("%s/%s.so", order->output, variant->name));
+    GF_PUSH(&command, gf_format("%s/%s.so", recipe->output, variant->name));
     ok = ok && run(&command, NULL, error);
     gf_strings_clear(&command);
     gf_strings_clear(&objects);
-    return ok || gf_fail_within(error, "cannot link %s", order->output);
+    return ok || gf_fail_within(error, "cannot link %s", recipe->output);
 }
 
-static bool build_variant(const char *home, const gf_order *order, const gf_variant *variant,
+static bool build_variant(const char *home, const gf_recipe *recipe, const gf_variant *variant,
                           gf_error *error)
 {
-    char *folder = order->objects_only ? gf_format("%s/%s", order->output, variant->name)
-                                       : gf_format("%s/.objects", order->output);
+    char *folder = recipe->objects_only ? gf_format("%s/%s", recipe->output, variant->name)
+                                        : gf_format("%s/.objects", recipe->output);
     gf_folder_remove(folder);
-    bool ok = compile(home, order, variant, folder, error);
-    if (!order->objects_only) {
-        ok = ok && link_variant(order, variant, folder, error);
+    bool ok = compile(home, recipe, variant, folder, error);
+    if (!recipe->objects_only) {
+        ok = ok && link_variant(recipe, variant, folder, error);
         gf_folder_remove(folder);
     }
     free(folder);
     return ok;
 }
 
-static bool write_record(const char *path, const gf_order *order, gf_error *error)
+static bool write_record(const char *path, const gf_recipe *recipe, gf_error *error)
 {
     json_t *record = json_pack("{si}", "format", 1);
     gf_json_set(record, "version", GF_VERSION);
-    gf_json_set(record, "root", order->root);
+    gf_json_set(record, "root", recipe->root);
     bool ok = gf_json_save(path, record, error);
     json_decref(record);
     return ok;
 }
 
-static bool build(const char *home, const gf_order *order, gf_error *error)
+static bool build(const char *home, const gf_recipe *recipe, gf_error *error)
 {
-    char *record = gf_format("%s/" GF_BUILT_FILE, order->output);
+    char *record = gf_format("%s/" GF_BUILT_FILE, recipe->output);
     unlink(record);
     bool ok = true;
     for (size_t i = 0; ok && i < gf_variant_count; i++)
-        ok = build_variant(home, order, &gf_variants[i], error);
-    ok = ok && write_record(record, order, error);
+        ok = build_variant(home, recipe, &gf_variants[i], error);
+    ok = ok && write_record(record, recipe, error);
     if (!ok)
-        rmdir(order->output); /* only if it is empty */
+        rmdir(recipe->output); /* only if it is empty */
     free(record);
     return ok;
 }
 
 bool gf_cc_run(const char *home, char *const *arguments, size_t count, gf_error *error)
 {
-    gf_order order = {0};
-    bool ok = gf_order_parse(arguments, count, &order, error) && build(home, &order, error);
-    gf_order_clear(&order);
+    gf_recipe recipe = {0};
+    bool ok = gf_recipe_parse(arguments, count, &recipe, error) && build(home, &recipe, error);
+    gf_recipe_clear(&recipe);
     return ok;
 }

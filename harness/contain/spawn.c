@@ -91,6 +91,15 @@ static void make_environment(const gf_launch *launch, const gf_allowance *allow,
     GF_PUSH(made, NULL);
 }
 
+static void list_descriptors(const gf_launch *launch, preparation *made)
+{
+    made->fd_count = FIRST_FD + launch->fd_count + 1;
+    made->fds = gf_alloc(made->fd_count, sizeof *made->fds);
+    made->fds[STDOUT_FILENO] = made->fds[STDERR_FILENO] = launch->output;
+    for (size_t i = 0; i < launch->fd_count; i++)
+        made->fds[FIRST_FD + i] = launch->fds[i];
+}
+
 static bool prepare(const gf_launch *launch, preparation *made, gf_error *error)
 {
     const gf_allowance *allow = launch->allow ? launch->allow : &(gf_allowance){0};
@@ -107,12 +116,6 @@ static bool prepare(const gf_launch *launch, preparation *made, gf_error *error)
     GF_PUSH(&made->argv, NULL);
     make_environment(launch, allow, &made->environment);
     made->work = gf_format("%s/work", launch->scratch);
-
-    made->fd_count = FIRST_FD + launch->fd_count + 1;
-    made->fds = gf_alloc(made->fd_count, sizeof *made->fds);
-    made->fds[STDOUT_FILENO] = made->fds[STDERR_FILENO] = launch->output;
-    for (size_t i = 0; i < launch->fd_count; i++)
-        made->fds[FIRST_FD + i] = launch->fds[i];
     return gf_landlock_prepare(launch->scratch, allow, &made->ruleset, error) &&
            gf_sockets_prepare(allow, &made->filter, error);
 }
@@ -215,6 +218,7 @@ static pid_t start(const gf_launch *launch, preparation *made, gf_error *error)
 pid_t gf_contain_spawn(const gf_launch *launch, gf_error *error)
 {
     preparation made = {.ruleset = -1};
+    list_descriptors(launch, &made);
     pid_t pid = prepare(launch, &made, error) ? start(launch, &made, error) : -1;
     release(&made);
     return pid;

@@ -166,7 +166,7 @@ TEST(a_process_outside_cannot_be_signalled)
 
 TEST(descriptors_arrive_in_order_and_no_others)
 {
-    int one[2], two[2];
+    int one[2] = {0}, two[2] = {0};
     assert_true(pipe(one) == 0 && pipe(two) == 0);
     outcome result = run_contained(
         (gf_launch){.argv = WORDS("sh", "-c", "printf a >&3; printf b >&4; ls /proc/$$/fd; :"),

@@ -1,4 +1,4 @@
-#include "cc/order.h"
+#include "cc/recipe.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -48,18 +48,18 @@ static bool is_cplusplus(const char *path)
     return ends_with(path, ".cc") || ends_with(path, ".cpp") || ends_with(path, ".cxx");
 }
 
-static bool add_input(gf_order *order, const char *argument, gf_error *error)
+static bool add_input(gf_recipe *recipe, const char *argument, gf_error *error)
 {
     char *path = without_slashes(argument);
     bool flag = argument[0] == '-', ok = true;
     if (!flag && ends_with(path, ".c"))
-        gf_strings_add(&order->sources, path);
+        gf_strings_add(&recipe->sources, path);
     else if (!flag && ends_with(path, GF_OBJECTS_SUFFIX))
-        gf_strings_add(&order->objects, path);
+        gf_strings_add(&recipe->objects, path);
     else if (!flag && is_cplusplus(path))
         ok = gf_fail(error, "%s: cc builds only C; put C++ in a library, and link that", path);
     else
-        GF_PUSH(&order->flags, gf_strdup(argument));
+        GF_PUSH(&recipe->flags, gf_strdup(argument));
     free(path);
     return ok;
 }
@@ -70,7 +70,7 @@ static void set_path(char **field, const char *value)
     *field = without_slashes(value);
 }
 
-static bool read_arguments(char *const *arguments, size_t count, gf_order *order, gf_error *error)
+static bool read_arguments(char *const *arguments, size_t count, gf_recipe *recipe, gf_error *error)
 {
     for (size_t i = 0; i < count; i++) {
         const char *word = arguments[i];
@@ -79,77 +79,78 @@ static bool read_arguments(char *const *arguments, size_t count, gf_order *order
         if ((output || root || takes_a_file(word)) && (i + 1 == count || !arguments[i + 1][0]))
             return gf_fail(error, "%s needs a value", word);
         if (output || root) {
-            set_path(output ? &order->output : &order->root, arguments[++i]);
+            set_path(output ? &recipe->output : &recipe->root, arguments[++i]);
         } else if (takes_a_file(word)) {
-            GF_PUSH(&order->flags, gf_strdup(word));
-            GF_PUSH(&order->flags, gf_strdup(arguments[++i]));
+            GF_PUSH(&recipe->flags, gf_strdup(word));
+            GF_PUSH(&recipe->flags, gf_strdup(arguments[++i]));
         } else if (strncmp(word, "--root=", 7) == 0) {
-            set_path(&order->root, word + 7);
+            set_path(&recipe->root, word + 7);
         } else if (strncmp(word, "--output=", 9) == 0) {
-            set_path(&order->output, word + 9);
+            set_path(&recipe->output, word + 9);
         } else if (strncmp(word, "-o", 2) == 0) {
-            set_path(&order->output, word + 2);
+            set_path(&recipe->output, word + 2);
         } else if (strcmp(word, "-c") == 0) {
-            order->objects_only = true;
-        } else if (!add_input(order, word, error)) {
+            recipe->objects_only = true;
+        } else if (!add_input(recipe, word, error)) {
             return false;
         }
     }
     return true;
 }
 
-static bool check_inputs(const gf_order *order, gf_error *error)
+static bool check_inputs(const gf_recipe *recipe, gf_error *error)
 {
-    if (order->objects_only && order->objects.count > 0)
+    if (recipe->objects_only && recipe->objects.count > 0)
         return gf_fail(error, "%s: with -c, every input must be a .c file",
-                       order->objects.items[0]);
-    if (order->sources.count + order->objects.count == 0)
+                       recipe->objects.items[0]);
+    if (recipe->sources.count + recipe->objects.count == 0)
         return gf_fail(error, "nothing to build: name the adapter's and the gateway's .c files");
-    for (size_t i = 0; i < order->sources.count; i++)
-        if (access(order->sources.items[i], R_OK) != 0)
-            return gf_fail(error, "%s: %s", order->sources.items[i], strerror(errno));
-    for (size_t i = 0; i < order->objects.count; i++) {
-        char *built = gf_format("%s/" GF_BUILT_FILE, order->objects.items[i]);
+    for (size_t i = 0; i < recipe->sources.count; i++)
+        if (access(recipe->sources.items[i], R_OK) != 0)
+            return gf_fail(error, "%s: %s", recipe->sources.items[i], strerror(errno));
+    for (size_t i = 0; i < recipe->objects.count; i++) {
+        char *built = gf_format("%s/" GF_BUILT_FILE, recipe->objects.items[i]);
         bool whole = access(built, R_OK) == 0;
         free(built);
         if (!whole)
             return gf_fail(error, "%s holds no objects: make it with grantfence cc -c",
-                           order->objects.items[i]);
+                           recipe->objects.items[i]);
     }
     return true;
 }
 
-static bool check_output(const gf_order *order, gf_error *error)
+static bool check_output(const gf_recipe *recipe, gf_error *error)
 {
-    if (order->output == NULL || order->output[0] == '\0')
-        return gf_fail(error, "no output: add -o NAME.gf%s", order->objects_only ? "o" : "");
-    if (order->objects_only != ends_with(order->output, GF_OBJECTS_SUFFIX))
-        return gf_fail(error, "-o %s: the name ends in .gfo with -c, and only then", order->output);
+    if (recipe->output == NULL || recipe->output[0] == '\0')
+        return gf_fail(error, "no output: add -o NAME.gf%s", recipe->objects_only ? "o" : "");
+    if (recipe->objects_only != ends_with(recipe->output, GF_OBJECTS_SUFFIX))
+        return gf_fail(error, "-o %s: the name ends in .gfo with -c, and only then",
+                       recipe->output);
     return true;
 }
 
-static bool resolve_root(gf_order *order, gf_error *error)
+static bool resolve_root(gf_recipe *recipe, gf_error *error)
 {
-    const char *given = order->root ? order->root : ".";
+    const char *given = recipe->root ? recipe->root : ".";
     char *root = gf_path_is_folder(given) ? realpath(given, NULL) : NULL;
     if (root == NULL)
         return gf_fail(error, "--root %s: no such folder", given);
-    free(order->root);
-    order->root = root;
+    free(recipe->root);
+    recipe->root = root;
     return true;
 }
 
-bool gf_order_parse(char *const *arguments, size_t count, gf_order *order, gf_error *error)
+bool gf_recipe_parse(char *const *arguments, size_t count, gf_recipe *recipe, gf_error *error)
 {
-    return read_arguments(arguments, count, order, error) && check_inputs(order, error) &&
-           check_output(order, error) && resolve_root(order, error);
+    return read_arguments(arguments, count, recipe, error) && check_inputs(recipe, error) &&
+           check_output(recipe, error) && resolve_root(recipe, error);
 }
 
-void gf_order_clear(gf_order *order)
+void gf_recipe_clear(gf_recipe *recipe)
 {
-    free(order->output);
-    free(order->root);
-    gf_strings_clear(&order->sources);
-    gf_strings_clear(&order->objects);
-    gf_strings_clear(&order->flags);
+    free(recipe->output);
+    free(recipe->root);
+    gf_strings_clear(&recipe->sources);
+    gf_strings_clear(&recipe->objects);
+    gf_strings_clear(&recipe->flags);
 }
