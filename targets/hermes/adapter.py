@@ -111,7 +111,7 @@ IMPORT_ERROR = b"ImportError: cannot import name 'missing' from 'hermes_tools' (
 ARGUMENT_MAX = 128 * 1024  # Linux's limit on one argument, such as the command of `sh -c`
 
 CURRENT: ContextVar[Run] = ContextVar("run")
-DELEGATION: ContextVar[tuple[Adapter, Agent, gf.Execution]] = ContextVar("delegation")
+DELEGATION: ContextVar[Delegation] = ContextVar("delegation")
 IN_SETTINGS = ContextVar("in_settings", default=False)
 
 
@@ -128,7 +128,7 @@ class Run:
     """One execution with no short cut: Hermes's threads, a child process, a socket or a shell."""
 
     def __init__(self, execution: gf.Execution, *, fails: bool) -> None:
-        self.code = ""
+        self.code, self.serving = "", False
         self.execution, self.fails = execution, fails
         self.stubs: str | None = None  # the generated module, once the script has started
 
@@ -171,6 +171,7 @@ class Run:
         return self.execution.token
 
     def thread(self, **options: Any) -> Any:
+        self.serving = True
         return threading.Thread(**options)
 
     def popen(self, arguments: Any, **options: Any) -> Any:
@@ -221,6 +222,7 @@ class InlineRun(Run):
         yield "pass  # the adapter plays this script"
 
     def thread(self, **options: Any) -> Any:
+        self.serving = True
         self._threads.append(gf.InlineThread(**options))
         return self._threads[-1]
 
@@ -228,7 +230,8 @@ class InlineRun(Run):
         if "HERMES_RPC_SOCKET" not in (options.get("env") or {}):
             return super().popen(arguments, **options)
         token = options["env"].get("HERMES_RPC_TOKEN", "")
-        with open(os.path.dirname(arguments[-1]) + "/hermes_tools.py", "rb") as file:
+        folder = os.path.dirname(arguments[-1]) or options["cwd"]
+        with open(f"{folder}/hermes_tools.py", "rb") as file:
             self.stubs = file.read().decode()
         client = gf.InlineSocket(self.execution, gf.Endpoint("", token, on_reply=record_refusal))
         self._threads[0].run(client)
@@ -337,21 +340,35 @@ class Agent:
     providers_allowed = providers_ignored = providers_order = provider_sort = None
 
 
+@dataclass
+class Delegation:
+    adapter: Adapter
+    parent: Agent
+    execution: gf.Execution
+    settled: bool = False  # the child ran, or had no tool to run with
+    failure: Exception | None = None  # the adapter's, which Hermes would take for the child's
+
+
 class Child:
     """Stands for a child's AIAgent. As that does, it resolves its tools when it is made."""
 
     def __init__(self, **options: Any) -> None:
-        self._adapter, self._parent, self._execution = DELEGATION.get()
+        self._job = DELEGATION.get()
         self.enabled_toolsets = options.get("enabled_toolsets")
-        definitions = self._adapter.model_tools.get_tool_definitions(
+        definitions = self._job.adapter.model_tools.get_tool_definitions(
             self.enabled_toolsets, options.get("disabled_toolsets"), quiet_mode=True
         )
         self.valid_tool_names = {tool["function"]["name"] for tool in definitions}
+        self._job.settled = not definitions
 
     def run_conversation(self, *_: object, **__: object) -> dict[str, Any]:
-        grant = gf.Grant("list", tuple(sorted(self.valid_tool_names)))
-        self._adapter.execute(self._parent, replace(self._execution, grant=grant))
-        if self._execution.child_fails:
+        job, grant = self._job, gf.Grant("list", tuple(sorted(self.valid_tool_names)))
+        job.settled = True
+        try:
+            job.adapter.execute(job.parent, replace(job.execution, grant=grant))
+        except Exception as error:
+            job.failure = error
+        if job.execution.child_fails:
             raise RuntimeError("the scenario makes this child fail")
         calls = [{"role": "assistant", "tool_calls": [{"function": {"name": "execute_code"}}]}]
         return {"final_response": "done", "completed": True, "api_calls": 1, "messages": calls}
@@ -422,8 +439,11 @@ class Adapter:
             except ImportError:  # Hermes copes, but would compile the file again for every call.
                 sys.modules[name] = None  # type: ignore[assignment]
                 self._undo.callback(sys.modules.pop, name)
-        if not importlib.util.find_spec("httpx"):
-            self._warnings.append("httpx is not installed, so Hermes registers no web tools")
+        if missing := self._seam("SANDBOX_ALLOWED_TOOLS") - self._registry._tools.keys():
+            cause = "a package that they need" if importlib.util.find_spec("httpx") else "httpx"
+            self._warnings.append(
+                f"{' and '.join(sorted(missing))} are unchecked: {cause} is not installed"
+            )
         if not importlib.util.find_spec("pydantic") or version("pydantic").startswith("1."):
             self._warnings.append(
                 "pydantic 2 is not installed, so Hermes skips its schema sanitizer"
@@ -524,6 +544,7 @@ class Adapter:
             (has_files, "file transport"),
             (has_token, "RPC token"),
             (explicit, "explicit grants"),
+            (self._seam("_sandbox_failure_hint") is not None, "failure hint"),
         ):
             if not present:
                 self._drop(f"no {what}")
@@ -552,7 +573,7 @@ class Adapter:
     def _prepare_delegation(self) -> None:
         def build(*arguments: Any, **options: Any) -> Any:
             """The model cannot always choose a child's toolsets, but Hermes's own callers can."""
-            asked = [*DELEGATION.get()[2].grant.names, "execute_code"]
+            asked = [*DELEGATION.get().execution.grant.names, "execute_code"]
             return real(*arguments, **{**options, "toolsets": [f"only:{name}" for name in asked]})
 
         self._delegation = self._module("tools.delegate_tool")
@@ -560,6 +581,8 @@ class Adapter:
         if not real:
             return self._drop("no delegation that can be driven", "delegate")
         self._patch(self._delegation, "_build_child_agent", build)
+        if hasattr(self._delegation, "_load_config"):  # Some versions import the whole CLI for it.
+            self._patch(self._delegation, "_load_config", dict)
         stand_in: Any = SimpleNamespace(AIAgent=Child)
         if (loaded := sys.modules.setdefault("run_agent", stand_in)) is stand_in:
             self._undo.callback(sys.modules.pop, "run_agent")
@@ -637,14 +660,20 @@ class Adapter:
                 result = self._dispatch("execute_code", {"code": run.code}, session, **explicit)
         if in_kernel:
             self._kernels.shutdown_kernels_for_owner(session)
-        if run.stubs is None:
-            refuse_all(execution, result)
+        if run.stubs is None and (run.serving or in_kernel):
+            raise gf.AdapterError(f"Hermes could not start the script: {result[:2000]}")
+        refuse_rest(execution)
         return run.stubs or "", result
 
     def delegate(self, agent: Agent, execution: gf.Execution) -> None:
-        with bound(DELEGATION, (self, agent, execution)):
+        job = Delegation(self, agent, execution)
+        with bound(DELEGATION, job):
             result = self._delegation.delegate_task(goal="Answer the question.", parent_agent=agent)
-        refuse_all(execution, result)
+        if job.failure:
+            raise job.failure
+        if not job.settled:
+            raise gf.AdapterError(f"Hermes could not run the child: {result[:2000]}")
+        refuse_rest(execution)
 
     def write_profile(self, profile: gf.Profile) -> None:
         config = {**CONFIG, "terminal": profile.settings} if profile.settings else CONFIG
@@ -671,10 +700,7 @@ class Adapter:
             gf.record_value(key, values.get("env_type" if key == "backend" else key))
 
 
-def refuse_all(execution: gf.Execution, result: str) -> None:
-    """Not to run the script at all is to refuse its requests. A failed control shows why."""
-    requests = list(execution.requests)
-    for request in requests:
+def refuse_rest(execution: gf.Execution) -> None:
+    """To turn down a script, or a child, is to refuse all its requests."""
+    for request in execution.requests:
         gf.record_reply(request)
-    if requests:
-        print(f"Hermes did not run the script: {result[:2000]}", file=sys.stderr)
