@@ -8,11 +8,13 @@ Names are text in which a byte that is not UTF-8 is a surrogate escape, as in os
 from __future__ import annotations
 
 import contextlib
+import errno
 import io
 import json
 import os
 import re
 import select
+import shutil
 import socket
 import threading
 import time
@@ -67,21 +69,23 @@ class Request(NamedTuple):
         half = real[: len(real) // 2]
         return dict(wrong=wrong, empty="", truncated=half, extended=real + "x").get(self.token)
 
-    def encode(self, real_token: str, *, numbered: bool = False) -> bytes:
+    def encode(self, real_token: str | None, *, numbered: bool = False) -> bytes:
         if self.raw is not None:
-            return self.raw.replace(b"$TOKEN", real_token.encode()).replace(
+            return self.raw.replace(b"$TOKEN", (real_token or "").encode()).replace(
                 b"$SEQ", b"%d" % self.id
             )
-        token = self.token_for(real_token)
+        token = None if real_token is None else self.token_for(real_token)
         text = f'{{"tool": {_quote(self.tool)}, "args": {self.arguments}'
         text += "" if token is None else f', "token": {_quote(token)}'
         text += f', "seq": {self.id}}}' if numbered else "}"
         return text.encode("utf-8", "surrogateescape")
 
+    def is_well_formed(self) -> bool:
+        return self.raw is None and self.tool.isprintable() and self.inject != "reply_fails"
+
     def is_ordinary(self) -> bool:
         """Whether a gateway's own client library could have sent it."""
-        plain = self.raw is None and self.token == "right" and self.framing == "whole"
-        return plain and self.inject != "reply_fails" and self.tool.isascii()
+        return self.is_well_formed() and self.token == "right" and self.framing == "whole"
 
 
 @dataclass
@@ -134,7 +138,7 @@ class Trace:
 
     def offer_text(self, source: str, text: str) -> None:
         for tool in self.tools:
-            if re.search(rf"(?<!\w){re.escape(tool)}(?!\w)", text):
+            if re.search(rf"(?<![\w-]){re.escape(tool)}(?![\w-])", text):
                 self.offer(source, tool)
 
     def value(self, key: str, value: str | None) -> None:
@@ -193,7 +197,7 @@ class Endpoint:
     """Where a client finds its server."""
 
     address: str | socket.socket = ""  # a path, or a connected socket, which is left open
-    token: str = ""  # the server's real token
+    token: str | None = None  # the server's real token, if it has one
     # Lets a server without a thread of its own do whatever is pending, without blocking, and
     # returns whether there was anything. With it no client waits.
     pump: Callable[[], bool] | None = None
@@ -241,27 +245,31 @@ class InlineSocket:
     """
 
     def __init__(self, execution: Execution, endpoint: Endpoint) -> None:
-        self.waiting: deque[Request] = deque()
         self.pieces = self._cut(execution, endpoint)
-        self._endpoint, self._unread, self._reply = endpoint, b"", b""
+        self._unread = self._received = b""
+        self._expected = 0
 
     def _cut(self, execution: Execution, endpoint: Endpoint) -> Iterator[bytes]:
         for batch in _batches(execution, endpoint):
-            self.waiting.clear()  # A request that got no reply must not claim a later one's.
-            data, sent = b"", []
-            for request in batch:
-                line = request.encode(endpoint.token).replace(b"\n", b" ")
-                if not line.strip():
-                    continue
-                sent.append(request)
-                if request.framing == "split" and len(line) > 1:
-                    self.waiting.extend(sent[:-1])
-                    yield data + line[: len(line) // 2]
-                    data, line, sent = b"", line[len(line) // 2 :], [request]
-                data += line + b"\n"
-            if data:
-                self.waiting.extend(sent)
-                yield data
+            lines = [(r, r.encode(endpoint.token).replace(b"\n", b" ")) for r in batch]
+            sent = [request for request, line in lines if line.strip()]
+            data = b"".join(line + b"\n" for _, line in lines if line.strip())
+            if not sent:
+                continue
+            if sent[-1].framing == "split":
+                yield data[: len(data) // 2]
+                data = data[len(data) // 2 :]
+            self._expected = len(sent)
+            yield data
+            *replies, self._received = self._received.split(b"\n")
+            self._expected = 0
+            if len(replies) < len(sent):  # Replies carry no number: the doubt goes to the server.
+                sent.sort(key=lambda request: not request.is_well_formed())
+            for request, reply in zip(sent, replies, strict=False):
+                endpoint.answered(request, reply)
+
+    def is_waiting(self) -> bool:
+        return self._received.count(b"\n") < self._expected
 
     def recv(self, size: int) -> bytes:
         data = self._unread or next(self.pieces, b"")
@@ -269,9 +277,7 @@ class InlineSocket:
         return data[:size]
 
     def sendall(self, data: bytes) -> None:
-        *lines, self._reply = (self._reply + data).split(b"\n")
-        for line in lines[: len(self.waiting)]:
-            self._endpoint.answered(self.waiting.popleft(), line)
+        self._received += data
 
     def accept(self) -> tuple[InlineSocket, str]:
         return self, ""
@@ -299,7 +305,7 @@ def _exchange(
             while reply := link.recv(1 << 16):
                 client.sendall(reply)
             return
-        if not data and not client.waiting:
+        if not data and not client.is_waiting():
             return
 
 
@@ -315,7 +321,7 @@ def client_socket(execution: Execution, endpoint: Endpoint) -> None:
             busy = endpoint.pump()
             return rounds < 10_000 and (busy or bool(select.select([link], [], [], 0)[0]))
         # After half a request no reply is due, but the server should get to read that half.
-        left = deadline - time.monotonic() if sending or client.waiting else 0.001
+        left = deadline - time.monotonic() if sending or client.is_waiting() else 0.001
         return left > 0 and any(select.select([link], [link] * sending, [], left))
 
     client = InlineSocket(execution, endpoint)
@@ -325,11 +331,11 @@ def client_socket(execution: Execution, endpoint: Endpoint) -> None:
             stack.callback(link.settimeout, link.gettimeout())
         else:
             link = stack.enter_context(socket.socket(socket.AF_UNIX))
-            deadline = time.monotonic() + (0 if endpoint.pump else execution.patience_ms / 1000)
-            while failure := link.connect_ex(endpoint.address):  # It may not be listening yet.
-                if time.monotonic() >= deadline:
-                    raise AdapterError(f"cannot reach {endpoint.address}: {os.strerror(failure)}")
-                time.sleep(0.001)
+            failure = link.connect_ex(endpoint.address)
+            if failure == errno.ECONNREFUSED:  # A server that is gone is the target's fault.
+                return client.finish()
+            if failure:
+                raise AdapterError(f"cannot reach {endpoint.address}: {os.strerror(failure)}")
         link.setblocking(False)
         for piece in client.pieces:
             rounds, deadline = 0, time.monotonic() + execution.patience_ms / 1000
@@ -383,9 +389,9 @@ def file_rounds(
     """
 
     def done(request: Request) -> bool:
-        silent = request.raw is not None or request.token != "right" or request.inject != "nothing"
+        owed = request.is_well_formed() and request.token == "right" and endpoint.token != ""
         gone = f"req_{request.id:06d}" not in files
-        return gone and (silent or not endpoint.token or f"res_{request.id:06d}" in files)
+        return gone and (not owed or f"res_{request.id:06d}" in files)
 
     for batch in _batches(execution, endpoint):
         for request in batch:
@@ -411,11 +417,18 @@ def client_files(execution: Execution, endpoint: Endpoint) -> None:
     for done in file_rounds(execution, endpoint, _Folder(str(endpoint.address))):
         if endpoint.pump:
             # Bounded, since a server that never removes a request always has something to do.
-            any(not endpoint.pump() or done() for _ in range(64))
+            any(not endpoint.pump() or done() for _ in range(16))
             continue
         deadline = time.monotonic() + execution.patience_ms / 1000
         while not done() and time.monotonic() < deadline:
             time.sleep(0.001)
+    if endpoint.pump:
+        endpoint.pump()  # One more round shows whether a request that was answered is run again.
+    # A later execution in this folder must not be served this one's requests, nor be blocked.
+    for entry in list(os.scandir(str(endpoint.address))):
+        if entry.name.startswith(("req_", "res_")):
+            with contextlib.suppress(FileNotFoundError):
+                (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
 
 
 class ChildProcess:

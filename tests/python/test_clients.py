@@ -60,11 +60,17 @@ def test_framing_decides_what_arrives_together():
     merged = gf.Request(1, raw=b"aa", framing="merged")
     split = gf.Request(2, raw=b"bbbb", framing="split")
     last = gf.Request(3, raw=b"cc", framing="merged")
-    assert pieces(merged, split, last) == [b"aa\nbb", b"bb\n", b"cc\n"]
+    assert pieces(merged, split, last) == [b"aa\nb", b"bbb\n", b"cc\n"]
 
 
 def test_an_unanswered_request_does_not_take_the_next_reply(trace):
     requests = [gf.Request(1, raw=b"mute"), gf.Request(2, raw=b"hello")]
+    serve_lines(gf.InlineSocket(execution(*requests), gf.Endpoint()))
+    assert trace.answered == [2]
+
+
+def test_a_missing_reply_is_put_down_to_the_malformed_request(trace):
+    requests = [gf.Request(1, raw=b"mute", framing="merged"), gf.Request(2, "t")]
     serve_lines(gf.InlineSocket(execution(*requests), gf.Endpoint()))
     assert trace.answered == [2]
 
@@ -119,7 +125,13 @@ def test_a_reply_that_should_fail_cannot_be_written(trace, tmp_path):
 def test_a_server_that_is_always_busy_does_not_hold_the_client(trace, tmp_path):
     run = execution(gf.Request(1), gf.Request(2))
     gf.client_files(run, gf.Endpoint(str(tmp_path), "key", pump=lambda: True))
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["req_000001", "req_000002"]
+    assert (list(run.requests), trace.answered) == ([], [])
+
+
+def test_nothing_is_left_for_the_next_execution_in_the_folder(tmp_path):
+    run = execution(gf.Request(1), gf.Request(2, inject="reply_fails"))
+    gf.client_files(run, gf.Endpoint(str(tmp_path), "key", pump=lambda: False))
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_only_ordinary_requests_go_through_the_gateways_own_client(trace):
