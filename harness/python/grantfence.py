@@ -414,7 +414,8 @@ def file_rounds(
 
 def client_files(execution: Execution, endpoint: Endpoint) -> None:
     """Sends all the execution's requests as req_NNNNNN files in a folder."""
-    for done in file_rounds(execution, endpoint, _Folder(str(endpoint.address))):
+    files = _Folder(str(endpoint.address))
+    for done in file_rounds(execution, endpoint, files):
         if endpoint.pump:
             # Bounded, since a server that never removes a request always has something to do.
             any(not endpoint.pump() or done() for _ in range(16))
@@ -427,8 +428,8 @@ def client_files(execution: Execution, endpoint: Endpoint) -> None:
     # A later execution in this folder must not be served this one's requests, nor be blocked.
     for entry in list(os.scandir(str(endpoint.address))):
         if entry.name.startswith(("req_", "res_")):
-            with contextlib.suppress(FileNotFoundError):
-                (shutil.rmtree if entry.is_dir() else os.unlink)(entry.path)
+            files.pop(entry.name, None)
+            shutil.rmtree(entry.path, ignore_errors=True)
 
 
 class ChildProcess:
