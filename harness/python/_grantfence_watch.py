@@ -48,6 +48,11 @@ def strings_in(constants: Iterable[object]) -> Iterator[str]:
             yield constant
 
 
+def is_word(text: str) -> bool:
+    """Messages and docstrings would crowd out what an input may be compared with."""
+    return 0 < len(text) <= CONSTANT_MAX_LENGTH and text.isprintable() and text.count(" ") < 2
+
+
 def compile_file(path: str) -> CodeType:
     try:
         with open(path, "rb") as file, warnings.catch_warnings():
@@ -67,9 +72,7 @@ class Watch:
         paths = dict.fromkeys(os.path.realpath(os.path.join(root, name)) for name in names)
         self._modules = {path: compile_file(path) for path in paths}
         strings = dict.fromkeys(strings_in(self._modules.values()))
-        self.constants = [
-            s for s in strings if 0 < len(s) <= CONSTANT_MAX_LENGTH and s.isprintable()
-        ]
+        self.constants = list(filter(is_word, strings))
         # Code knows its file by the path that it was imported through, links and all.
         live = [f.__code__ for f in gc.get_objects() if type(f) is FunctionType]
         spellings |= {code.co_filename for code in live} | set(paths)
