@@ -15,6 +15,16 @@ include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20)
 
+# What stands for the tool among a command's dependencies. In grantfence's own tree that is its
+# sources: the program is linked again whenever the support code changes, and every target with it.
+function(_grantfence_tool result)
+  get_target_property(files grantfence::cc GRANTFENCE_SOURCES)
+  if(NOT files)
+    set(files grantfence::cc)
+  endif()
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
 # One command for each source, so that they run in parallel and again only when needed.
 function(_grantfence_compile name result)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "SOURCES;INCLUDES;FLAGS")
@@ -25,6 +35,7 @@ function(_grantfence_compile name result)
   endforeach()
   list(FILTER arg_SOURCES EXCLUDE REGEX "\\.h$")
 
+  _grantfence_tool(tool)
   set(folders "")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
@@ -36,7 +47,7 @@ function(_grantfence_compile name result)
       OUTPUT "${folder}/built.json"
       COMMAND grantfence::cc -c -o "${folder}" "${source}" ${flags}
               -MD -MF "${folder}.d" -MQ "${folder}/built.json"
-      DEPENDS "${source}" grantfence::cc
+      DEPENDS "${source}" ${tool}
       DEPFILE "${folder}.d"
       COMMENT "Compiling ${stem} for ${name}"
       VERBATIM COMMAND_EXPAND_LISTS)
@@ -100,7 +111,7 @@ function(grantfence_add_target name)
     OUTPUT "${arg_OUTPUT}/built.json" "${arg_OUTPUT}/fuzz.so" "${arg_OUTPUT}/race.so"
     COMMAND grantfence::cc -o "${arg_OUTPUT}" --root "${arg_ROOT}" ${folders} ${arg_FLAGS}
             ${libraries}
-    DEPENDS ${inputs} grantfence::cc
+    DEPENDS ${inputs}
     COMMENT "Linking the grantfence target ${name}"
     VERBATIM COMMAND_EXPAND_LISTS)
   add_custom_target(${name} ALL DEPENDS "${arg_OUTPUT}/built.json")

@@ -1,13 +1,14 @@
 /* `write-pages MANUAL COMPLETION` is run by the build. */
 #include <stdio.h>
 
+#include "cli/nearest.h"
 #include "harness/support/file.h"
 #include "packaging/pages.h"
 
 void gf_pages_list_options(gf_text *text, const gf_command *command, const char *separator)
 {
     for (const gf_option *option = gf_option_table; option->name != NULL; option++)
-        if (command->options != NULL && gf_option_among(option, command->options))
+        if (gf_words_have(command->options, option->name))
             gf_text_printf(text, "%s--%s", separator, option->name);
 }
 
