@@ -4,9 +4,9 @@
 #include <string.h>
 
 const gf_report_format gf_format_table[] = {
-    {"text", ".txt", gf_write_text},
-    {"json", ".json", gf_write_json},
-    {0},
+    {"text", ".txt", gf_write_text},     {"json", ".json", gf_write_json},
+    {"sarif", ".sarif", gf_write_sarif}, {"junit", ".xml", gf_write_junit},
+    {"html", ".html", gf_write_html},    {0},
 };
 
 const gf_report_format *gf_format_find(const char *name)
@@ -41,7 +41,8 @@ void gf_write_indented(gf_text *out, const char *string, const char *indent)
 
 void gf_write_document(gf_text *out, json_t *document)
 {
-    char *dumped = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    char *dumped =
+        json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(9) | JSON_ENSURE_ASCII);
     gf_text_printf(out, "%s\n", dumped);
     free(dumped);
     json_decref(document);

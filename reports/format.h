@@ -20,7 +20,7 @@ typedef struct gf_report_format {
 } gf_report_format;
 
 extern const gf_report_format gf_format_table[];
-gf_writer gf_write_text, gf_write_json;
+gf_writer gf_write_text, gf_write_json, gf_write_sarif, gf_write_junit, gf_write_html;
 
 const gf_report_format *gf_format_find(const char *name);
 /* The format that a file's name suggests; text if none. */

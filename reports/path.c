@@ -30,7 +30,11 @@ char *gf_path_absolute(const char *path)
         return absolute ? absolute : gf_strdup(path);
     const char *slash = strrchr(path, '/');
     char *folder = gf_path_folder(path), *above = gf_path_absolute(folder);
-    absolute = gf_path_join(above, slash ? slash + 1 : path);
+    const char *name = slash ? slash + 1 : path;
+    if (strcmp(name, "..") == 0)
+        absolute = gf_path_folder(above);
+    else
+        absolute = gf_path_join(above, *name == '\0' ? "." : name);
     free(above);
     free(folder);
     return absolute;

@@ -89,6 +89,8 @@ static void write_checked(gf_text *out, const gf_report *report)
     json_object_foreach ((json_t *)extra(report, "checks"), rule, count)
         if (json_integer_value(count) > 0)
             gf_text_join(out, ", ", rule);
+    if (report->stats.files > 0)
+        gf_text_join(out, ", ", "static rules");
 }
 
 static void write_transports(gf_text *out, const gf_report *report)
@@ -105,9 +107,8 @@ static void write_unchecked(gf_text *out, const gf_report *report)
         gf_text_join(out, ", ", report->unchecked.items[i]);
 }
 
-static void write_coverage(gf_text *out, const gf_report *report)
+void gf_summary_coverage(gf_text *out, const json_t *coverage)
 {
-    const json_t *coverage = extra(report, "coverage");
     uint64_t reached = number_at(coverage, "reached"), total = number_at(coverage, "total");
     if (reached == 0)
         return;
@@ -117,6 +118,11 @@ static void write_coverage(gf_text *out, const gf_report *report)
         gf_write_count(out, total, NULL);
     }
     gf_text_add(out, " points in the watched code");
+}
+
+static void write_coverage(gf_text *out, const gf_report *report)
+{
+    gf_summary_coverage(out, extra(report, "coverage"));
 }
 
 static void write_baseline(gf_text *out, const gf_report *report)
@@ -173,6 +179,29 @@ void gf_facts_clear(gf_facts *facts)
         free(facts->items[i].text);
     free(facts->items);
     *facts = (gf_facts){0};
+}
+
+static size_t count_listed(const json_t *list, const gf_rule *rule)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *id = gf_json_get(json_array_get(list, i), "rule");
+        count += id != NULL && strcmp(id, rule->id) == 0;
+    }
+    return count;
+}
+
+gf_standing gf_summary_standing(const gf_report *report, const gf_rule *rule)
+{
+    gf_standing standing = {
+        .tests = number_at(extra(report, "checks"), rule->id),
+        .hidden =
+            count_listed(extra(report, "known"), rule) + count_listed(extra(report, "older"), rule),
+    };
+    for (size_t i = 0; i < report->findings.count; i++)
+        standing.found += strcmp(report->findings.items[i]->rule, rule->id) == 0;
+    standing.checked = rule->languages ? report->stats.files > 0 : standing.tests > 0;
+    return standing;
 }
 
 char *gf_summary_verdict(const gf_report *report)

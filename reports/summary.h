@@ -3,6 +3,7 @@
 #define GF_SUMMARY_H
 
 #include "harness/finding/report.h"
+#include "harness/finding/rule.h"
 
 typedef struct gf_fact {
     const char *label; /* "not checked" */
@@ -11,11 +12,22 @@ typedef struct gf_fact {
 
 typedef GF_ARRAY(gf_fact) gf_facts;
 
+/* How one rule fared. */
+typedef struct gf_standing {
+    bool checked;
+    uint64_t tests; /* of a dynamic rule */
+    size_t found;
+    size_t hidden; /* known or older findings */
+} gf_standing;
+
+gf_standing gf_summary_standing(const gf_report *report, const gf_rule *rule);
 /* "2 findings", "no new findings", "the run cannot be trusted". The caller frees it. */
 char *gf_summary_verdict(const gf_report *report);
 /* Only the facts that apply. */
 gf_facts gf_summary_facts(const gf_report *report);
 void gf_facts_clear(gf_facts *facts);
+/* Adds "312 of 400 points in the watched code", or nothing if none was reached. */
+void gf_summary_coverage(gf_text *out, const json_t *coverage);
 /* The words for an "outcome" of the list "replayed". */
 const char *gf_summary_outcome(const char *outcome);
 /* Adds "1,024 files" or "1 file". `noun` may be NULL. */
