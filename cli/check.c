@@ -25,8 +25,8 @@ static gf_strings source_folders(const gf_options *options)
     gf_strings folders = {0};
     const gf_options *target = NULL;
     for (size_t i = 0; (target = gf_options_target(options, i)) != NULL; i++) {
-        char *folder = gf_target_sources(target->operands.items[0]);
-        if (folder != NULL && gf_path_is_folder(folder))
+        char *folder = gf_target_sources(target);
+        if (folder != NULL)
             gf_strings_add(&folders, folder);
         free(folder);
     }

@@ -135,10 +135,8 @@ static bool add_entry(config *file, const char *label, const yaml_node_t *node, 
     if (target == NULL || *target == '\0')
         return refuse(file, node, "expected one target, like \"target: adapter.py\"", error);
 
-    char *path = gf_target_path(target) ? resolve_path(file, gf_target_path(target)) : NULL;
-    char *resolved = path ? gf_target_at(target, path) : gf_strdup(target);
+    char *resolved = gf_target_join(gf_target_split(target, file->typed->home, file->folder));
     GF_PUSH(&file->entries, (entry){label, resolved, detailed ? node : NULL});
-    free(path);
     return true;
 }
 
@@ -181,15 +179,6 @@ static bool read_top(config *file, gf_error *error)
     return gf_yaml_check_keys(&file->yaml, file->top, TOP_KEYS, error) && read_entries(file, error);
 }
 
-static bool same_target(const char *left, const char *right)
-{
-    const char *left_path = gf_target_path(left), *right_path = gf_target_path(right);
-    if (left_path == NULL || right_path == NULL)
-        return strcmp(left, right) == 0;
-    return left_path - left == right_path - right && gf_path_within(left_path, right_path) &&
-           gf_path_within(right_path, left_path);
-}
-
 static const entry *find_entry(const config *file, const char *word)
 {
     const entry *by_target = NULL;
@@ -197,7 +186,7 @@ static const entry *find_entry(const config *file, const char *word)
         const entry *candidate = &file->entries.items[i];
         if (candidate->label != NULL && strcmp(candidate->label, word) == 0)
             return candidate;
-        if (by_target == NULL && same_target(candidate->target, word))
+        if (by_target == NULL && gf_target_same(candidate->target, word, file->typed->home))
             by_target = candidate;
     }
     return by_target;
@@ -262,7 +251,7 @@ bool gf_config_apply(const gf_command *command, gf_options *options, gf_error *e
     if (options->config == NULL)
         return true;
 
-    gf_options typed = {.given = options->given};
+    gf_options typed = {.home = options->home, .given = options->given};
     config file = {.command = command, .typed = &typed};
     if (!gf_yaml_open(&file.yaml, options->config, error))
         return false;

@@ -15,20 +15,22 @@ enum { MOST_ADAPTER_BYTES = 16 * 1024 * 1024 };
 bool gf_since_open(const gf_command *command, const gf_options *options, gf_tree *tree,
                    gf_error *error)
 {
+    if (!gf_command_takes_target(command))
+        return gf_tree_open(tree, options->operands.items[0], options->since, error);
     const gf_options *target = NULL;
-    bool targeted = gf_command_takes_target(command);
-    for (size_t i = 0; targeted && (target = gf_options_target(options, i)) != NULL; i++) {
-        char *sources = gf_target_sources(target->operands.items[0]);
-        bool built = sources == NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && (target = gf_options_target(options, i)) != NULL; i++) {
+        char *sources = gf_target_sources(target);
+        if (sources == NULL)
+            ok = gf_fail(error,
+                         "%s is neither a checkout nor a Python adapter, so it cannot be run as it "
+                         "was at another commit; use --baseline, or grantfence scan --since",
+                         target->operands.items[0]);
+        else if (i == 0)
+            ok = gf_tree_open(tree, sources, options->since, error);
         free(sources);
-        if (built)
-            return gf_fail(error,
-                           "%s is a built target, which cannot be run as it was at another "
-                           "commit; use --baseline, or grantfence scan --since",
-                           target->operands.items[0]);
     }
-    const char *first = gf_options_target(options, 0)->operands.items[0];
-    return gf_tree_open(tree, targeted ? gf_target_path(first) : first, options->since, error);
+    return ok;
 }
 
 static char *map_or_complain(const gf_tree *tree, const char *path, gf_report *then)
@@ -90,36 +92,39 @@ static gf_strings worth_replaying(const gf_report *now, const char *label)
     return files;
 }
 
-/* The change under test may be the one that adds the adapter. */
-static bool supply_adapter(const char *path, const char *mapped, gf_error *error)
+/* A path outside the repository stays. So does a file's content if the tree lacks it: the change
+ * under test may be the one that adds the adapter. */
+static bool move_back(const gf_tree *tree, char **path, gf_error *error)
 {
-    if (access(mapped, F_OK) == 0 || gf_path_is_folder(path))
+    char *mapped = gf_tree_map(tree, *path);
+    if (mapped == NULL)
         return true;
     gf_text text = {0};
-    bool ok = gf_file_read(path, MOST_ADAPTER_BYTES, &text, error) &&
-              gf_file_write(mapped, gf_text_bytes(&text), error);
+    bool ok = access(mapped, F_OK) == 0 || gf_path_is_folder(*path) ||
+              (gf_file_read(*path, MOST_ADAPTER_BYTES, &text, error) &&
+               gf_file_write(mapped, gf_text_bytes(&text), error));
     gf_text_clear(&text);
+    free(*path);
+    *path = mapped;
     return ok;
 }
 
-static void replay_then(const gf_options *target, const gf_tree *tree, gf_plan *plan,
+static void replay_then(const gf_options *target, const gf_tree *tree, gf_plan plan,
                         gf_report *then)
 {
-    const char *path = gf_target_path(plan->target);
-    char *mapped = map_or_complain(tree, path, then);
+    gf_target_name name = gf_target_split(plan.target, plan.home, NULL);
     gf_error error;
-    if (mapped != NULL && !supply_adapter(path, mapped, &error)) {
+    bool ok = (name.bundled || move_back(tree, &name.program, &error)) &&
+              (!name.word_is_path || move_back(tree, &name.word, &error));
+    char *earlier = gf_target_join(name), *corpus = gf_path_join(tree->scratch, "corpus");
+    plan.target = earlier;
+    plan.corpus = corpus;
+    if (ok)
+        gf_phase_run(target, &plan, then);
+    else
         gf_strings_add(&then->errors, error.message);
-    } else if (mapped != NULL) {
-        char *earlier = gf_target_at(plan->target, mapped);
-        char *corpus = gf_path_join(tree->scratch, "corpus");
-        plan->target = earlier;
-        plan->corpus = corpus;
-        gf_phase_run(target, plan, then);
-        free(earlier);
-        free(corpus);
-    }
-    free(mapped);
+    free(earlier);
+    free(corpus);
 }
 
 /* An adapter that names its code by an absolute path would make every finding look older. */
@@ -196,7 +201,7 @@ void gf_since_compare(const gf_options *options, const gf_tree *tree, gf_report 
         plan.replay = worth_replaying(report, target->label);
         plan.deadline = gf_options_deadline(options);
         if (plan.replay.count > 0)
-            replay_then(target, tree, &plan, &then);
+            replay_then(target, tree, plan, &then);
         gf_strings_clear(&plan.replay);
     }
     check_roots(tree, &then);

@@ -45,9 +45,13 @@ static void write_header(gf_text *out, const gf_report *report, const char *verd
 
 static void write_notices(gf_text *out, const char *kind, const gf_strings *messages)
 {
+    if (messages->count == 0)
+        return;
+    gf_markup(out, "<div class='notice %s'><b>%s%s</b>", kind, kind,
+              messages->count > 1 ? "s" : "");
     for (size_t i = 0; i < messages->count; i++)
-        gf_markup(out, "<div class='notice %s'><b>%s</b><pre>%s</pre></div>\n", kind, kind,
-                  messages->items[i]);
+        gf_markup(out, "<pre>%s</pre>", messages->items[i]);
+    gf_text_add(out, "</div>\n");
 }
 
 static void write_card(gf_text *out, const gf_report *report, const gf_finding *finding, bool open,
@@ -144,8 +148,8 @@ void gf_write_html(gf_text *out, const gf_report *report, const gf_style *style)
     write_head(out, verdict);
     write_header(out, report, verdict);
     write_notices(out, "error", &report->errors);
-    write_notices(out, "warning", &report->warnings);
     write_findings(out, report, "Findings", &report->findings, MOST_OPEN);
+    write_notices(out, "warning", &report->warnings);
     write_findings(out, report, "Seen once, and not again", &report->unconfirmed, 0);
     write_aside(out, report, "Older than this change", "older");
     write_aside(out, report, "Fixed by this change", "fixed");
