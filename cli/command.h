@@ -39,6 +39,7 @@ extern const gf_command gf_command_check;
 extern const gf_command gf_command_fuzz;
 extern const gf_command gf_command_race;
 extern const gf_command gf_command_replay;
+extern const gf_command gf_command_scan;
 extern const gf_command gf_command_cc;
 extern const gf_command gf_command_version;
 

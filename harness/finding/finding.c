@@ -17,6 +17,7 @@ static const struct {
     {"replay", offsetof(gf_finding, replay)},
     {"fix", offsetof(gf_finding, fix)},
     {"detail", offsetof(gf_finding, detail)},
+    {"confirmed_by", offsetof(gf_finding, confirmed_by)},
 };
 
 static char **text_field(const gf_finding *finding, size_t index)

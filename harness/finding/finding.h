@@ -37,7 +37,8 @@ typedef struct gf_finding {
     char *replay;     /* the command that shows it again */
     gf_strings needs; /* what production must do to reach it */
     GF_ARRAY(gf_moment) story;
-    char *detail; /* stacks or a traceback */
+    char *detail;       /* stacks or a traceback */
+    char *confirmed_by; /* of a static finding: the fingerprint of a run that bears it out */
 } gf_finding;
 
 gf_finding *gf_finding_new(const char *rule, gf_level level);

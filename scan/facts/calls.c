@@ -1,0 +1,137 @@
+#include "scan/facts/calls.h"
+
+#include <stdlib.h>
+
+#include "scan/facts/flow.h"
+
+enum { UNKNOWN, AT_STARTUP, LATER };
+enum { MAX_CALLERS_DEEP = 12, MAX_SEARCHED = 300 };
+
+static bool is_command(const gf_function *function)
+{
+    unsigned parameters = 0;
+    bool parsed_arguments = false;
+    GF_EACH_CHILD (child, function->node) {
+        if (child->role == GF_AS_DECORATOR && gf_node_named(child, "command group") &&
+            gf_node_named(gf_node_root(child), "click typer cli app main"))
+            return true;
+        parameters += child->kind == GF_PARAMETER;
+        parsed_arguments |= child->kind == GF_PARAMETER && gf_node_named(child, "args argv");
+    }
+    return gf_node_named(function->node, "main") || (parameters == 1 && parsed_arguments);
+}
+
+static bool sounds_like_startup(const gf_function *function)
+{
+    gf_tags tags = gf_node_tags(function->node);
+    GF_EACH_CHILD (child, function->node)
+        if (child->kind == GF_PARAMETER && (gf_parameter_tags(child) & (GF_SESSION | GF_REQUEST)))
+            return false;
+    return (tags & GF_STARTUP) && !(tags & (GF_SESSION | GF_REQUEST));
+}
+
+/* A `while` or `for (;;)` in main() is where a simple server serves. */
+static bool is_in_serving_loop(const gf_node *node)
+{
+    while ((node = gf_node_above(node, GF_LOOP)) != NULL)
+        if (gf_node_child(node, GF_AS_TARGET) == NULL)
+            return true;
+    return false;
+}
+
+static bool runs_at_startup(gf_function *function, unsigned depth);
+
+static bool is_only_called_at_startup(const gf_function *function, unsigned depth)
+{
+    GF_EACH_USE (use, function->variable->uses)
+        if (use->role != GF_AS_CALLEE && use->role != GF_AS_TARGET)
+            return false;
+    GF_EACH_USE (call, function->calls)
+        if (is_in_serving_loop(call) || !runs_at_startup(gf_function_of(call), depth + 1))
+            return false;
+    return true;
+}
+
+static bool runs_at_startup(gf_function *function, unsigned depth)
+{
+    if (function->startup == UNKNOWN && depth <= MAX_CALLERS_DEEP) {
+        function->startup = AT_STARTUP; /* so that recursion alone changes nothing */
+        bool early = function->variable == NULL || is_command(function) ||
+                     (function->calls ? is_only_called_at_startup(function, depth)
+                                      : sounds_like_startup(function));
+        function->startup = early ? AT_STARTUP : LATER;
+    }
+    return function->startup == AT_STARTUP;
+}
+
+bool gf_runs_at_startup(gf_function *function)
+{
+    return runs_at_startup(function, 0);
+}
+
+typedef struct stop {
+    const gf_node *code;
+    unsigned depth;
+} stop;
+
+typedef GF_ARRAY(stop) queue;
+
+static void enqueue(queue *stops, gf_function *function, unsigned depth)
+{
+    if (function == NULL || function->visited || function->variable == NULL ||
+        stops->count >= MAX_SEARCHED)
+        return;
+    function->visited = true;
+    GF_PUSH(stops, (stop){function->node, depth});
+}
+
+static void add_callees(queue *stops, stop from)
+{
+    GF_EACH_NODE (each, from.code)
+        if (each->kind == GF_CALL)
+            enqueue(stops, each->function, from.depth + 1);
+        else if (each->kind == GF_FIELD) /* a property, or a method passed along */
+            enqueue(stops, gf_function_named(each), from.depth + 1);
+}
+
+static void add_callers(queue *stops, stop from)
+{
+    const gf_function *function = gf_function_of(from.code);
+    enqueue(stops, gf_function_of(gf_node_parent(from.code)), from.depth);
+    GF_EACH_USE (call, function->calls)
+        enqueue(stops, gf_function_of(call), from.depth + 1);
+    GF_EACH_USE (use, function->variable ? function->variable->uses : NULL)
+        enqueue(stops, gf_function_of(use), from.depth + 1);
+}
+
+static bool run(gf_search *search, const gf_node *code, void (*widen)(queue *, stop))
+{
+    queue stops = {0};
+    GF_PUSH(&stops, (stop){code, 0});
+    search->found = NULL;
+    for (size_t i = 0; i < stops.count && search->found == NULL; i++) {
+        search->depth = stops.items[i].depth;
+        GF_EACH_NODE (each, stops.items[i].code) {
+            if (search->wanted(each, search->subject)) {
+                search->found = each;
+                break;
+            }
+        }
+        if (search->found == NULL && search->depth < search->limit)
+            widen(&stops, stops.items[i]);
+    }
+    for (size_t i = 1; i < stops.count; i++)
+        stops.items[i].code->function->visited = false;
+    free(stops.items);
+    return search->found != NULL;
+}
+
+bool gf_search_down(gf_search *search, const gf_node *code)
+{
+    return run(search, code, add_callees);
+}
+
+bool gf_search_up(gf_search *search, const gf_node *code)
+{
+    return run(search, gf_function_of(code)->node, add_callers);
+}

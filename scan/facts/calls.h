@@ -1,0 +1,25 @@
+/* Questions about the call graph. */
+#ifndef GF_CALLS_H
+#define GF_CALLS_H
+
+#include "scan/facts/project.h"
+
+/* Whether every known way to `function` starts at an import or the command line, so that no
+ * session is being served. One that nobody calls is judged by its name. */
+bool gf_runs_at_startup(gf_function *function);
+
+typedef struct gf_search {
+    bool (*wanted)(const gf_node *node, const void *subject);
+    const void *subject;
+    unsigned limit; /* how many calls deep to look */
+    /* The answer: */
+    const gf_node *found;
+    unsigned depth;
+} gf_search;
+
+/* Looks for a wanted node in `code`, then in what it calls, nearest first. */
+bool gf_search_down(gf_search *search, const gf_node *code);
+/* The same in the function around `code`, then in its callers. */
+bool gf_search_up(gf_search *search, const gf_node *code);
+
+#endif

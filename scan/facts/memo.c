@@ -1,0 +1,233 @@
+#include "scan/facts/memo.h"
+
+#include "scan/facts/caller.h"
+#include "scan/facts/calls.h"
+#include "scan/facts/checks.h"
+
+/* Beyond this many calls, a dependence on the scope may be an artefact of the tracing. */
+enum { SURE_DEPTH = 5 };
+
+/* The `if` that tests what `read` gives, at once or through a local. */
+static const gf_node *guard_of(const gf_node *read)
+{
+    const gf_node *decision = gf_decision_of(read), *statement = gf_node_statement(read);
+    const gf_node *attempt = gf_node_parent(gf_node_parent(statement));
+    if (gf_node_is(decision, GF_IF))
+        return decision;
+    if (gf_node_is(attempt, GF_TRY) &&
+        gf_node_named(gf_node_first(gf_node_find(attempt, GF_CATCH)), "KeyError"))
+        return attempt;
+    const gf_node *assignment = gf_node_above(read, GF_ASSIGN);
+    const gf_variable *alias = gf_variable_of(gf_node_child(assignment, GF_AS_TARGET));
+    GF_EACH_USE (use, alias && alias->storage == GF_LOCAL ? alias->uses : NULL)
+        if (use > read && gf_node_is(gf_decision_of(use), GF_IF))
+            return gf_decision_of(use);
+    return NULL;
+}
+
+static bool skips(const gf_node *guard, const gf_node *store)
+{
+    if (gf_node_within(store, guard))
+        return !gf_node_within(store, gf_node_child(guard, GF_AS_TEST));
+    const gf_node *exit = gf_node_find(guard, GF_RETURN);
+    return guard < store && exit != NULL && gf_verdict_of(gf_node_first(exit)) != GF_REFUSES;
+}
+
+static bool is_returned(const gf_node *store)
+{
+    GF_EACH_NODE (each, gf_function_of(store)->node)
+        if (each->kind == GF_RETURN && gf_flows_from(gf_node_first(each), store->variable))
+            return true;
+    return false;
+}
+
+static gf_sharing sharing_of(const gf_node *use)
+{
+    const gf_variable *variable = use->variable;
+    if (variable->storage != GF_LOCAL)
+        return gf_sharing_at(use);
+    /* A decorator's closure lasts as long as what it decorates. */
+    const gf_function *outer = gf_function_of(variable->owner);
+    bool decorates =
+        outer != gf_function_of(use) && (variable->name->tags & GF_CACHE) &&
+        gf_node_named(gf_node_child(outer->node, GF_AS_ARGUMENT), "f fn func function");
+    return decorates ? GF_SHARED : GF_PRIVATE;
+}
+
+bool gf_memo_at(const gf_node *use, gf_memo *memo)
+{
+    if (use->variable == NULL ||
+        (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT && use->role != GF_AS_ARGUMENT))
+        return false;
+    *memo = (gf_memo){.store = use, .write = gf_write_at(use)};
+    const gf_node *value = memo->write.value;
+    if (value == NULL || memo->write.to_field || gf_node_is_empty(value) ||
+        value->kind == GF_FALSE || memo->write.at->op != GF_OP_NONE ||
+        (memo->sharing = sharing_of(use)) == GF_PRIVATE || gf_function_of(use)->variable == NULL)
+        return false;
+    for (const gf_node *read = gf_function_of(use)->node; read < use && !memo->guard; read++) {
+        const gf_node *guard =
+            gf_variable_of(read) == use->variable && gf_reads_at(read) ? guard_of(read) : NULL;
+        memo->guard = guard && skips(guard, use) ? guard : NULL;
+    }
+    /* `done.add(name)` is a flag for each name. */
+    if (gf_node_calls(memo->write.at, "add"))
+        memo->write.key = value;
+    memo->gives_value = memo->guard && !gf_node_is_literal(value) && memo->write.key != value &&
+                        ((gf_node_tags(use) & GF_CACHE) || is_returned(use));
+    return memo->guard != NULL;
+}
+
+/* The key is whatever the guard looks up or compares the store with. */
+static void add_key(gf_origins *key, const gf_memo *memo)
+{
+    gf_origins_add(key, memo->write.key);
+    for (const gf_node *each = gf_function_of(memo->store)->node; each < memo->store; each++) {
+        if (each->kind != GF_BINARY || (each->op != GF_OP_EQUAL && each->op != GF_OP_UNEQUAL))
+            continue;
+        GF_EACH_CHILD (side, each) {
+            const gf_node *other = side == each + 1 ? gf_node_next(side) : each + 1;
+            const gf_node *root = gf_node_root(side);
+            const gf_variable *variable = gf_variable_of(root);
+            bool stored = variable && !(gf_node_tags(side) & GF_NOISE) &&
+                          (variable->storage == GF_GLOBAL || gf_node_is_self(root) ||
+                           gf_flows_from(side, memo->store->variable));
+            if (stored && !gf_node_is_literal(other))
+                gf_origins_add(key, other);
+        }
+    }
+    /* In C, a comparison is a call. */
+    GF_EACH_NODE (each, gf_node_child(memo->guard, GF_AS_TEST))
+        if (gf_node_calls(each, "strcmp memcmp strncmp"))
+            gf_origins_add(key, each);
+    for (const gf_node *test = gf_node_above(memo->store, GF_IF); test;
+         test = gf_node_above(test, GF_IF))
+        if (gf_scope_use_in(gf_node_child(test, GF_AS_TEST)).depth == 1)
+            gf_origins_add(key, gf_node_child(test, GF_AS_TEST));
+}
+
+static bool is_logging(const gf_node *statement)
+{
+    return statement->kind == GF_CALL &&
+           ((gf_node_tags(statement) | gf_node_tags(gf_node_root(statement))) & GF_NOISE);
+}
+
+static void add_statements(gf_origins *work, const gf_node *first, const gf_node *end)
+{
+    for (const gf_node *each = first; each < end; each++)
+        if (is_logging(each) || each->kind == GF_RAISE)
+            each += each->size - 1;
+        else if (each->kind == GF_NAME || each->kind == GF_FIELD || each->kind == GF_CALL)
+            GF_PUSH(work, each);
+}
+
+static void add_work(gf_origins *work, const gf_memo *memo)
+{
+    if (memo->gives_value || !(gf_node_is_literal(memo->write.value) || memo->write.key))
+        gf_origins_add(work, memo->write.value);
+    else if (gf_node_within(memo->store, memo->guard))
+        add_statements(work, gf_node_second(memo->guard), gf_node_end(memo->guard));
+    else
+        add_statements(work, gf_node_end(memo->guard),
+                       gf_node_end(gf_function_of(memo->guard)->node));
+}
+
+/* What the key's ends say: of `request.path` that is "path". */
+static gf_tags tags_of_ends(const gf_origins *key)
+{
+    gf_tags tags = 0;
+    for (size_t i = 0; i < key->count; i++) {
+        const gf_node *part = key->items[i];
+        if (part->role == GF_AS_OBJECT && gf_node_parent(part)->role != GF_AS_CALLEE &&
+            !(gf_node_tags(gf_node_parent(part)) & GF_LABEL))
+            continue;
+        gf_tags own = gf_node_tags(part) | gf_parameter_tags(gf_parameter_of(part));
+        tags |= own | (gf_tags_name_grant(own) ? GF_GRANT : 0) |
+                ((own & GF_REQUEST) && (own & GF_LABEL) ? GF_SESSION : 0);
+    }
+    return tags;
+}
+
+static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
+{
+    for (size_t i = 0; i < key->count; i++) {
+        const gf_node *part = key->items[i];
+        bool whole = part->role != GF_AS_OBJECT || gf_node_parent(part)->role == GF_AS_CALLEE;
+        if (gf_node_same(part, origin) || (whole && gf_node_same(part, gf_node_root(origin))))
+            return true;
+    }
+    return false;
+}
+
+static gf_omission omitted_argument(const gf_origins *work, const gf_origins *key)
+{
+    gf_tags keyed = tags_of_ends(key);
+    gf_omission best = {0};
+    for (size_t i = 0; i < work->count; i++) {
+        const gf_node *origin = work->items[i], *parameter = gf_parameter_of(gf_node_root(origin));
+        if (parameter == NULL || gf_node_parent(parameter)->kind != GF_FUNCTION ||
+            origin->role == GF_AS_CALLEE || is_keyed_by(key, origin))
+            continue;
+        gf_tags tags = origin->kind == GF_NAME ? gf_caller_tags(parameter) : gf_label_tags(origin);
+        if (!(tags & GF_CALLER) && !(gf_tags_name_grant(tags) && !(tags & GF_ASK)))
+            continue;
+        /* A key that tells callers apart may well tell their other traits apart too. */
+        bool doubtful = (tags & GF_SCOPE)    ? keyed & (GF_SCOPE | GF_SECRET | GF_LOCATION)
+                        : (tags & GF_SECRET) ? keyed & GF_CALLER
+                                             : keyed & (GF_SESSION | GF_SECRET);
+        if (best.at == NULL || (best.doubtful && !doubtful))
+            best = (gf_omission){.at = origin, .doubtful = doubtful};
+    }
+    return best;
+}
+
+static bool uses_scope(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    gf_scope_use use = gf_scope_use_at(node);
+    return use.at != NULL && use.depth <= 2;
+}
+
+/* A one-shot's work may be a call that returns nothing. */
+static gf_scope_use scope_in_effects(const gf_origins *work)
+{
+    for (size_t i = 0; i < work->count; i++) {
+        const gf_node *call = work->items[i];
+        gf_search search = {.wanted = uses_scope};
+        if (call->kind == GF_CALL && call->function &&
+            gf_search_down(&search, call->function->node)) {
+            gf_scope_use inner = gf_scope_use_at(search.found);
+            return (gf_scope_use){call, inner.source, inner.depth + 1};
+        }
+    }
+    return (gf_scope_use){0};
+}
+
+static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
+{
+    gf_scope_use scope = gf_scope_use_among(work);
+    if (scope.at == NULL && !memo->gives_value)
+        scope = scope_in_effects(work);
+    if (scope.at == NULL || gf_scope_use_among(key).at != NULL)
+        return (gf_omission){0};
+    bool doubtful = (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > SURE_DEPTH ||
+                    (memo->sharing != GF_SHARED && scope.depth > 1);
+    return (gf_omission){scope.at, scope, doubtful};
+}
+
+gf_omission gf_memo_omission(const gf_memo *memo)
+{
+    gf_origins work = {0}, key = {0};
+    add_work(&work, memo);
+    gf_omission omission = {0};
+    if (work.count > 0 && !gf_runs_at_startup(gf_function_of(memo->store))) {
+        add_key(&key, memo);
+        omission = omitted_argument(&work, &key);
+        gf_omission scope = omitted_scope(memo, &work, &key);
+        if (omission.at == NULL || (omission.doubtful && scope.at != NULL))
+            omission = scope;
+    }
+    gf_origins_clear(&work);
+    gf_origins_clear(&key);
+    return omission;
+}

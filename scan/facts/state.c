@@ -1,0 +1,239 @@
+#include "scan/facts/state.h"
+
+#include <stdlib.h>
+
+#include "scan/facts/calls.h"
+
+enum { MAX_SCOPE_DEPTH = 8 };
+
+static const gf_node *constructor_of(const gf_variable *variable)
+{
+    const gf_node *value = variable ? variable->value : NULL;
+    const gf_node *callee = gf_node_is(value, GF_CALL) ? gf_node_first(value) : NULL;
+    return gf_node_is(callee, GF_INDEX) ? gf_node_first(callee) : callee;
+}
+
+bool gf_is_context_variable(const gf_variable *variable)
+{
+    const gf_node *constructor = constructor_of(variable);
+    return constructor && (gf_node_named(constructor, "ContextVar") ||
+                           gf_node_means(constructor, "contextvars.ContextVar"));
+}
+
+bool gf_is_per_thread(const gf_variable *variable)
+{
+    for (; variable != NULL; variable = variable->holder) {
+        const gf_node *maker = gf_node_is(variable->definition, GF_CLASS)
+                                   ? gf_call_argument(variable->definition, 0, NULL)
+                                   : constructor_of(variable);
+        if (variable->per_thread || gf_is_context_variable(variable) ||
+            gf_node_named(maker, "local Local LocalStack LocalProxy"))
+            return true;
+    }
+    return false;
+}
+
+static bool is_request_proxy(const gf_node *node)
+{
+    static const char *const proxies[] = {"flask.g", "flask.request", "flask.session", "quart.g",
+                                          "quart.request"};
+    for (size_t i = 0; i < GF_COUNT(proxies) && gf_node_named(node, "g request session"); i++)
+        if (gf_node_means(node, proxies[i]))
+            return true;
+    return false;
+}
+
+static gf_sharing sharing_on_self(const gf_node *self)
+{
+    const gf_variable *class = gf_function_of(self->variable->definition)->class;
+    const gf_variable *member = gf_variable_of(gf_node_parent(self));
+    if (class == NULL)
+        return GF_PRIVATE;
+    /* A list or dictionary made in the class's body is the same one for every instance. */
+    if (gf_node_named(self, "cls") || gf_node_named(gf_node_parent(self), "__class__") ||
+        (member && member->in_class_body && !member->set_on_self &&
+         (member->value->kind == GF_COLLECTION || gf_node_is_empty(member->value))))
+        return GF_SHARED;
+    gf_tags tags = class->name->tags;
+    return class->has_one_object || ((tags & GF_SERVER) && !(tags & (GF_SESSION | GF_REQUEST)))
+               ? GF_ON_SERVER
+               : GF_ON_OBJECT;
+}
+
+gf_sharing gf_sharing_at(const gf_node *use)
+{
+    const gf_node *root = gf_node_root(use);
+    const gf_variable *variable = gf_variable_of(root);
+    if (gf_is_per_thread(gf_variable_of(use)) || gf_is_per_thread(variable) ||
+        is_request_proxy(root))
+        return GF_PRIVATE;
+    if (gf_node_named(root, "type"))
+        return GF_SHARED;
+    if (gf_node_is_self(root))
+        return root == use ? GF_PRIVATE : sharing_on_self(root);
+    /* Whatever lies behind a key or a call may well be one session's. */
+    for (const gf_node *step = use; step != root; step++)
+        if (step->kind != GF_FIELD)
+            return GF_PRIVATE;
+    return variable && variable->storage == GF_GLOBAL ? GF_SHARED : GF_PRIVATE;
+}
+
+gf_write gf_process_write_at(const gf_node *node)
+{
+    if (node->kind == GF_NAME || node->kind == GF_FIELD)
+        return gf_node_means(node, "os.environ") ? gf_write_at(node) : (gf_write){0};
+    if (!gf_node_calls(node, "setenv putenv chdir fchdir load_dotenv"))
+        return (gf_write){0};
+    const gf_node *receiver = gf_call_receiver(node), *first = gf_node_second(node);
+    const gf_node *second = gf_node_named(node, "setenv putenv") ? gf_node_next(first) : NULL;
+    if (first == NULL || (receiver && !gf_node_means(receiver, "os") &&
+                          !gf_node_named(receiver, "contextlib dotenv")))
+        return (gf_write){0};
+    return (gf_write){.at = node, .key = second ? first : NULL, .value = second ? second : first};
+}
+
+const gf_variable *gf_context_read_at(const gf_node *node)
+{
+    const gf_variable *variable = gf_variable_of(gf_call_receiver(node));
+    if (!gf_is_context_variable(variable) || !gf_node_named(node, "get"))
+        return NULL;
+    gf_tags tags = variable->name->tags;
+    return (tags & GF_NOISE) && !(tags & GF_CALLER) ? NULL : variable;
+}
+
+static bool is_switched_at_run_time(const gf_variable *variable)
+{
+    GF_EACH_USE (use, variable->uses)
+        if (gf_write_at(use).whole && !gf_runs_at_startup(gf_function_of(use)))
+            return true;
+    return false;
+}
+
+static const gf_node *environment_key_at(const gf_node *node)
+{
+    if (gf_node_calls(node, "getenv"))
+        return gf_node_second(node);
+    return gf_node_named(node, "environ") && node->kind != GF_CALL && gf_reads_at(node)
+               ? gf_key_at(node)
+               : NULL;
+}
+
+static bool reads_scope(const gf_node *node)
+{
+    if (node->kind != GF_CALL && node->kind != GF_NAME && node->kind != GF_FIELD)
+        return false;
+    const gf_variable *variable = gf_variable_of(node);
+    const gf_node *key = environment_key_at(node);
+    gf_tags tags = gf_node_tags(node);
+    bool current = (tags & GF_CURRENT) && (tags & (GF_SCOPE | GF_SESSION));
+    if (gf_node_is(key, GF_STRING))
+        return key->name && key->name->selects_scope;
+    if (node->kind == GF_CALL) {
+        const gf_variable *context = gf_context_read_at(node);
+        return context != NULL || (current && node->function == NULL && node->size <= 3 &&
+                                   !gf_node_is_self(gf_node_root(node)));
+    }
+    if (variable == NULL || variable->storage == GF_LOCAL || node->role == GF_AS_CALLEE)
+        return false;
+    if (gf_node_is(variable->definition, GF_IMPORT))
+        return current || is_request_proxy(node);
+    if (!(tags & (GF_SCOPE | GF_SESSION | GF_CURRENT)) || !gf_reads_at(node))
+        return false;
+    if (gf_is_per_thread(variable))
+        return (tags & (GF_SCOPE | GF_SESSION)) && !gf_is_context_variable(variable);
+    return (current || (tags & GF_SCOPE)) && !(tags & (GF_PLURAL | GF_CACHE)) &&
+           gf_sharing_at(node) == GF_SHARED && is_switched_at_run_time(variable);
+}
+
+gf_scope_use gf_scope_use_at(const gf_node *node)
+{
+    if (reads_scope(node))
+        return (gf_scope_use){node, node, 0};
+    const gf_function *callee = node->kind == GF_CALL ? node->function : NULL;
+    return callee && callee->scope ? (gf_scope_use){node, callee->scope, callee->scope_depth + 1u}
+                                   : (gf_scope_use){0};
+}
+
+gf_scope_use gf_scope_use_among(const gf_origins *origins)
+{
+    gf_scope_use best = {0};
+    for (size_t i = 0; i < origins->count; i++) {
+        gf_scope_use use = gf_scope_use_at(origins->items[i]);
+        if (use.at != NULL && (best.at == NULL || use.depth < best.depth))
+            best = use;
+    }
+    return best;
+}
+
+gf_scope_use gf_scope_use_in(const gf_node *value)
+{
+    gf_origins origins = {0};
+    gf_origins_add(&origins, value);
+    gf_scope_use use = gf_scope_use_among(&origins);
+    gf_origins_clear(&origins);
+    return use;
+}
+
+/* A constructor's result is what it stores on the object. */
+static void add_results(gf_origins *origins, const gf_function *function)
+{
+    bool constructor = gf_node_named(function->node, "__init__");
+    GF_EACH_NODE (each, function->node) {
+        if ((each->kind == GF_RETURN || each->kind == GF_YIELD) && gf_function_of(each) == function)
+            gf_origins_add(origins, gf_node_first(each));
+        else if (constructor && each->kind == GF_FIELD && each->role == GF_AS_TARGET)
+            gf_origins_add(origins, gf_write_at(each).value);
+    }
+}
+
+typedef GF_ARRAY(gf_function *) functions;
+
+/* Marks the function around `node` if its result depends on the scope within `depth` calls. */
+static void spread(const gf_node *node, unsigned depth, functions *found, functions *tried)
+{
+    gf_function *function = gf_function_of(node);
+    if (function->scope != NULL || function->variable == NULL || function->visited)
+        return;
+    function->visited = true;
+    GF_PUSH(tried, function);
+    gf_origins results = {0};
+    add_results(&results, function);
+    gf_scope_use use = gf_scope_use_among(&results);
+    gf_origins_clear(&results);
+    if (use.at != NULL && use.depth <= depth) {
+        function->scope = use.source;
+        function->scope_depth = use.depth;
+        GF_PUSH(found, function);
+    }
+}
+
+/* An environment variable selects the scope if running code points it at a profile. */
+static void mark_scope_keys(const gf_module *module)
+{
+    GF_EACH_NODE (each, module->syntax.nodes) {
+        gf_write write = gf_process_write_at(each);
+        if (gf_node_is(write.key, GF_STRING) && write.key->name != NULL &&
+            (gf_node_all_tags(write.at) & GF_SCOPE) && !gf_runs_at_startup(gf_function_of(each)))
+            write.key->name->selects_scope = true;
+    }
+}
+
+void gf_project_trace_scope(gf_project *project)
+{
+    functions found = {0}, tried = {0};
+    for (size_t i = 0; i < project->modules.count; i++)
+        mark_scope_keys(project->modules.items[i]);
+    for (size_t i = 0; i < project->modules.count; i++)
+        GF_EACH_NODE (each, project->modules.items[i]->syntax.nodes)
+            if (reads_scope(each))
+                spread(each, 0, &found, &tried);
+    for (size_t depth = 1, done = 0; tried.count > 0; depth++) {
+        while (tried.count > 0)
+            tried.items[--tried.count]->visited = false;
+        for (size_t end = found.count; done < end && depth <= MAX_SCOPE_DEPTH; done++)
+            GF_EACH_USE (call, found.items[done]->calls)
+                spread(call, depth, &found, &tried);
+    }
+    free(found.items);
+    free(tried.items);
+}

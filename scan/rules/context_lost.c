@@ -1,0 +1,162 @@
+/* context-lost: a hand-off to a thread whose work reads a context variable that nothing carries
+ * over. */
+#include "scan/facts/caller.h"
+#include "scan/facts/calls.h"
+#include "scan/facts/state.h"
+#include "scan/rules/rules.h"
+
+enum { SEARCH_DEPTH = 4, SURE_DEPTH = 2 };
+
+static const struct {
+    const char *callees, *keyword;
+    unsigned position;
+    bool on_pool; /* the name is too common to count on any other receiver */
+} hand_offs[] = {
+    {"Thread", "target", 1, false},
+    {"Timer", "function", 1, false},
+    {"run_in_executor", "func", 1, false},
+    {"start_new_thread", NULL, 0, false},
+    {"submit apply_async", "fn func", 0, false},
+    {"map imap imap_unordered starmap", "fn func", 0, true},
+};
+
+static bool is_pool(const gf_node *receiver)
+{
+    gf_origins origins = {0};
+    gf_origins_add(&origins, receiver);
+    gf_origins_add(&origins, gf_variable_of(receiver) ? receiver->variable->value : NULL);
+    bool pool = false;
+    for (size_t i = 0; i < origins.count; i++)
+        pool |= (gf_node_tags(origins.items[i]) & GF_POOL) != 0;
+    gf_origins_clear(&origins);
+    return pool;
+}
+
+static const gf_node *work_of(const gf_node *call)
+{
+    for (size_t i = 0; i < GF_COUNT(hand_offs); i++)
+        if (gf_node_named(call, hand_offs[i].callees) &&
+            (!hand_offs[i].on_pool || is_pool(gf_call_receiver(call))))
+            return gf_call_argument(call, hand_offs[i].position, hand_offs[i].keyword);
+    return NULL;
+}
+
+static bool copies_context(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    return (node->kind == GF_NAME || node->kind == GF_FIELD) && gf_node_named(node, "copy_context");
+}
+
+static bool is_copying_class(const gf_node *call)
+{
+    const gf_variable *class = gf_variable_of(gf_node_first(call));
+    return gf_node_is(call, GF_CALL) &&
+           (((gf_node_tags(call) & GF_CONTEXT) && (gf_node_tags(call) & GF_POOL)) ||
+            gf_call_argument(call, UINT8_MAX, "initializer context") ||
+            (class && gf_node_is(class->definition, GF_CLASS) &&
+             gf_search_down(&(gf_search){.wanted = copies_context}, class->definition)));
+}
+
+static bool carries_context(const gf_node *call, const gf_node *work)
+{
+    gf_origins origins = {0};
+    gf_origins_add(&origins, work);
+    gf_origins_add(&origins, gf_node_first(call));
+    const gf_variable *pool = gf_variable_of(gf_call_receiver(call));
+    bool carried = is_copying_class(call) || (pool && is_copying_class(pool->value)) ||
+                   (gf_node_named(work, "run") && (gf_node_all_tags(work) & GF_CONTEXT)) ||
+                   (call->function &&
+                    gf_search_down(&(gf_search){.wanted = copies_context}, call->function->node));
+    for (size_t i = 0; i < origins.count && !carried; i++) {
+        const gf_node *origin = origins.items[i];
+        bool wraps = origin->kind == GF_CALL && (origin == work || origin == gf_last_value(work));
+        carried =
+            copies_context(origin, NULL) || is_copying_class(origin) ||
+            (wraps && ((gf_node_tags(origin) & GF_CONTEXT) ||
+                       gf_search_down(&(gf_search){.wanted = copies_context, .limit = 1}, origin)));
+    }
+    gf_origins_clear(&origins);
+    return carried;
+}
+
+static bool reads_context(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    return node->kind == GF_CALL && gf_context_read_at(node) != NULL;
+}
+
+static bool sets_context(const gf_node *node, const void *variable)
+{
+    return node->kind == GF_CALL && gf_variable_of(gf_call_receiver(node)) == variable &&
+           gf_node_named(node, "set");
+}
+
+static bool is_ever_set(const gf_variable *variable)
+{
+    GF_EACH_USE (use, variable->uses)
+        if (use->role != GF_AS_TARGET && !gf_node_named(gf_node_parent(use), "get"))
+            return true;
+    return false;
+}
+
+static const gf_node *code_of(const gf_node *work)
+{
+    const gf_node *made = gf_last_value(work) ? gf_last_value(work) : work;
+    if (gf_node_calls(made, "partial"))
+        made = gf_node_second(made);
+    return gf_function_named(made) ? gf_function_named(made)->node : made;
+}
+
+/* Whether the work runs a callable or a coroutine that the function around it was given. */
+static const gf_node *runs_given_work(const gf_node *call, const gf_node *code)
+{
+    GF_EACH_NODE (each, code) {
+        const gf_node *parameter = each->kind == GF_NAME ? gf_parameter_of(each) : NULL;
+        if (parameter && gf_node_parent(parameter) == gf_function_of(call)->node &&
+            (each == code || each->role == GF_AS_CALLEE ||
+             gf_node_calls(gf_node_parent(each), "run run_until_complete")))
+            return each;
+    }
+    return NULL;
+}
+
+/* What some caller passes for it may read the context. */
+static bool search_given_work(gf_search *search, const gf_node *given)
+{
+    const gf_node *parameter = gf_parameter_of(given);
+    GF_EACH_USE (call, gf_function_of(parameter)->calls) {
+        const gf_node *argument = gf_argument_for(call, parameter);
+        if (argument && !carries_context(call, argument) &&
+            gf_search_down(search, code_of(argument)))
+            return true;
+    }
+    return false;
+}
+
+static void check(gf_suspects *suspects, const gf_node *call)
+{
+    const gf_node *work = work_of(call);
+    if (work == NULL || gf_runs_at_startup(gf_function_of(call)) || carries_context(call, work))
+        return;
+    const gf_node *code = code_of(work), *given = runs_given_work(call, code);
+    gf_search read = {.wanted = reads_context, .limit = SEARCH_DEPTH};
+    bool passed_on = given && search_given_work(&read, given);
+    if (!passed_on && !gf_search_down(&read, code))
+        return;
+    const gf_variable *variable = gf_context_read_at(read.found);
+    if (!is_ever_set(variable) ||
+        gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2}, code))
+        return;
+    bool near = gf_function_of(read.found)->module == gf_function_of(call)->module;
+    gf_level level = read.depth <= 1 && near                           ? GF_CERTAIN
+                     : passed_on || near || gf_serves_callers(call, 0) ? GF_LIKELY
+                                                                       : GF_POSSIBLE;
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){level, call, work, NULL},
+        "`%s` runs on another thread, where the context variable `%s` that it reads is unset",
+        work->kind == GF_LAMBDA ? "lambda" : gf_spelled(suspects, work), variable->name->text);
+    gf_relate(finding, work, "the work");
+    gf_relate(finding, read.found, "read here");
+}
+
+const gf_static_rule gf_rule_context_lost = {"context-lost", GF_KIND(GF_CALL), check};

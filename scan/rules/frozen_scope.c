@@ -1,0 +1,79 @@
+/* scope-frozen-at-import: a value that depends on the current scope, computed on import and used
+ * later. */
+#include "scan/facts/calls.h"
+#include "scan/facts/state.h"
+#include "scan/rules/rules.h"
+
+enum { SURE_DEPTH = 3, MAX_ALIASES = 3 };
+
+/* A function or a lambda in the value is run later, when it is called. */
+static gf_scope_use scope_use_now(const gf_node *value, unsigned aliases)
+{
+    GF_EACH_NODE (each, value) {
+        const gf_variable *variable = each->kind == GF_NAME ? each->variable : NULL;
+        gf_scope_use use = gf_scope_use_at(each);
+        if (use.at == NULL && variable && variable->module == gf_function_of(value)->module &&
+            variable->storage == GF_GLOBAL && variable->value < value && aliases < MAX_ALIASES)
+            use = scope_use_now(variable->value, aliases + 1);
+        if (use.at != NULL)
+            return use;
+        if (each->kind == GF_LAMBDA)
+            each += each->size - 1;
+    }
+    return (gf_scope_use){0};
+}
+
+static const gf_node *later_read(const gf_variable *variable)
+{
+    GF_EACH_USE (use, variable->uses) {
+        gf_function *reader = gf_function_of(use);
+        /* A function that reads the scope itself uses the constant only as a fallback. */
+        if (gf_reads_at(use) && !gf_runs_at_startup(reader) &&
+            !(reader->scope && gf_node_above(use, GF_IF) && reader->node->size < 60))
+            return use;
+    }
+    return NULL;
+}
+
+static bool is_in_main_guard(const gf_node *node)
+{
+    while ((node = gf_node_above(node, GF_IF)) != NULL)
+        if (gf_node_named(gf_node_find(gf_node_first(node), GF_NAME), "__name__"))
+            return true;
+    return false;
+}
+
+/* A script serves one profile: the one that it was started under. */
+static bool is_script(const gf_module *module)
+{
+    GF_EACH_CHILD (statement, module->syntax.nodes)
+        if (statement->kind == GF_IF && is_in_main_guard(gf_node_first(statement)))
+            return true;
+    return false;
+}
+
+static void check(gf_suspects *suspects, const gf_node *node)
+{
+    bool is_default = node->kind == GF_PARAMETER;
+    const gf_node *target = is_default ? node : gf_node_child(node, GF_AS_TARGET);
+    const gf_function *function =
+        gf_function_of(is_default ? gf_node_parent(gf_node_parent(node)) : node);
+    if (function->variable != NULL || gf_variable_of(target) == NULL || gf_node_in_c(node))
+        return;
+    gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE), 0);
+    const gf_node *read = use.at ? later_read(target->variable) : NULL;
+    if (read == NULL || is_in_main_guard(node) || gf_is_per_thread(target->variable))
+        return;
+    bool doubtful =
+        use.depth > SURE_DEPTH ||
+        (is_script(function->module) && gf_function_of(use.source)->module != function->module);
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){doubtful ? GF_POSSIBLE : GF_LIKELY, node, target, function->module},
+        "`%s` is computed once, on import, from `%s`, which depends on the current scope",
+        gf_spelled(suspects, target), gf_spelled(suspects, use.at));
+    gf_relate(finding, read, "used here");
+    gf_relate(finding, use.source, "the current scope is read here");
+}
+
+const gf_static_rule gf_rule_frozen_scope = {"scope-frozen-at-import",
+                                             GF_KIND(GF_ASSIGN) | GF_KIND(GF_PARAMETER), check};

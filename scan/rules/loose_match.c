@@ -1,0 +1,212 @@
+/* loose-name-match: a partial comparison with a grant's entry, or a name that changes between its
+ * check and its use. */
+#include <string.h>
+
+#include "scan/facts/caller.h"
+#include "scan/facts/checks.h"
+#include "scan/rules/rules.h"
+
+typedef struct match {
+    const gf_node *at, *whole, *part; /* `part` need only occur in `whole` */
+    const char *how;
+} match;
+
+/* The collection that `node` is one entry of, in a loop. */
+static const gf_node *collection_of(const gf_node *node)
+{
+    const gf_variable *variable = gf_variable_of(gf_node_root(gf_unwrap(node)));
+    GF_EACH_USE (use, variable && variable->storage == GF_LOCAL ? variable->uses : NULL)
+        if (gf_node_is(gf_node_binder(use), GF_LOOP))
+            return gf_node_child(gf_node_binder(use), GF_AS_VALUE);
+    return NULL;
+}
+
+static bool is_text(const gf_node *node, unsigned depth)
+{
+    const gf_variable *variable = gf_variable_of(node);
+    if (gf_node_calls(node, "getenv join strip lower read read_text str") ||
+        gf_node_is(node, GF_STRING))
+        return true;
+    if (gf_node_calls(node, "get"))
+        return gf_node_named(gf_call_receiver(node), "environ") ||
+               gf_node_is(gf_call_argument(node, 1, NULL), GF_STRING);
+    if (gf_node_is(node, GF_INDEX))
+        return gf_node_named(node + 1, "environ");
+    if (variable == NULL || depth > 2)
+        return false;
+    if (gf_last_value(node) != NULL)
+        return is_text(gf_last_value(node), depth + 1);
+    const gf_node *declared =
+        gf_parameter_of(node) ? variable->definition : gf_node_binder(variable->uses);
+    return gf_node_named(gf_node_child(declared, GF_AS_TYPE), "str") ||
+           is_text(variable->value, depth + 1);
+}
+
+/* Whether the function also compares the lengths, or looks at the byte after the match. */
+static bool checks_the_end(const gf_node *call, const gf_node *length)
+{
+    GF_EACH_NODE (each, gf_function_of(call)->node) {
+        const gf_node *parent = gf_node_parent(each);
+        if (gf_node_within(each, call) || !gf_node_same(each, length))
+            continue;
+        if ((parent->kind == GF_INDEX && parent->role != GF_AS_TARGET) ||
+            ((parent->op == GF_OP_EQUAL || parent->op == GF_OP_UNEQUAL) &&
+             !gf_node_is_literal(gf_node_second(parent))))
+            return true;
+    }
+    return false;
+}
+
+static match match_in_c(const gf_node *call)
+{
+    const gf_node *first = gf_node_second(call), *second = gf_node_next(first);
+    const gf_node *length = gf_node_next(second);
+    if (gf_node_named(call, "strstr strcasestr"))
+        return (match){call, first, second, "substring"};
+    const gf_node *size = gf_last_value(length) ? gf_last_value(length) : length;
+    bool fixed = gf_node_is(size, GF_NUMBER) || (gf_node_tags(size) & GF_CAPITALS) ||
+                 (size && size->op == GF_OP_PLUS) || (size && gf_node_named(size + 1, "sizeof"));
+    if (!gf_node_named(call, "strncmp strncasecmp memcmp") || length == NULL || fixed ||
+        checks_the_end(call, length))
+        return (match){0};
+    return (match){call, first, second, "prefix"};
+}
+
+static match match_at(const gf_node *node)
+{
+    const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
+    if (container != NULL) {
+        bool entry_in_name =
+            gf_is_grant(collection_of(node + 1)) && !(gf_label_tags(container) & GF_PLURAL) &&
+            (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)));
+        bool name_in_entry = container->kind == GF_NAME && gf_is_grant(collection_of(container)) &&
+                             gf_node_above(node, GF_COMPREHENSION);
+        return entry_in_name || name_in_entry || (gf_is_grant(container) && is_text(container, 0))
+                   ? (match){node, container, node + 1, "substring"}
+                   : (match){0};
+    }
+    if (gf_node_calls(node, "startswith endswith") && gf_call_receiver(node))
+        return (match){node, gf_call_receiver(node), argument,
+                       gf_node_named(node, "startswith") ? "prefix" : "suffix"};
+    if (gf_node_calls(node, "match search") && gf_node_means(gf_call_receiver(node), "re"))
+        return (match){node, gf_node_next(argument), argument, "an unanchored pattern"};
+    return gf_node_calls(node, "strstr strcasestr strncmp strncasecmp memcmp") ? match_in_c(node)
+                                                                               : (match){0};
+}
+
+/* `entry + "/"`, `entry[:-1]` after a test for "*", or an entry that is called a prefix. */
+static bool is_meant_to_be_partial(const match *found)
+{
+    const gf_node *part = gf_last_value(found->part) ? gf_last_value(found->part) : found->part;
+    if (gf_node_find(part, GF_STRING) && !gf_is_grant(part))
+        return true;
+    gf_tags tags = gf_node_all_tags(found->part) | gf_label_tags(collection_of(found->part));
+    if ((tags & GF_PATTERN) && (!gf_is_grant(collection_of(found->part)) ||
+                                (gf_label_tags(collection_of(found->part)) & GF_PATTERN)))
+        return true;
+    GF_EACH_NODE (each, gf_function_of(found->at)->node)
+        if (each->kind == GF_STRING && strchr(gf_node_text(each), '*') &&
+            !gf_container_of(gf_node_parent(each)) &&
+            (gf_node_in_c(each) || gf_node_parent(each)->kind == GF_CALL))
+            return true;
+    return part->op == GF_OP_PLUS;
+}
+
+static bool is_from_grant(const gf_node *side)
+{
+    if (gf_node_in_c(side))
+        return gf_tags_name_grant(gf_flow_tags(side) & ~GF_SELECT);
+    return gf_is_grant(collection_of(side)) ||
+           (gf_is_grant(side) && ((gf_label_tags(side) & (GF_PLURAL | GF_ALLOW)) != 0));
+}
+
+static void check_match(gf_suspects *suspects, const match *found)
+{
+    if (found->whole == NULL || found->part == NULL || gf_node_is_literal(found->part))
+        return;
+    const gf_node *function = gf_function_of(found->at)->node;
+    gf_tags tags = gf_node_all_tags(found->at) | gf_label_tags(collection_of(found->part));
+    bool granted = is_from_grant(found->part) || is_from_grant(found->whole);
+    bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
+                   (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
+                   (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
+    if (!(granted || decides) || (tags & GF_DENY) || is_meant_to_be_partial(found))
+        return;
+    gf_level level = tags & GF_LOCATION ? GF_POSSIBLE : granted && decides ? GF_CERTAIN : GF_LIKELY;
+    gf_suspect_add(suspects, (gf_claim){level, found->at, found->part, NULL},
+                   "`%s` is matched against `%s` by %s, so other names pass too",
+                   gf_spelled(suspects, found->whole), gf_spelled(suspects, found->part),
+                   found->how);
+}
+
+static bool rewrites(const gf_node *call, const gf_variable *name)
+{
+    if (gf_node_calls(call, "lower upper casefold strip lstrip rstrip replace removeprefix "
+                            "removesuffix split rsplit partition rpartition"))
+        return gf_variable_of(gf_node_root(call)) == name;
+    if (!gf_node_is(call, GF_CALL) || !(gf_node_all_tags(call + 1) & GF_REWRITE))
+        return false;
+    GF_EACH_CHILD (argument, call)
+        if (gf_variable_of(argument) == name)
+            return true;
+    return false;
+}
+
+static const gf_node *rewrite_after(const gf_node *test, const gf_node *choice,
+                                    const gf_variable *name)
+{
+    gf_origins origins = {0};
+    gf_origins_add(&origins, choice);
+    const gf_node *found = NULL;
+    for (size_t i = 0; i < origins.count; i++)
+        if (origins.items[i] >= gf_node_end(test) && rewrites(origins.items[i], name))
+            found = origins.items[i];
+    gf_origins_clear(&origins);
+    /* C rewrites in place. */
+    for (const gf_node *each = gf_node_end(test); gf_node_in_c(test) && each < choice; each++)
+        if (rewrites(each, name))
+            found = each;
+    return found;
+}
+
+static void check_order(gf_suspects *suspects, const gf_node *test, const gf_node *name)
+{
+    const gf_variable *variable = gf_variable_of(name);
+    const gf_node *end = gf_node_end(gf_function_of(test)->node);
+    if (variable == NULL || variable->storage != GF_LOCAL || gf_node_is_self(name))
+        return;
+    for (const gf_node *each = gf_node_end(gf_node_statement(test)); each < end; each++) {
+        const gf_node *choice = gf_dispatch_choice(each);
+        const gf_node *rewrite = choice ? rewrite_after(test, choice, variable) : NULL;
+        if (rewrite == NULL)
+            continue;
+        for (const gf_node *again = rewrite; again < each; again++)
+            if (gf_node_same(gf_container_of(again), gf_container_of(test)) ||
+                (again->kind == GF_CALL && gf_is_check(again)))
+                return;
+        gf_finding *finding = gf_suspect_add(
+            suspects, (gf_claim){GF_LIKELY, rewrite, name, variable},
+            "`%s` is rewritten after its check, so the name that runs is not the one checked",
+            gf_node_text(name));
+        gf_relate(finding, test, "checked here");
+        gf_relate(finding, each, "dispatched here");
+        return;
+    }
+}
+
+static void check(gf_suspects *suspects, const gf_node *node)
+{
+    match found = match_at(node);
+    const gf_node *list = gf_container_of(node);
+    if (found.at != NULL)
+        check_match(suspects, &found);
+    else if (list && gf_decision_of(node) && (gf_is_grant(list) || (gf_label_tags(list) & GF_DENY)))
+        check_order(suspects, node, node + 1);
+    else if (node->kind == GF_CALL && gf_is_check(node))
+        GF_EACH_CHILD (argument, node)
+            if (argument->kind == GF_NAME && (gf_node_tags(argument) & (GF_TOOL | GF_LABEL)))
+                check_order(suspects, node, argument);
+}
+
+const gf_static_rule gf_rule_loose_match = {"loose-name-match",
+                                            GF_KIND(GF_CALL) | GF_KIND(GF_BINARY), check};

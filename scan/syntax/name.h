@@ -1,0 +1,29 @@
+/* Identifiers and short strings, each stored once, so that equal names are equal pointers. */
+#ifndef GF_NAME_H
+#define GF_NAME_H
+
+#include "scan/syntax/words.h"
+
+typedef struct gf_name {
+    struct gf_name *next;
+    uint64_t hash;
+    gf_tags tags;
+    /* Indexes of the whole project, filled when it is linked. */
+    struct gf_importable *modules; /* the files that an import of this name may mean */
+    struct gf_function *methods;   /* the methods of this name */
+    struct gf_variable *symbol;    /* C's external symbol */
+    bool selects_scope;            /* an environment variable that says which profile is current */
+    char text[];
+} gf_name;
+
+typedef struct gf_lexicon gf_lexicon;
+
+gf_lexicon *gf_lexicon_new(const gf_scan_options *options);
+void gf_lexicon_free(gf_lexicon *names);
+/* Any thread may call this. The table owns the result. */
+gf_name *gf_lexicon_intern(gf_lexicon *names, gf_bytes text);
+
+/* Whether `text` is one of `choices`, which spaces separate. */
+bool gf_is_one_of(const char *text, const char *choices);
+
+#endif

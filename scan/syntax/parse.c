@@ -1,0 +1,86 @@
+#include "scan/syntax/parse.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "scan/syntax/lower.h"
+
+/* Recovery from errors can take quadratic time. Real source needs a twentieth of this. */
+#define BASE_SECONDS 2.0
+#define SECONDS_PER_BYTE 3e-6
+
+struct gf_parser {
+    TSParser *parser;
+    gf_lexicon *names;
+    gf_dialect dialects[2];
+};
+
+gf_parser *gf_parser_new(gf_lexicon *names)
+{
+    gf_parser *parser = gf_alloc(1, sizeof *parser);
+    parser->parser = ts_parser_new();
+    parser->names = names;
+    gf_dialect_init(&parser->dialects[GF_SOURCE_PYTHON], gf_python_grammar());
+    gf_dialect_init(&parser->dialects[GF_SOURCE_C], gf_c_grammar());
+    return parser;
+}
+
+void gf_parser_free(gf_parser *parser)
+{
+    for (size_t i = 0; i < GF_COUNT(parser->dialects); i++)
+        gf_dialect_clear(&parser->dialects[i]);
+    ts_parser_delete(parser->parser);
+    free(parser);
+}
+
+static const char *read_source(void *payload, uint32_t offset, TSPoint point, uint32_t *size)
+{
+    (void)point;
+    const gf_bytes *source = payload;
+    *size = offset < source->size ? source->size - offset : 0;
+    return *size ? source->data + offset : "";
+}
+
+/* The thread's own time, so that a busy machine skips no file. */
+static double thread_seconds(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+typedef struct allowance {
+    double until;
+    unsigned polls;
+} allowance;
+
+static bool is_overdue(TSParseState *state)
+{
+    allowance *left = state->payload;
+    return ++left->polls % 64 == 0 && thread_seconds() > left->until;
+}
+
+bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes source,
+                     gf_syntax *syntax, gf_error *error)
+{
+    const gf_dialect *dialect = &parser->dialects[language];
+    allowance left = {thread_seconds() + BASE_SECONDS + SECONDS_PER_BYTE * (double)source.size, 0};
+    /* This also drops what is left of a parse that was given up. */
+    ts_parser_set_language(parser->parser, dialect->language);
+    TSTree *tree = ts_parser_parse_with_options(
+        parser->parser, NULL, (TSInput){&source, read_source, TSInputEncodingUTF8, NULL},
+        (TSParseOptions){&left, is_overdue});
+    if (tree == NULL)
+        return gf_fail(error, "it has too many syntax errors to parse in good time");
+
+    bool lowered = gf_lower(dialect, parser->names, source, ts_tree_root_node(tree), syntax);
+    ts_tree_delete(tree);
+    return lowered || gf_fail(error, "it is nested more than %d deep", GF_MAX_NESTING);
+}
+
+void gf_syntax_clear(gf_syntax *syntax)
+{
+    free(syntax->nodes);
+    free(syntax->comments.items);
+    *syntax = (gf_syntax){0};
+}
