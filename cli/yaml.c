@@ -7,6 +7,14 @@
 
 enum { MOST_BYTES = 256 * 1024 };
 
+/* Two causes that an editor does not show. */
+static const char *advise(gf_bytes source)
+{
+    if (gf_bytes_contain(source, "\xc2\xa0"))
+        return "; replace its no-break spaces with plain ones";
+    return gf_bytes_contain(source, "\t") ? "; indent with spaces, not tabs" : "";
+}
+
 static bool load_next(yaml_parser_t *parser, const char *path, gf_bytes source,
                       yaml_document_t *document, gf_error *error)
 {
@@ -16,9 +24,7 @@ static bool load_next(yaml_parser_t *parser, const char *path, gf_bytes source,
     bool undecodable = parser->error == YAML_READER_ERROR;
     for (size_t i = 0; undecodable && i < parser->problem_offset && i < source.size; i++)
         line += source.data[i] == '\n';
-    const char *advice = undecodable                      ? "; save it as UTF-8"
-                         : gf_bytes_contain(source, "\t") ? "; indent with spaces, not tabs"
-                                                          : "";
+    const char *advice = undecodable ? "; save it as UTF-8" : advise(source);
     return gf_fail(error, "%s:%zu: not valid YAML: %s%s", path, line,
                    parser->problem ? parser->problem : "cannot be read", advice);
 }
