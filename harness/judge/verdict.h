@@ -1,0 +1,50 @@
+/* What the judges saw go wrong in one run. A symptom becomes a rule only once its scenario is
+ * shrunk, since the same symptom has different causes. */
+#ifndef GF_VERDICT_H
+#define GF_VERDICT_H
+
+#include "harness/support/memory.h"
+#include "harness/support/text.h"
+
+typedef enum gf_symptom {
+    GF_SYMPTOM_GAINED,   /* a handler ran outside the grant */
+    GF_SYMPTOM_REFUSED,  /* a request that had to run was turned down */
+    GF_SYMPTOM_UNSERVED, /* or got no answer, after some other request */
+    GF_SYMPTOM_OFFERED,
+    GF_SYMPTOM_UNAUTHENTICATED,
+    GF_SYMPTOM_OVER_BUDGET,
+    GF_SYMPTOM_BLOCKED,
+    GF_SYMPTOM_REPLAYED,
+    GF_SYMPTOM_MISNAMED, /* a handler was told of another session */
+    GF_SYMPTOM_MISMATCH,
+    GF_SYMPTOM_VALUE, /* a value differs from the solo run's */
+    GF_SYMPTOM_ENVIRONMENT,
+    GF_SYMPTOM_RACE,
+    GF_SYMPTOM_DEADLOCK,
+    GF_SYMPTOM_CRASH,
+    GF_SYMPTOM_TIMEOUT,
+    GF_SYMPTOMS,
+} gf_symptom;
+
+typedef struct gf_violation {
+    gf_symptom symptom;
+    unsigned step;
+    int ask, tool, transport; /* indexes, or -1 */
+    bool granted_something;   /* the step was allowed some tool */
+    unsigned count;           /* handler runs; for MISNAMED, the session told plus 1 */
+    uint64_t site;            /* of a race or a crash: tells one from another in the same build */
+    /* Cut short if need be. `name` is the tool, source, argument, key or variable. */
+    char name[80], found[80], expected[80];
+} gf_violation;
+
+/* At most one violation of each symptom, name and site for a step. The owner frees `items`. */
+typedef GF_ARRAY(gf_violation) gf_verdict;
+
+enum { GF_DYNAMIC_RULES = 18, GF_STATES = 4096 };
+
+/* How often each rule was put to a test that it could have failed, in the order of gf_rule_at(). */
+typedef struct gf_checks {
+    uint64_t counts[GF_DYNAMIC_RULES];
+} gf_checks;
+
+#endif

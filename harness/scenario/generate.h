@@ -1,0 +1,19 @@
+/* Random scenarios, made from the policy alone. */
+#ifndef GF_GENERATE_H
+#define GF_GENERATE_H
+
+#include "harness/scenario/scenario.h"
+#include "harness/support/clock.h"
+
+typedef struct gf_generator {
+    const gf_policy *policy;
+    gf_random *random;
+    const gf_strings *constants; /* strings from the target's code; may be NULL */
+} gf_generator;
+
+/* Each fills an empty `scenario` with one that fits the policy. */
+void gf_generate(const gf_generator *generator, gf_scenario *scenario);
+/* Two to ten sessions with different grants or profiles, and only plain requests. */
+void gf_generate_concurrent(const gf_generator *generator, gf_scenario *scenario);
+
+#endif
