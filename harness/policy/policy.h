@@ -24,6 +24,9 @@ typedef enum gf_step_kind {
 /* What an adapter implements: a bit for each gf_step_kind, and these. */
 enum { GF_CAN_LAUNCH = 1 << 16, GF_CAN_COPY_LAUNCH_KEYS = 1 << 17, GF_CAN_TURN = 1 << 18 };
 
+/* What is sent with a tool that declares no arguments, and with an undeclared name. */
+#define GF_DEFAULT_ARGUMENTS "{\"ref\": \"{id}\"}"
+
 typedef struct gf_blocked {
     const char *name;
     const char *value; /* JSON */

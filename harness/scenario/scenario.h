@@ -80,12 +80,15 @@ bool gf_ask_is_plain(const gf_ask *ask);
 
 /* Makes any scenario one that the policy allows, by changing or dropping what it does not, zeroes
  * all that has no effect, and numbers sessions, threads and profiles in order of appearance. Among
- * requests that arrive together, at most one is then raw or without a mark. */
+ * requests that arrive together, at most one is then raw, and none is to a tool without a mark.
+ * Between a pause and its resume, other steps of that session or on that thread are dropped. */
 void gf_scenario_fit(gf_scenario *scenario, const gf_policy *policy);
 
 /* The compact form, which is what engines store and workers are sent. Equal scenarios give equal
  * bytes. Decoding takes any bytes, and fails only on a newer format; fit what it gives. */
 void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes);
 GF_MUST_USE bool gf_scenario_decode(gf_bytes bytes, gf_scenario *scenario, gf_error *error);
+/* Whether `bytes` start as the compact form does. */
+bool gf_scenario_is_compact(gf_bytes bytes);
 
 #endif
