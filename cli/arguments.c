@@ -17,21 +17,52 @@ static const char *long_name(const char *word)
     return word;
 }
 
-static bool find_command(const char *word, const gf_command **command, gf_error *error)
+/* Adds the first words of the commands, or with `first` the second words that follow it. */
+static void list_words(const char *first, gf_text *words)
 {
-    const char *name = strcmp(word, "--version") == 0 ? "version" : word;
-    gf_text names = {0};
     for (const gf_command *const *row = gf_command_table; *row != NULL; row++) {
-        gf_text_join(&names, " ", (*row)->name);
+        char *rest = gf_strdup((*row)->name), *head = strsep(&rest, " ");
+        if (first == NULL && !gf_words_have(words->data, head))
+            gf_text_join(words, " ", head);
+        else if (first != NULL && rest != NULL && strcmp(first, head) == 0)
+            gf_text_join(words, " ", rest);
+        free(head);
+    }
+}
+
+static bool refuse_command(char *const *words, gf_text *names, gf_error *error)
+{
+    if (names->size > 0 && (words[1] == NULL || words[1][0] == '-'))
+        return gf_fail(error, "%s must be followed by one of: %s", words[0], names->data);
+    if (names->size > 0)
+        return gf_fail_unknown(error, "command", words[1], names->data) ||
+               gf_fail_within(error, "%s", words[0]);
+    if (words[0][0] == '-')
+        return gf_fail(error, "the command comes before \"%.80s\"; see grantfence --help",
+                       words[0]);
+    list_words(NULL, names);
+    return gf_fail_unknown(error, "command", words[0], names->data);
+}
+
+/* Returns the words that follow the command's name, or NULL. Asked for help on the first word of
+ * two, it leaves `command` NULL, since the overview lists them. */
+static char *const *find_command(char *const *words, const gf_command **command,
+                                 gf_options *options, gf_error *error)
+{
+    gf_text seconds = {0};
+    list_words(words[0], &seconds);
+    const char *second = seconds.size > 0 ? words[1] : NULL;
+    char *name = gf_format("%s%s%s", strcmp(words[0], "--version") == 0 ? "version" : words[0],
+                           second ? " " : "", second ? second : "");
+    for (const gf_command *const *row = gf_command_table; *row != NULL; row++)
         if (strcmp((*row)->name, name) == 0)
             *command = *row;
-    }
-    if (*command == NULL && word[0] == '-')
-        gf_fail(error, "the command comes before \"%.80s\"; see grantfence --help", word);
-    else if (*command == NULL)
-        gf_fail_unknown(error, "command", word, names.data);
-    gf_text_clear(&names);
-    return *command != NULL;
+    options->help |= second != NULL && strcmp(long_name(second), "--help") == 0;
+    bool ok = *command != NULL || (seconds.size > 0 && options->help) ||
+              refuse_command(words, &seconds, error);
+    free(name);
+    gf_text_clear(&seconds);
+    return ok ? words + 1 + (second != NULL) : NULL;
 }
 
 static bool takes(const gf_command *command, const gf_option *option)
@@ -123,10 +154,11 @@ bool gf_arguments_read(char *const *arguments, const gf_command **command, gf_op
         return gf_fail(error, "name a command; try grantfence demo, or grantfence --help");
     if (strcmp(long_name(arguments[0]), "--help") == 0 || strcmp(arguments[0], "help") == 0) {
         options->help = true;
-        return arguments[1] == NULL || find_command(arguments[1], command, error);
+        return arguments[1] == NULL || find_command(arguments + 1, command, options, error);
     }
-    if (!find_command(arguments[0], command, error))
-        return false;
-    bool ok = read_words(*command, arguments + 1, options, error);
+    char *const *rest = find_command(arguments, command, options, error);
+    if (*command == NULL)
+        return rest != NULL;
+    bool ok = read_words(*command, rest, options, error);
     return options->help || (ok && count_operands(*command, &options->operands, error));
 }

@@ -25,29 +25,12 @@ static gf_strings source_folders(const gf_options *options)
     gf_strings folders = {0};
     const gf_options *target = NULL;
     for (size_t i = 0; (target = gf_options_target(options, i)) != NULL; i++) {
-        char *folder = gf_target_sources(target);
+        char *folder = gf_target_sources(target->operands.items[0], target->home);
         if (folder != NULL)
             gf_strings_add(&folders, folder);
         free(folder);
     }
     return folders;
-}
-
-static bool holds_all(const char *folder, const gf_strings *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        if (!gf_path_within(paths->items[i], folder))
-            return false;
-    return true;
-}
-
-/* The checkout where it can be, so that static and dynamic findings name a file alike. */
-static char *choose_root(const gf_options *options, const gf_strings *folders,
-                         const gf_strings *paths)
-{
-    if (folders->count == 1 && holds_all(folders->items[0], paths))
-        return gf_strdup(folders->items[0]);
-    return options->config && options->scan.count > 0 ? gf_path_folder(options->config) : NULL;
 }
 
 static void scan_sources(const gf_options *options, gf_report *report)
@@ -60,9 +43,10 @@ static void scan_sources(const gf_options *options, gf_report *report)
         gf_strings_add(&report->unchecked, "static rules");
         gf_strings_add(&report->warnings, "this build has no parsers, so nothing was scanned");
     } else {
-        char *root = choose_root(options, &folders, paths);
+        /* The checkout where it can be, so that static and dynamic findings name a file alike. */
+        bool lone = !options->root && folders.count == 1 && gf_paths_within(paths, *folders.items);
+        const char *root = lone ? folders.items[0] : NULL;
         gf_phase_scan(options, paths, root, deadline_for(options, scan_share), report);
-        free(root);
     }
     gf_strings_clear(&folders);
 }

@@ -16,7 +16,7 @@
 #define GF_ANY_NUMBER SIZE_MAX
 
 typedef struct gf_command {
-    const char *name;
+    const char *name;     /* one word, or two */
     const char *operands; /* as the help shows them: "TARGET PATH..." */
     size_t least, most;   /* how many of them it takes */
     const char *summary;  /* one line, with no full stop */
@@ -40,6 +40,7 @@ extern const gf_command gf_command_fuzz;
 extern const gf_command gf_command_race;
 extern const gf_command gf_command_replay;
 extern const gf_command gf_command_scan;
+extern const gf_command gf_command_corpus_merge;
 extern const gf_command gf_command_cc;
 extern const gf_command gf_command_version;
 

@@ -10,9 +10,9 @@
 #include "reports/path.h"
 
 /* But for "format", "target" and "targets", a key is the option of the same name. */
-#define TARGET_KEYS "target python corpus watch engine jobs allow-env allow-write allow-port"
+#define TARGET_KEYS "target python watch engine jobs allow-env allow-write allow-port"
 #define TOP_KEYS                                                                                   \
-    "format targets " TARGET_KEYS " baseline time scan no-scan exclude all grant-word "            \
+    "format targets " TARGET_KEYS " corpus baseline time scan no-scan exclude all grant-word "     \
     "session-word scope-word"
 
 static const char path_keys[] = "python corpus baseline scan allow-write";
@@ -222,6 +222,24 @@ static bool apply_all(const config *file, gf_options *options, gf_error *error)
     return true;
 }
 
+/* Whichever targets this run takes, paths start where they do for a bare `check`. */
+static void place_sources(const config *file, gf_options *options)
+{
+    gf_strings folders = {0};
+    for (size_t i = 0; i < file->entries.count; i++) {
+        char *folder = gf_target_sources(file->entries.items[i].target, options->home);
+        if (folder != NULL)
+            gf_strings_add(&folders, folder);
+        free(folder);
+    }
+    bool lone = folders.count == 1 && gf_paths_within(&options->scan, folders.items[0]);
+    options->root = gf_strdup(lone ? folders.items[0] : file->folder);
+    if (options->scan.count == 0 && !gf_command_takes_target(file->command))
+        options->scan = folders;
+    else
+        gf_strings_clear(&folders);
+}
+
 static bool apply(config *file, gf_options *options, gf_error *error)
 {
     bool targeted = gf_command_takes_target(file->command);
@@ -235,6 +253,8 @@ static bool apply(config *file, gf_options *options, gf_error *error)
     }
     if (!read_settings(file, file->top, options, error))
         return false;
+    if (!file->foreign)
+        place_sources(file, options);
     if (chosen != NULL)
         return apply_entry(file, chosen, options, error);
     return !targeted || named || apply_all(file, options, error);

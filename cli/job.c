@@ -12,9 +12,9 @@
 /* Shares of --time: for today's tree under --since, and at most for a baseline's reproducers. */
 static const double today_share = 0.65, retest_share = 0.4;
 
-static bool check_options(const gf_options *options, gf_error *error)
+static bool check_options(const gf_command *command, const gf_options *options, gf_error *error)
 {
-    if (gf_options_target(options, 0) == NULL)
+    if (gf_command_takes_target(command) && gf_options_target(options, 0) == NULL)
         return gf_fail(error, "nothing to check: name it, or list it in %s",
                        options->config ? options->config : "a grantfence.yml in this folder");
     if (options->update_baseline && options->baseline == NULL)
@@ -72,7 +72,7 @@ static bool retest_entries(const gf_options *options, gf_baseline *baseline, gf_
 static bool prepare(const gf_command *command, gf_options *options, gf_baseline **baseline,
                     gf_tree *tree, gf_error *error)
 {
-    if (!check_options(options, error) || !open_baseline(options, baseline, error))
+    if (!check_options(command, options, error) || !open_baseline(options, baseline, error))
         return false;
     if (options->since != NULL && !gf_since_open(command, options, tree, error))
         return gf_fail_within(error, "--since");

@@ -199,6 +199,7 @@ gf_options gf_options_copy(const gf_options *options)
 {
     gf_options copy = *options;
     memset(&copy.targets, 0, sizeof copy.targets);
+    copy.root = gf_strdup(copy.root);
     copy.label = gf_strdup(copy.label);
     own_strings(&copy.operands);
     own_strings(&copy.known);
@@ -219,6 +220,7 @@ void gf_options_clear(gf_options *options)
         free(options->targets.items[i]);
     }
     free(options->targets.items);
+    free(options->root);
     free(options->label);
     gf_strings_clear(&options->operands);
     gf_strings_clear(&options->known);

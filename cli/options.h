@@ -26,6 +26,9 @@ typedef struct gf_options {
     gf_allowance allow;
 
     gf_strings known; /* the baseline's fingerprints */
+    /* Where scanned paths start in the project of grantfence.yml, so that every command gives a
+     * static finding the same fingerprint; else NULL. */
+    char *root;
     /* A target's name in grantfence.yml, which also starts its fingerprints; else NULL. */
     char *label;
     /* With several targets, the options of each. Its one operand is the target. */

@@ -38,6 +38,8 @@ static void record_scan(const gf_strings *paths, const gf_scan_options *scan, do
 void gf_phase_scan(const gf_options *options, const gf_strings *paths, const char *root,
                    double deadline, gf_report *report)
 {
+    if (root == NULL && options->root != NULL && gf_paths_within(paths, options->root))
+        root = options->root;
     gf_scan_options scan = {
         .all = options->all,
         .jobs = gf_options_given(options, "jobs") ? (unsigned)options->jobs : 0,

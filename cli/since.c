@@ -15,12 +15,13 @@ enum { MOST_ADAPTER_BYTES = 16 * 1024 * 1024 };
 bool gf_since_open(const gf_command *command, const gf_options *options, gf_tree *tree,
                    gf_error *error)
 {
+    const gf_strings *paths = options->operands.count > 0 ? &options->operands : &options->scan;
     if (!gf_command_takes_target(command))
-        return gf_tree_open(tree, options->operands.items[0], options->since, error);
+        return gf_tree_open(tree, paths->count > 0 ? paths->items[0] : ".", options->since, error);
     const gf_options *target = NULL;
     bool ok = true;
     for (size_t i = 0; ok && (target = gf_options_target(options, i)) != NULL; i++) {
-        char *sources = gf_target_sources(target);
+        char *sources = gf_target_sources(target->operands.items[0], target->home);
         if (sources == NULL)
             ok = gf_fail(error,
                          "%s is neither a checkout nor a Python adapter, so it cannot be run as it "

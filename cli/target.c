@@ -70,9 +70,9 @@ bool gf_target_same(const char *left, const char *right, const char *home)
     return same;
 }
 
-char *gf_target_sources(const gf_options *options)
+char *gf_target_sources(const char *target, const char *home)
 {
-    gf_target_name name = gf_target_split(options->operands.items[0], options->home, NULL);
+    gf_target_name name = gf_target_split(target, home, NULL);
     const char *extension = strrchr(name.program, '.');
     char *sources = NULL;
     if (name.word_is_path && gf_path_is_folder(name.word))

@@ -17,8 +17,8 @@ gf_target_name gf_target_split(const char *target, const char *home, const char 
 char *gf_target_join(gf_target_name name);
 /* Whether two targets are the same, however their paths are spelled. */
 bool gf_target_same(const char *left, const char *right, const char *home);
-/* The checkout or the adapter's folder of the first operand; NULL if it is built or wholly
+/* The checkout or the adapter's folder; NULL if the target is built or wholly
  * bundled. The caller frees it. */
-char *gf_target_sources(const gf_options *options);
+char *gf_target_sources(const char *target, const char *home);
 
 #endif

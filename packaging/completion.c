@@ -33,13 +33,14 @@ static void write_choices(gf_text *text, const gf_option *option)
 
 static void write_commands(gf_text *text)
 {
-    gf_text_add(text, "    case $COMP_CWORD:${COMP_WORDS[1]} in\n"
-                      "    1:*) options+=' --version' words='");
+    gf_text_add(text, "    local name names=(");
     for (const gf_command *const *row = gf_command_table; *row != NULL; row++)
-        gf_text_printf(text, " %s", (*row)->name);
-    gf_text_add(text, "' ;;\n");
+        gf_text_printf(text, " '%s'", (*row)->name);
+    gf_text_add(text, ")\n"
+                      "    case \"$COMP_CWORD:${COMP_WORDS[*]:1:2} \" in\n"
+                      "    1:*) options+=' --version' words=${names[*]%% *} ;;\n");
     for (const gf_command *const *row = gf_command_table; *row != NULL; row++) {
-        gf_text_printf(text, "    *:%s) options+='", (*row)->name);
+        gf_text_printf(text, "    *:'%s '*) options+='", (*row)->name);
         gf_pages_list_options(text, *row, " ");
         gf_text_add(text, "' words='");
         bool takes_rule = (*row)->operands != NULL && strstr((*row)->operands, "RULE") != NULL;
@@ -47,7 +48,10 @@ static void write_commands(gf_text *text)
             gf_text_printf(text, " %s", gf_rule_at(i)->id);
         gf_text_add(text, "' ;;\n");
     }
-    gf_text_add(text, "    esac\n");
+    gf_text_add(text, "    2:*) for name in \"${names[@]}\"; do\n"
+                      "        [[ $name != \"${COMP_WORDS[1]} \"* ]] || words+=\" ${name#* }\"\n"
+                      "    done ;;\n"
+                      "    esac\n");
 }
 
 static void write_values(gf_text *text)

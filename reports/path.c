@@ -52,6 +52,14 @@ static size_t shared_length(const char *left, const char *right)
     }
 }
 
+bool gf_paths_within(const gf_strings *paths, const char *folder)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (!gf_path_within(paths->items[i], folder))
+            return false;
+    return true;
+}
+
 char *gf_path_from(const char *folder, const char *path)
 {
     char *from = gf_path_absolute(folder), *to = gf_path_absolute(path);

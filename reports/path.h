@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "harness/support/memory.h"
+
 /* `path` as seen from outside `folder`, which may be NULL. An absolute path stays as it is. */
 char *gf_path_join(const char *folder, const char *path);
 /* The folder that holds `path`; "." for a bare name. */
@@ -13,6 +15,7 @@ char *gf_path_folder(const char *path);
 char *gf_path_absolute(const char *path);
 /* Whether `path` is `folder` or lies below it. */
 bool gf_path_within(const char *path, const char *folder);
+bool gf_paths_within(const gf_strings *paths, const char *folder);
 /* The way from `folder` to `path`, with ".." where needed. */
 char *gf_path_from(const char *folder, const char *path);
 /* The top of the Git work tree that holds `path`, or NULL. */

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "harness/support/clock.h"
+
 bool gf_file_read(const char *path, size_t limit, gf_text *text, gf_error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -41,29 +43,52 @@ bool gf_file_send(int fd, gf_bytes bytes)
     return true;
 }
 
-static bool write_and_rename(const char *draft, const char *path, gf_bytes contents)
+static bool write_draft(const char *draft, gf_bytes contents)
 {
     int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (fd < 0)
         return false;
     bool written = gf_file_send(fd, contents);
-    return close(fd) == 0 && written && rename(draft, path) == 0;
+    return close(fd) == 0 && written;
 }
 
-bool gf_file_write(const char *path, gf_bytes contents, gf_error *error)
+/* Some file systems have only one of the two ways. */
+static bool rename_unless_there(const char *draft, const char *path, bool *made)
+{
+    *made = renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0;
+    if (!*made && errno != EEXIST)
+        *made = link(draft, path) == 0;
+    return *made || errno == EEXIST;
+}
+
+/* Without `made` it replaces what is there. */
+static bool publish(const char *path, gf_bytes contents, bool *made, gf_error *error)
 {
     const char *slash = strrchr(path, '/');
     int length = slash ? (int)(slash - path) + 1 : 0;
     char *folder = gf_format("%.*s.", length, path);
-    char *draft = gf_format("%s%s.%d.tmp", folder, path + length, (int)getpid());
+    /* Containers that share a folder may share a process number too. */
+    char *draft = gf_format("%s%d-%.0f.tmp", folder, (int)gettid(), gf_clock_now() * 1e9);
     bool ok = gf_folder_make(folder, error);
-    if (ok && !write_and_rename(draft, path, contents)) {
+    if (ok && !(write_draft(draft, contents) &&
+                (made ? rename_unless_there(draft, path, made) : rename(draft, path) == 0)))
         ok = gf_fail(error, "cannot write %s: %s", path, strerror(errno));
+    if (!ok || made != NULL)
         unlink(draft);
-    }
     free(draft);
     free(folder);
     return ok;
+}
+
+bool gf_file_write(const char *path, gf_bytes contents, gf_error *error)
+{
+    return publish(path, contents, NULL, error);
+}
+
+bool gf_file_create(const char *path, gf_bytes contents, bool *made, gf_error *error)
+{
+    *made = false;
+    return publish(path, contents, made, error);
 }
 
 bool gf_path_is_folder(const char *path)

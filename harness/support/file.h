@@ -9,6 +9,8 @@
 GF_MUST_USE bool gf_file_read(const char *path, size_t limit, gf_text *text, gf_error *error);
 /* Replaces the file in one step, making its folders: a reader sees the old or the new, whole. */
 GF_MUST_USE bool gf_file_write(const char *path, gf_bytes contents, gf_error *error);
+/* The same, but a file that is there stays, and `made` is then false. */
+GF_MUST_USE bool gf_file_create(const char *path, gf_bytes contents, bool *made, gf_error *error);
 /* Writes all of `bytes` to a descriptor; on failure errno says why. */
 GF_MUST_USE bool gf_file_send(int fd, gf_bytes bytes);
 

@@ -9,15 +9,15 @@ import pytest
 
 def commands(grantfence):
     listing = grantfence("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-    return [line.split()[0] for line in listing.splitlines()]
+    return re.findall(r"^  ([a-z]+(?: [a-z]+)?) ", listing, re.M)
 
 
 def test_every_command_has_help_that_fits_the_page(grantfence):
     for command in commands(grantfence):
-        text = grantfence(command, "--help").stdout
+        text = grantfence(*command.split(), "--help").stdout
         assert text.startswith(f"Usage: grantfence {command}")
         assert max(map(len, text.splitlines())) <= 100
-        assert grantfence("help", command).stdout == text
+        assert grantfence("help", *command.split()).stdout == text
 
 
 def test_the_manual_names_every_command_and_option(grantfence):
@@ -34,6 +34,8 @@ def test_the_manual_names_every_command_and_option(grantfence):
         ("", "name a command"),
         ("chekc", 'unknown command "chekc"; did you mean "check"?'),
         ("--time 5 check", "the command comes before"),
+        ("corpus", "corpus must be followed by one of: merge"),
+        ("corpus mrege", 'corpus: unknown command "mrege"; did you mean "merge"?'),
         ("check", "nothing to check"),
         ("fuzz", "usage: grantfence fuzz TARGET"),
         ("fuzz gateway extra", 'unexpected argument "extra"'),

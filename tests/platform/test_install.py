@@ -15,7 +15,9 @@ def prefix(tmp_path_factory):
 
 def commands():
     overview = run(GRANTFENCE, "--help").stdout
-    return re.findall(r"^  (\w+)", overview.split("Commands:")[1].split("\n\n")[0], re.MULTILINE)
+    return re.findall(
+        r"(?m)^  ([a-z]+(?: [a-z]+)?) ", overview.split("Commands:")[1].split("\n\n")[0]
+    )
 
 
 def complete(prefix, *words):
@@ -66,13 +68,14 @@ def test_cmake_builds_a_target_elsewhere_and_follows_its_headers(prefix, tmp_pat
 
 def test_the_manual_and_the_completion_have_every_command_and_option(prefix):
     manual = (prefix / "share/man/man1/grantfence.1").read_text().replace("\\-", "-")
-    assert complete(prefix, "") == commands()
+    assert set(complete(prefix, "")) == {command.split()[0] for command in commands()}
+    assert "merge" in complete(prefix, "corpus", "")
     for command in commands():
         assert f"\n.SS {command} " in manual
-        options = re.findall(r"^  (--[a-z-]+)", run(GRANTFENCE, command, "-h").stdout, re.MULTILINE)
+        options = re.findall(r"(?m)^  (--[a-z-]+)", run(GRANTFENCE, *command.split(), "-h").stdout)
         assert all(option in manual for option in options)
         if command != "cc":  # its flags are a compiler's
-            assert set(complete(prefix, command, "--")) == {*options, "--help"}
+            assert set(complete(prefix, *command.split(), "--")) == {*options, "--help"}
 
 
 def test_the_completion_offers_an_options_values(prefix):
