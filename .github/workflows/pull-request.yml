@@ -1,0 +1,21 @@
+# To use this elsewhere, replace `./` with OWNER/grantfence@COMMIT and drop `config`.
+name: Boundary
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+  security-events: write
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          config: .ci/grantfence.yml
