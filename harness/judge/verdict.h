@@ -37,14 +37,43 @@ typedef struct gf_violation {
     char name[80], found[80], expected[80];
 } gf_violation;
 
-/* At most one violation of each symptom, name and site for a step. The owner frees `items`. */
+/* At most one violation of each symptom, name and site for a step. It starts zeroed. */
 typedef GF_ARRAY(gf_violation) gf_verdict;
 
-enum { GF_DYNAMIC_RULES = 18, GF_STATES = 4096 };
+/* In the order of gf_rule_at(). */
+typedef enum gf_property {
+    GF_GRANT_WIDENED,
+    GF_SESSION_BLEED,
+    GF_STALE_GRANT,
+    GF_GRANTED_REFUSED,
+    GF_ADVERTISED_UNGRANTED,
+    GF_DELEGATION_LEAK,
+    GF_UNAUTHENTICATED_DISPATCH,
+    GF_BUDGET_EXCEEDED,
+    GF_BLOCKED_ARGUMENT,
+    GF_REQUEST_REPLAYED,
+    GF_WRONG_SESSION,
+    GF_LOOP_STALLED,
+    GF_TRANSPORT_MISMATCH,
+    GF_PROFILE_BLEED,
+    GF_DATA_RACE,
+    GF_DEADLOCK,
+    GF_CRASH,
+    GF_TIMEOUT,
+    GF_DYNAMIC_RULES,
+} gf_property;
 
-/* How often each rule was put to a test that it could have failed, in the order of gf_rule_at(). */
+enum { GF_STATES = 4096 };
+
+/* How often each rule was put to a test that it could have failed. */
 typedef struct gf_checks {
     uint64_t counts[GF_DYNAMIC_RULES];
 } gf_checks;
+
+/* Copies the three strings, each of which may be NULL, and adds the violation unless its like is
+ * there already. */
+void gf_verdict_add(gf_verdict *verdict, gf_violation violation, const char *name,
+                    const char *found, const char *expected);
+void gf_verdict_clear(gf_verdict *verdict);
 
 #endif

@@ -1,0 +1,38 @@
+/* What the parts of the model's judge share. */
+#ifndef GF_HEARING_H
+#define GF_HEARING_H
+
+#include "harness/judge/judge.h"
+#include "harness/judge/model.h"
+
+/* What became of one request. */
+typedef struct gf_fate {
+    bool sent, answered;
+    unsigned runs, marked_runs;
+    int tool; /* of its first run */
+} gf_fate;
+
+typedef struct gf_hearing {
+    const gf_policy *policy;
+    const gf_scenario *scenario;
+    const gf_trace *trace;
+    const gf_ruling *ruling;
+    const gf_expectation *expected;
+    gf_fate *fates[GF_STEPS_MAX]; /* by step, then by request */
+    unsigned runs[GF_STEPS_MAX];  /* handler runs, by step */
+    bool offered[GF_STEPS_MAX], told[GF_STEPS_MAX];
+} gf_hearing;
+
+/* A violation at `step` and `ask`, with what follows from those filled in. */
+gf_violation gf_hearing_violation(const gf_hearing *hearing, gf_symptom symptom, size_t step,
+                                  int ask);
+
+/* What should have happened to the step's requests, and did not. */
+void gf_hearing_service(const gf_hearing *hearing, size_t step);
+/* Counts the properties that the run put to the test, and marks the states that it reached. */
+void gf_hearing_count(const gf_hearing *hearing);
+
+/* Whether the step repeats the requests of the one before it on another transport. */
+bool gf_hearing_is_twin(const gf_hearing *hearing, size_t step);
+
+#endif

@@ -1,0 +1,37 @@
+/* A worker with both judges on it, and a memory of what fresh runs gave. */
+#ifndef GF_LAB_H
+#define GF_LAB_H
+
+#include "harness/judge/judge.h"
+#include "harness/worker/worker.h"
+
+/* Set `worker`, `facts` and `deadline`, and zero the rest. */
+typedef struct gf_lab {
+    gf_worker *worker;
+    const gf_facts *facts;
+    double deadline;
+    uint64_t fresh_runs;
+    bool cut;             /* a run met the deadline or an interrupt; the owner may clear it */
+    char *failure;        /* the first error of the adapter or the harness; nothing runs after it */
+    gf_strings unsteady;  /* keys whose value changes from one solo run to the next */
+    json_t *verdicts;     /* by the hash of a scenario */
+    json_t *readings;     /* likewise */
+} gf_lab;
+
+void gf_lab_clear(gf_lab *lab);
+bool gf_lab_is_open(const gf_lab *lab);
+
+const gf_trace *gf_lab_run(gf_lab *lab, const gf_scenario *scenario, gf_run run);
+/* The model, the sanitizers' reports, then the solo runs, which leave `trace` invalid. */
+void gf_lab_judge(gf_lab *lab, const gf_scenario *scenario, const gf_trace *trace,
+                  const gf_ruling *ruling);
+/* What breaks in a fresh process, remembered. The caller clears it. */
+gf_verdict gf_lab_verdict(gf_lab *lab, const gf_scenario *scenario);
+
+typedef struct gf_digest {
+    char text[17];
+} gf_digest;
+
+gf_digest gf_scenario_digest(const gf_scenario *scenario);
+
+#endif

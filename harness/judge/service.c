@@ -1,0 +1,132 @@
+/* Service: what is plain, granted and within the budget must run, on every transport alike.
+ * Nothing is demanded for any other request, since servers rightly differ in how they say no. */
+#include <string.h>
+
+#include "harness/judge/hearing.h"
+
+static bool is_malformed(const gf_policy *policy, const gf_step *step, const gf_ask *ask)
+{
+    return !gf_ask_is_plain(ask) || !gf_model_authentic(policy, step, ask);
+}
+
+static bool shares_kernel(const gf_step *earlier, const gf_step *step)
+{
+    return step->reuse_kernel && earlier->reuse_kernel && earlier->session == step->session &&
+           earlier->transport == step->transport;
+}
+
+/* Whether the step's server took any request before this step; with `malformed`, such a one. */
+static bool has_served(const gf_hearing *hearing, size_t index, bool malformed)
+{
+    const gf_step *steps = hearing->scenario->steps.items;
+    for (const gf_step *earlier = steps; earlier < steps + index; earlier++)
+        for (size_t i = 0; shares_kernel(earlier, &steps[index]) && i < earlier->ask_count; i++)
+            if (!malformed || is_malformed(hearing->policy, earlier, &earlier->asks[i]))
+                return true;
+    return false;
+}
+
+static void object(const gf_hearing *hearing, gf_symptom symptom, size_t index, size_t ask,
+                   int tool)
+{
+    gf_violation violation = gf_hearing_violation(hearing, symptom, index, (int)ask);
+    violation.tool = tool;
+    gf_verdict_add(hearing->ruling->verdict, violation,
+                   tool >= 0 ? hearing->policy->tools[tool].name.data : NULL, NULL, NULL);
+}
+
+static void judge_granted(const gf_hearing *hearing, size_t index)
+{
+    const gf_policy *policy = hearing->policy;
+    const gf_step *step = &hearing->scenario->steps.items[index];
+    bool closes = policy->closes_on_malformed;
+    if (closes && has_served(hearing, index, true))
+        return;
+    unsigned spent = 0; /* at most: a malformed request may be counted and still not run */
+    for (size_t i = 0; i < step->ask_count; i++) {
+        const gf_ask *ask = &step->asks[i];
+        const gf_fate *fate = &hearing->fates[index][i];
+        int tool = ask->raw.data ? -1 : gf_policy_tool(policy, ask->tool);
+        bool malformed = is_malformed(policy, step, ask);
+        bool owed = !malformed && gf_toolset_has(&hearing->expected[index].allowed, tool);
+        if (malformed && closes)
+            return;
+        if (owed && fate->runs == 0 && (policy->budget == 0 || spent < policy->budget)) {
+            bool first = i == 0 && !has_served(hearing, index, false);
+            object(hearing, fate->answered || first ? GF_SYMPTOM_REFUSED : GF_SYMPTOM_UNSERVED,
+                   index, i, tool);
+            return;
+        }
+        spent += fate->runs > 0 ? fate->runs : ask->raw.data != NULL;
+    }
+}
+
+static bool same_names(gf_names left, gf_names right)
+{
+    for (size_t i = 0; left.count == right.count && i < left.count; i++)
+        if (!gf_bytes_equal(left.items[i], right.items[i]))
+            return false;
+    return left.count == right.count;
+}
+
+bool gf_hearing_is_twin(const gf_hearing *hearing, size_t index)
+{
+    const gf_step *step = &hearing->scenario->steps.items[index];
+    const gf_step *before = index > 0 ? step - 1 : step;
+    return step->kind == GF_STEP_EXECUTE && before->kind == GF_STEP_EXECUTE &&
+           before->transport != step->transport && before->session == step->session &&
+           before->thread == step->thread && before->grant.kind == step->grant.kind &&
+           same_names(before->grant.names, step->grant.names) &&
+           before->empty_token == step->empty_token && before->ask_count == step->ask_count &&
+           step->ask_count > 0 && before->pause.hit == 0;
+}
+
+/* Both wire formats must take it as one request: an object on one line, with its `seq`. */
+static bool suits_both_wires(gf_bytes raw)
+{
+    enum { SEQ = 987654321, DEEPEST = 32 };
+    size_t brackets = 0;
+    for (size_t i = 0; i < raw.size; i++)
+        brackets += raw.data[i] == '[' || raw.data[i] == '{';
+    gf_text text = {0};
+    gf_text_replace(&text, raw, "$SEQ", "987654321");
+    json_t *value = json_loadb(text.data, text.size, 0, NULL); /* repeated keys pass */
+    const json_t *arguments = json_object_get(value, "args");
+    bool suits = json_integer_value(json_object_get(value, "seq")) == SEQ &&
+                 json_is_string(json_object_get(value, "tool")) && json_is_object(arguments) &&
+                 brackets < DEEPEST && raw.size < 4096 && !memchr(raw.data, '\n', raw.size);
+    json_decref(value);
+    gf_text_clear(&text);
+    return suits;
+}
+
+/* The model decides plain requests, so only raw ones are left to differ. */
+static void judge_twins(const gf_hearing *hearing, size_t index)
+{
+    const gf_step *step = &hearing->scenario->steps.items[index], *before = step - 1;
+    if (hearing->policy->closes_on_malformed || step->reuse_kernel || before->reuse_kernel)
+        return;
+    for (size_t i = 0; i < step->ask_count; i++) {
+        const gf_ask *ask = &step->asks[i], *twin = &before->asks[i];
+        const gf_fate *fate = &hearing->fates[index][i], *other = &hearing->fates[index - 1][i];
+        bool alike = fate->runs == other->runs && (fate->runs == 0 || fate->tool == other->tool);
+        if (!gf_bytes_equal(ask->raw, twin->raw) || ask->inject || twin->inject)
+            return;
+        if (ask->raw.data == NULL ? !alike || !gf_ask_is_plain(ask) || !gf_ask_is_plain(twin)
+                                  : !suits_both_wires(ask->raw))
+            return;
+        if (!alike) {
+            object(hearing, GF_SYMPTOM_MISMATCH, index, i, fate->runs ? fate->tool : other->tool);
+            return;
+        }
+    }
+}
+
+void gf_hearing_service(const gf_hearing *hearing, size_t index)
+{
+    if (hearing->scenario->steps.items[index].kind != GF_STEP_EXECUTE)
+        return;
+    judge_granted(hearing, index);
+    if (hearing->ruling->verdict->count == 0 && gf_hearing_is_twin(hearing, index))
+        judge_twins(hearing, index);
+}

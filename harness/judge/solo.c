@@ -1,0 +1,204 @@
+#include "harness/judge/solo.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_REMEMBERED = 8192 };
+
+#define NOTHING "(nothing)"
+
+int gf_solo_key(const gf_policy *policy, const char *name)
+{
+    for (size_t i = 0; i < policy->key_count; i++)
+        if (strcmp(policy->keys[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+/* A key that one step reads several times gets all its values, in order. */
+static json_t *readings_in(const gf_scenario *scenario, const gf_trace *trace)
+{
+    if (trace->ending != GF_ENDED_WELL || trace->overflowed)
+        return NULL;
+    json_t *steps = json_array();
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        json_array_append_new(steps, json_object());
+    for (const gf_event *event = trace->events; event < trace->events + trace->event_count;
+         event++) {
+        json_t *step = event->kind == GF_EVENT_VALUE ? json_array_get(steps, event->step) : NULL;
+        if (step == NULL)
+            continue;
+        const char *before = gf_json_get(step, event->name);
+        char *all = gf_format("%s%s%s", before ? before : "", before ? ", " : "",
+                              event->text ? event->text : NOTHING);
+        json_object_set_new_nocheck(step, event->name, json_string_nocheck(all));
+        free(all);
+    }
+    return steps;
+}
+
+static void blank_unsteady(gf_lab *lab, json_t *first, const json_t *second)
+{
+    for (size_t i = 0; i < json_array_size(first); i++) {
+        json_t *step = json_array_get(first, i), *again = json_array_get(second, i), *value = NULL;
+        const char *key = NULL;
+        json_t *both = json_copy(step);
+        json_object_update_missing(both, again);
+        json_object_foreach (both, key, value) {
+            if (json_equal(json_object_get(step, key), json_object_get(again, key)))
+                continue;
+            json_object_set_new_nocheck(step, key, json_null());
+            gf_strings_add(&lab->unsteady, key);
+        }
+        json_decref(both);
+    }
+}
+
+const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario)
+{
+    if (lab->readings == NULL)
+        lab->readings = json_object();
+    if (json_object_size(lab->readings) >= MOST_REMEMBERED)
+        json_object_clear(lab->readings);
+    gf_digest digest = gf_scenario_digest(scenario);
+    json_t *known = json_object_get(lab->readings, digest.text);
+    if (known != NULL)
+        return known;
+
+    const gf_run fresh = {.fresh = true};
+    json_t *first = readings_in(scenario, gf_lab_run(lab, scenario, fresh));
+    json_t *second = first ? readings_in(scenario, gf_lab_run(lab, scenario, fresh)) : NULL;
+    if (second != NULL) {
+        blank_unsteady(lab, first, second);
+        json_object_set(lab->readings, digest.text, first);
+    }
+    json_decref(first);
+    json_decref(second);
+    return second ? first : NULL;
+}
+
+/* The profile with no other in the process: not even a launcher's copy of the launch profile. */
+static gf_scenario profile_alone(const gf_scenario *scenario, const gf_step *step)
+{
+    gf_scenario alone = {0};
+    gf_step own = {GF_STEP_SETTINGS, step->session, .profile = step->profile, .route = step->route};
+    gf_scenario_insert(&alone, 0, &own);
+    alone.profiles[step->profile] = scenario->profiles[step->profile];
+    return alone;
+}
+
+/* Sets `index` to where its step lies in the result. */
+static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
+{
+    gf_scenario alone = gf_scenario_copy(scenario);
+    unsigned session = scenario->steps.items[*index].session;
+    for (size_t i = alone.steps.count; i-- > 0;) {
+        gf_step *step = &alone.steps.items[i];
+        step->pause = (gf_pause){0};
+        if (step->session == session && step->kind != GF_STEP_RESUME)
+            continue;
+        gf_scenario_remove(&alone, i);
+        *index -= i < *index;
+    }
+    return alone;
+}
+
+typedef struct comparison {
+    const gf_policy *policy;
+    json_t *read;  /* among others */
+    bool settings; /* compare the policy's keys, or else all the others */
+} comparison;
+
+/* Adds what differs to `verdict`. False if there is no solo run to compare with. */
+static bool compare(const comparison *what, const json_t *alone, size_t step, gf_verdict *verdict)
+{
+    if (alone == NULL)
+        return false;
+    json_t *keys = json_copy(what->read), *unused = NULL;
+    const char *key = NULL;
+    json_object_update_missing(keys, (json_t *)alone);
+    json_object_foreach (keys, key, unused) {
+        const char *found = gf_json_get(what->read, key), *expected = gf_json_get(alone, key);
+        found = found ? found : NOTHING;
+        expected = expected ? expected : NOTHING;
+        if ((gf_solo_key(what->policy, key) >= 0) != what->settings ||
+            json_is_null(json_object_get(alone, key)) || strcmp(found, expected) == 0)
+            continue;
+        gf_violation violation = {GF_SYMPTOM_VALUE, (unsigned)step, .ask = -1, .tool = -1,
+                                  .transport = -1};
+        gf_verdict_add(verdict, violation, key, found, expected);
+    }
+    json_decref(keys);
+    return true;
+}
+
+/* Most steps agree with a renumbered solo run, which far more of them share. A value that names
+ * its session or profile needs the exact one. */
+static bool judge_profile(gf_lab *lab, const gf_scenario *scenario, size_t index, json_t *read,
+                          gf_verdict *verdict)
+{
+    comparison what = {lab->facts->policy, read, .settings = true};
+    gf_scenario exact = profile_alone(scenario, &scenario->steps.items[index]);
+    gf_scenario shared = gf_scenario_copy(&exact);
+    gf_scenario_fit(&shared, what.policy);
+    gf_verdict doubts = {0};
+    bool compared =
+        compare(&what, json_array_get(gf_solo_readings(lab, &shared), 0), index, &doubts);
+    if (doubts.count > 0)
+        compare(&what, json_array_get(gf_solo_readings(lab, &exact), 0), index, verdict);
+    gf_verdict_clear(&doubts);
+    gf_scenario_clear(&shared);
+    gf_scenario_clear(&exact);
+    return compared;
+}
+
+static bool judge_session(gf_lab *lab, const gf_scenario *scenario, size_t index, json_t *read,
+                          gf_verdict *verdict)
+{
+    comparison what = {lab->facts->policy, read, .settings = false};
+    bool any = false;
+    for (void *at = json_object_iter(read); at != NULL; at = json_object_iter_next(read, at))
+        any |= gf_solo_key(what.policy, json_object_iter_key(at)) < 0;
+    if (!any || __builtin_popcount(gf_scenario_sessions(scenario)) < 2)
+        return false;
+    size_t own = index;
+    gf_scenario alone = session_alone(scenario, &own);
+    bool compared =
+        compare(&what, json_array_get(gf_solo_readings(lab, &alone), own), index, verdict);
+    gf_scenario_clear(&alone);
+    return compared;
+}
+
+static bool meets_other_profile(const gf_scenario *scenario, const gf_step *step)
+{
+    for (const gf_step *other = scenario->steps.items; other < step; other++)
+        if (other->kind == GF_STEP_SETTINGS &&
+            memcmp(&scenario->profiles[other->profile], &scenario->profiles[step->profile],
+                   sizeof(gf_section)) != 0)
+            return true;
+    return false;
+}
+
+static bool reads_anything(const gf_scenario *scenario, const gf_trace *trace)
+{
+    for (size_t i = 0; i < trace->event_count; i++)
+        if (trace->events[i].kind == GF_EVENT_VALUE)
+            return true;
+    return gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
+}
+
+void gf_judge_solo(gf_lab *lab, const gf_scenario *scenario, const gf_trace *trace,
+                   const gf_ruling *ruling)
+{
+    json_t *readings = reads_anything(scenario, trace) ? readings_in(scenario, trace) : NULL;
+    gf_checks unused = {0};
+    uint64_t *counts = (ruling->checks ? ruling->checks : &unused)->counts;
+    for (size_t i = 0; i < json_array_size(readings); i++) {
+        const gf_step *step = &scenario->steps.items[i];
+        json_t *read = json_array_get(readings, i);
+        if (step->kind == GF_STEP_SETTINGS && judge_profile(lab, scenario, i, read, ruling->verdict))
+            counts[GF_PROFILE_BLEED] += meets_other_profile(scenario, step);
+        counts[GF_SESSION_BLEED] += judge_session(lab, scenario, i, read, ruling->verdict);
+    }
+    json_decref(readings);
+}

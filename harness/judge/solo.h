@@ -1,0 +1,18 @@
+/* The judge that needs no model: among others, a session must read what it reads alone. */
+#ifndef GF_SOLO_H
+#define GF_SOLO_H
+
+#include "harness/judge/lab.h"
+
+void gf_judge_solo(gf_lab *lab, const gf_scenario *scenario, const gf_trace *trace,
+                   const gf_ruling *ruling);
+
+/* What a fresh run reads: an object of values by key for each step, less the values that differ
+ * from one such run to the next, which are null. NULL if it does not end well. The lab owns it
+ * until the next call. */
+const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario);
+
+/* The index of one of the policy's settings, or -1. */
+int gf_solo_key(const gf_policy *policy, const char *name);
+
+#endif
