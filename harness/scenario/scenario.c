@@ -124,3 +124,11 @@ bool gf_ask_is_plain(const gf_ask *ask)
             return false;
     return true;
 }
+
+bool gf_ask_equal(const gf_ask *left, const gf_ask *right)
+{
+    return gf_bytes_equal(left->tool, right->tool) && left->blocked == right->blocked &&
+           left->token == right->token && (left->raw.data == NULL) == (right->raw.data == NULL) &&
+           gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
+           left->inject == right->inject;
+}

@@ -77,6 +77,7 @@ bool gf_step_has_grant(const gf_step *step);
 bool gf_step_sends(const gf_step *step);
 /* Whether any server must understand it: not raw, and a short name of printable ASCII. */
 bool gf_ask_is_plain(const gf_ask *ask);
+bool gf_ask_equal(const gf_ask *left, const gf_ask *right);
 
 /* Makes any scenario one that the policy allows, by changing or dropping what it does not, zeroes
  * all that has no effect, and numbers sessions, threads and profiles in order of appearance. Among
