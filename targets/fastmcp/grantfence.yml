@@ -1,0 +1,3 @@
+format: 1
+target: adapter.py
+scan: server.py
