@@ -4,6 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(grantfence ${sources})
 set_target_properties(grantfence PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GF_BIN})
 target_link_libraries(grantfence PRIVATE gf_cc gf_contain gf_reports PkgConfig::yaml)
+gf_stage(templates templates/grantfence_adapter.c templates/grantfence_adapter.py)
 
 # Until both exist, pending.c stands in.
 foreach(part gf_campaign gf_scan)

@@ -41,6 +41,7 @@ extern const gf_command gf_command_race;
 extern const gf_command gf_command_replay;
 extern const gf_command gf_command_scan;
 extern const gf_command gf_command_corpus_merge;
+extern const gf_command gf_command_init;
 extern const gf_command gf_command_cc;
 extern const gf_command gf_command_version;
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "harness/support/clock.h"
+#include "scan/boundary.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 #include "scan/silence.h"
@@ -159,6 +160,8 @@ static void scan_files(const gf_source_files *files, const gf_scan_options *opti
     gf_project project = {.names = gf_lexicon_new(options)};
     load(&project, files, options, report);
     judge(&project, options, report);
+    if (options->boundary != NULL)
+        gf_project_boundary(&project, options->boundary);
     report->stats.files += project.modules.count;
     for (size_t i = 0; i < project.modules.count; i++)
         gf_module_free(project.modules.items[i]);

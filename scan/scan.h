@@ -15,6 +15,7 @@ typedef struct gf_scan_options {
     gf_strings exclude; /* patterns, as in a .gitignore at the top of each scanned folder */
     /* The user's own words, such as "entitlement", "workspace" and "realm". */
     gf_strings grant_words, session_words, scope_words;
+    gf_strings *boundary; /* if set, gets the files that speak of grants, the most telling first */
 } gf_scan_options;
 
 /* False in a build without the parsers. gf_scan() then adds an error that says how to get them. */

@@ -5,11 +5,11 @@ import json
 import logging
 from typing import Any, NamedTuple
 
+import anyio._backends._asyncio  # noqa: F401  # or else each fork imports it
+import grantfence as gf
 from fastmcp import Client
 from mcp import McpError
 from mcp.types import Implementation
-
-import grantfence as gf
 from mistakes import MISTAKES
 from server import TOOLS, Limits, make_server
 
