@@ -1,7 +1,5 @@
 #include "cli/command.h"
 
-#include <string.h>
-
 // clang-format off
 const gf_command *const gf_command_table[] = {
     &gf_command_demo,
@@ -17,9 +15,3 @@ const gf_command *const gf_command_table[] = {
     NULL,
 };
 // clang-format on
-
-bool gf_command_takes_target(const gf_command *command)
-{
-    const char *operands = command->operands ? command->operands : "";
-    return strncmp(operands + (*operands == '['), "TARGET", strlen("TARGET")) == 0;
-}

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/command.h"
 #include "harness/support/file.h"
 #include "reports/path.h"
 
@@ -81,4 +82,10 @@ char *gf_target_sources(const char *target, const char *home)
         sources = gf_path_folder(name.program);
     free(gf_target_join(name));
     return sources;
+}
+
+bool gf_command_takes_target(const gf_command *command)
+{
+    const char *operands = command->operands ? command->operands : "";
+    return strncmp(operands + (*operands == '['), "TARGET", strlen("TARGET")) == 0;
 }

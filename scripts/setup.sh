@@ -99,11 +99,11 @@ log_quietly() {
     [[ ! $busy || ! -t 2 ]] || printf '\033[K' >&2
 }
 
-# build_all [-DNAME=VALUE...]. The lock lets several runs start at once.
+# build_all [-DNAME=VALUE...] builds GF_TARGETS, or all. The lock lets several runs start at once.
 build_all() {
     {
         flock 9
-        { configure "$@" && cmake --build "$build" --parallel "$(nproc)"; } 2>&1 | log_quietly
+        { configure "$@" && cmake --build "$build" --parallel "$(nproc)" -t "${GF_TARGETS:-all}"; } 2>&1 | log_quietly
         ((PIPESTATUS[0] == 0)) && return
         rm -f "$build"/.packages-*
         tail -n 60 "$build/build.log"

@@ -1,0 +1,18 @@
+/* Any bytes can be scanned as Python and as C, and each finding has a place. */
+#include "scan/scan.h"
+#include "tests/robust/input.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    gf_strings paths = {0}, boundary = {0};
+    gf_report report = {0};
+    gf_strings_add(&paths, input_file("gateway.py", data, size));
+    gf_strings_add(&paths, input_file("gateway.c", data, size));
+    gf_scan(&paths, &(gf_scan_options){.all = true, .jobs = 1, .boundary = &boundary}, &report);
+    for (size_t i = 0; i < report.findings.count; i++)
+        assert(report.findings.items[i]->place.path && report.findings.items[i]->place.line > 0);
+    render_report(&report);
+    gf_strings_clear(&boundary);
+    gf_strings_clear(&paths);
+    return 0;
+}

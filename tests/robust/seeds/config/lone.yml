@@ -1,0 +1,4 @@
+target: adapter.py
+corpus: .grantfence
+no-scan: no
+allow-write: out
