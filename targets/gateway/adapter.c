@@ -10,7 +10,7 @@
 #include "src/gateway.h"
 
 /* Weak, so that a fault that works through the environment can declare as much. */
-__attribute__((weak)) const char gateway_policy[] = GATEWAY_POLICY(false);
+__attribute__((weak)) const char gateway_policy[] = GATEWAY_POLICY("false");
 
 typedef struct agent {
     gw_session *session;

@@ -7,6 +7,7 @@
 
 extern const char gateway_policy[];
 
+/* `writes_environment` is JSON text: a bare `false` would expand to 0 on its way to GF_JSON. */
 /* clang-format off */
 #define GATEWAY_POLICY(writes_environment) GF_JSON({                                               \
     "tools": {                                                                                     \
@@ -37,7 +38,7 @@ extern const char gateway_policy[];
                            "exported": "ubuntu"},                                                  \
                  "volumes": {"values": ["/srv/a", "/srv/b"], "variable": "GW_VOLUMES"}},           \
         "routes": ["scope", "unscoped", "home"],                                                   \
-        "writes_environment": writes_environment}})
+        "writes_environment":) writes_environment "}}"
 /* clang-format on */
 
 #endif

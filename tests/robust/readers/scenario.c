@@ -38,7 +38,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static gf_policy *policy;
     gf_error error;
-    policy = policy ? policy : gf_policy_parse(GATEWAY_POLICY(false), ~0U, &error);
+    policy = policy ? policy : gf_policy_parse(GATEWAY_POLICY("false"), ~0U, &error);
     assert(policy != NULL);
     bool is_json = size > 0 && data[0] == '{';
     load(input_file(is_json ? "input.json" : "crash-input", data, size), policy);

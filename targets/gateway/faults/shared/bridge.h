@@ -14,7 +14,7 @@
 REPLACES(gw_scope_enter);
 
 /* The write itself is allowed, so a bridge is found only by what a profile reads. */
-const char gateway_policy[] = GATEWAY_POLICY(true);
+const char gateway_policy[] = GATEWAY_POLICY("true");
 
 static pthread_mutex_t bridge_lock = PTHREAD_MUTEX_INITIALIZER;
 
