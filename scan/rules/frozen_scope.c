@@ -58,7 +58,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     const gf_node *target = is_default ? node : gf_node_child(node, GF_AS_TARGET);
     const gf_function *function =
         gf_function_of(is_default ? gf_node_parent(gf_node_parent(node)) : node);
-    if (function->variable != NULL || gf_variable_of(target) == NULL || gf_node_in_c(node))
+    if (function == NULL || function->variable || !gf_variable_of(target) || gf_node_in_c(node))
         return;
     gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE), 0);
     const gf_node *read = use.at ? later_read(target->variable) : NULL;
