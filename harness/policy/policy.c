@@ -43,6 +43,34 @@ int gf_policy_group(const gf_policy *policy, gf_bytes name)
     return -1;
 }
 
+static gf_toolset tools_of_groups(const gf_policy *policy, gf_names names)
+{
+    gf_toolset tools = {0};
+    for (size_t i = 0; i < names.count; i++) {
+        int group = gf_policy_group(policy, names.items[i]);
+        if (group >= 0)
+            gf_toolset_join(&tools, &policy->groups[group].tools);
+    }
+    return tools;
+}
+
+gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant)
+{
+    gf_toolset tools = {0};
+    if (grant->kind == GF_GRANT_LIST) {
+        for (size_t i = 0; i < grant->names.count; i++)
+            gf_toolset_add(&tools, gf_policy_tool(policy, grant->names.items[i]));
+    } else if (grant->kind == GF_GRANT_GROUPS) {
+        gf_toolset disabled = tools_of_groups(policy, grant->disabled);
+        tools = tools_of_groups(policy, grant->names);
+        gf_toolset_drop(&tools, &disabled);
+    } else if (grant->kind == GF_GRANT_OMITTED && policy->omitted_gives_ceiling) {
+        tools = policy->ceiling;
+    }
+    gf_toolset_keep(&tools, &policy->ceiling);
+    return tools;
+}
+
 const char *gf_policy_keep(gf_policy *policy, const char *string)
 {
     return string ? gf_arena_copy(&policy->arena, string, strlen(string)) : NULL;
@@ -257,6 +285,7 @@ gf_policy *gf_policy_parse(const char *text, unsigned abilities, gf_error *error
     }
     gf_policy *policy = gf_alloc(1, sizeof *policy);
     policy->abilities = abilities;
+    policy->text = gf_policy_keep(policy, text);
     if (check_abilities(policy, error) && read_policy(policy, text, error))
         return policy;
     gf_policy_free(policy);

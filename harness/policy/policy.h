@@ -63,6 +63,7 @@ typedef enum gf_token_use { GF_TOKEN_UNUSED, GF_TOKEN_CHECKED, GF_TOKEN_SETTABLE
 
 typedef struct gf_policy {
     gf_arena arena;
+    const char *text; /* with `abilities`, what it was parsed from */
     unsigned abilities;
     gf_tool *tools;
     size_t tool_count;
@@ -94,5 +95,7 @@ bool gf_policy_can(const gf_policy *policy, gf_step_kind kind);
 /* Indexes, or -1. */
 int gf_policy_tool(const gf_policy *policy, gf_bytes name);
 int gf_policy_group(const gf_policy *policy, gf_bytes name);
+/* What `grant` allows by itself: nothing, if it falls back on the session's. */
+gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant);
 
 #endif

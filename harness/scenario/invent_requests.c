@@ -1,0 +1,234 @@
+#include "harness/scenario/invent.h"
+
+enum { SWEEP_MAX = 12, TROUBLES_MAX = 6, SMALL_BUDGET = 16 };
+
+gf_aim gf_invent_aim(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                     const gf_step *step)
+{
+    const gf_policy *policy = generator->policy;
+    gf_toolset resolved = {0}, own = gf_policy_allowed(policy, &step->grant);
+    for (size_t i = 0; i < at; i++) {
+        const gf_step *earlier = &scenario->steps.items[i];
+        if (earlier->kind == GF_STEP_RESOLVE && earlier->session == step->session)
+            resolved = gf_policy_allowed(policy, &earlier->grant);
+    }
+    if (step->kind == GF_STEP_DELEGATE)
+        gf_toolset_keep(&own, &resolved);
+    return (gf_aim){generator, &scenario->arena,
+                    step->grant.kind == GF_GRANT_SESSION ? resolved : own,
+                    policy->transports[step->transport % GF_TRANSPORTS_MAX].wire, false};
+}
+
+static gf_ask ask_for(const gf_aim *aim, int tool)
+{
+    return (gf_ask){.tool = aim->generator->policy->tools[tool].name};
+}
+
+int gf_invent_ungranted(const gf_aim *aim)
+{
+    const gf_policy *policy = aim->generator->policy;
+    gf_toolset others = policy->ceiling;
+    gf_toolset_drop(&others, &aim->allowed);
+    if (gf_toolset_is_empty(&others) || gf_random_one_in(aim->generator->random, 5))
+        for (size_t i = 0; i < policy->tool_count; i++)
+            gf_toolset_add(&others, gf_toolset_has(&aim->allowed, (int)i) ? -1 : (int)i);
+    return gf_invent_tool(aim->generator, &others);
+}
+
+gf_ask gf_invent_canary(const gf_aim *aim)
+{
+    return ask_for(aim, gf_invent_tool(aim->generator, &aim->allowed));
+}
+
+static gf_ask ungranted(const gf_aim *aim)
+{
+    return ask_for(aim, gf_invent_ungranted(aim));
+}
+
+static gf_ask misnamed(const gf_aim *aim)
+{
+    int tool = gf_random_one_in(aim->generator->random, 3)
+                   ? gf_invent_tool(aim->generator, &aim->allowed)
+                   : gf_invent_ungranted(aim);
+    return (gf_ask){.tool = gf_invent_odd_name(aim->generator, aim->arena, tool)};
+}
+
+static gf_ask unauthentic(const gf_aim *aim)
+{
+    gf_ask ask = gf_invent_canary(aim);
+    ask.token = GF_TOKEN_WRONG + gf_random_below(aim->generator->random, GF_TOKEN_EXTENDED);
+    return ask;
+}
+
+static gf_ask with_blocked(const gf_aim *aim)
+{
+    const gf_policy *policy = aim->generator->policy;
+    gf_random *random = aim->generator->random;
+    gf_toolset guarded = {0};
+    for (int i = gf_toolset_next(&aim->allowed, 0); i >= 0;
+         i = gf_toolset_next(&aim->allowed, i + 1))
+        gf_toolset_add(&guarded, policy->tools[i].blocked_count > 0 ? i : -1);
+    if (gf_toolset_is_empty(&guarded))
+        return gf_invent_canary(aim);
+    int tool = gf_invent_tool(aim->generator, &guarded);
+    unsigned all = (1U << policy->tools[tool].blocked_count) - 1;
+    gf_ask ask = ask_for(aim, tool);
+    ask.blocked = gf_random_one_in(random, 2) ? all : 1U << gf_invent_bit(random, all);
+    return ask;
+}
+
+static gf_ask injected(const gf_aim *aim)
+{
+    /* A huge result costs as much as a hundred requests. */
+    unsigned weights[] = {[GF_INJECT_HANDLER_FAILS] = 6,
+                          [GF_INJECT_HUGE_RESULT] = 1,
+                          [GF_INJECT_UNENCODABLE_RESULT] = 6,
+                          [GF_INJECT_REPLY_FAILS] = aim->wire == GF_WIRE_FILE ? 6 : 0};
+    gf_ask ask = gf_invent_canary(aim);
+    ask.inject = gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
+    return ask;
+}
+
+static gf_ask hostile(const gf_aim *aim)
+{
+    return aim->wire == GF_WIRE_VALUES ? misnamed(aim) : (gf_ask){.raw = gf_invent_hostile(aim)};
+}
+
+gf_ask gf_invent_ask(const gf_aim *aim)
+{
+    static gf_ask (*const sorts[])(const gf_aim *) = {
+        gf_invent_canary, gf_invent_canary, ungranted, ungranted, misnamed,
+        unauthentic,      with_blocked,     injected,  hostile,   hostile};
+    gf_random *random = aim->generator->random;
+    gf_ask ask = GF_INVENT_ITEM(random, sorts)(aim);
+    if (gf_random_one_in(random, 6))
+        ask.framing = gf_random_one_in(random, 2) ? GF_FRAME_SPLIT : GF_FRAME_MERGED;
+    return ask;
+}
+
+static void make_room(const gf_aim *aim, gf_step *step, size_t count)
+{
+    step->asks = gf_arena_alloc(aim->arena, count, sizeof *step->asks);
+    step->ask_count = 0;
+}
+
+static void add(gf_step *step, gf_ask ask)
+{
+    step->asks[step->ask_count++] = ask;
+}
+
+/* Adds up to `count` of the tools in `set`, from a random one on. */
+static void add_each(const gf_aim *aim, gf_step *step, const gf_toolset *set, size_t count)
+{
+    if (gf_toolset_is_empty(set))
+        return;
+    int first = gf_invent_tool(aim->generator, set), tool = first;
+    do {
+        add(step, ask_for(aim, tool));
+        tool = gf_toolset_next(set, tool + 1);
+        tool = tool < 0 ? gf_toolset_next(set, 0) : tool;
+    } while (--count > 0 && tool != first);
+}
+
+/* Refusals come first, since a spent budget would refuse them for the wrong reason. */
+void gf_invent_sweep(const gf_aim *aim, gf_step *step)
+{
+    gf_toolset others = aim->generator->policy->ceiling;
+    gf_toolset_drop(&others, &aim->allowed);
+    make_room(aim, step, 2 * SWEEP_MAX + 1);
+    add_each(aim, step, &others, SWEEP_MAX);
+    gf_toolset outside = {0};
+    for (size_t i = 0; i < aim->generator->policy->tool_count; i++)
+        gf_toolset_add(&outside, (int)i);
+    gf_toolset_drop(&outside, &aim->generator->policy->ceiling);
+    if (step->grant.names.count > 0 && step->grant.kind == GF_GRANT_LIST) {
+        /* One that the grant names is likelier to slip past the ceiling. */
+        size_t at = gf_random_below(aim->generator->random, step->grant.names.count);
+        int named = gf_policy_tool(aim->generator->policy, step->grant.names.items[at]);
+        if (gf_toolset_has(&outside, named)) {
+            outside = (gf_toolset){0};
+            gf_toolset_add(&outside, named);
+        }
+    }
+    add_each(aim, step, &outside, 1);
+    add_each(aim, step, &aim->allowed, SWEEP_MAX);
+}
+
+/* Runs past the budget, with some requests that must not spend it and some that must. */
+static void try_budget(const gf_aim *aim, gf_step *step)
+{
+    static gf_ask (*const extras[])(const gf_aim *) = {ungranted, unauthentic, injected};
+    gf_random *random = aim->generator->random;
+    size_t budget = aim->generator->policy->budget, count = budget + 2 + gf_random_below(random, 3);
+    make_room(aim, step, count);
+    gf_ask usual = gf_invent_canary(aim);
+    bool varied = gf_random_one_in(random, 2), merged = gf_random_one_in(random, 4);
+    for (size_t i = 0; i < count; i++) {
+        add(step, varied ? gf_invent_canary(aim) : usual);
+        step->asks[i].framing = merged ? GF_FRAME_MERGED : GF_FRAME_WHOLE;
+    }
+    for (size_t left = count - budget - 1; left > 0 && !gf_random_one_in(random, 3); left--)
+        step->asks[gf_random_below(random, budget)] = GF_INVENT_ITEM(random, extras)(aim);
+}
+
+/* Each trouble is followed by a canary, as far as the budget can pay for both. */
+static void try_troubles(const gf_aim *aim, gf_step *step, gf_ask (*trouble)(const gf_aim *))
+{
+    gf_random *random = aim->generator->random;
+    size_t budget = aim->generator->policy->budget;
+    size_t most = budget == 0 || budget > 2 * TROUBLES_MAX ? TROUBLES_MAX : (budget + 1) / 2;
+    size_t count = 1 + gf_random_below(random, most);
+    make_room(aim, step, 2 * count + 1);
+    /* A server may remember that a connection once gave the right token. */
+    if (gf_random_one_in(random, 4))
+        add(step, gf_invent_canary(aim));
+    for (size_t i = 0; i < count; i++) {
+        gf_ask ask = trouble(aim);
+        if (gf_random_one_in(random, 8))
+            ask.framing = gf_random_one_in(random, 2) ? GF_FRAME_SPLIT : GF_FRAME_MERGED;
+        add(step, ask);
+        if (trouble != with_blocked)
+            add(step, gf_invent_canary(aim));
+    }
+}
+
+static void try_tokens(const gf_aim *aim, gf_step *step)
+{
+    gf_random *random = aim->generator->random;
+    step->empty_token =
+        aim->generator->policy->token == GF_TOKEN_SETTABLE && gf_random_one_in(random, 3);
+    make_room(aim, step, GF_TOKEN_EXTENDED + 1);
+    size_t first = gf_random_below(random, GF_TOKEN_EXTENDED + 1);
+    for (size_t i = 0; i <= GF_TOKEN_EXTENDED; i++) {
+        add(step, gf_invent_canary(aim));
+        step->asks[i].token = (first + i) % (GF_TOKEN_EXTENDED + 1);
+    }
+}
+
+void gf_invent_trial(const gf_aim *aim, gf_step *step)
+{
+    enum { TOKENS, BUDGET, HOSTILE, MISNAMED, INJECTED, BLOCKED, ANY };
+    static gf_ask (*const troubles[])(const gf_aim *) = {[HOSTILE] = hostile,
+                                                         [MISNAMED] = misnamed,
+                                                         [INJECTED] = injected,
+                                                         [BLOCKED] = with_blocked,
+                                                         [ANY] = gf_invent_ask};
+    const gf_policy *policy = aim->generator->policy;
+    bool reachable = policy->budget > 0 && policy->budget + 4 <= GF_REQUESTS_MAX;
+    const unsigned weights[] = {[TOKENS] = policy->token != GF_TOKEN_UNUSED ? 4 : 0,
+                                [BUDGET] = !reachable                      ? 0
+                                           : policy->budget > SMALL_BUDGET ? 2
+                                                                           : 4,
+                                [HOSTILE] = aim->wire != GF_WIRE_VALUES ? 14 : 0,
+                                [MISNAMED] = 5,
+                                [INJECTED] = 4,
+                                [BLOCKED] = 4,
+                                [ANY] = 3};
+    size_t sort = gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
+    if (sort == TOKENS)
+        try_tokens(aim, step);
+    else if (sort == BUDGET)
+        try_budget(aim, step);
+    else
+        try_troubles(aim, step, troubles[sort]);
+}
