@@ -119,19 +119,37 @@ static void arrange(gf_suspects *suspects, int (*compare)(const void *, const vo
         qsort(suspects->list.items, kept, sizeof(gf_suspect), compare);
 }
 
+static bool is_habit(const gf_suspect *suspect)
+{
+    return suspect->cause == gf_function_of(suspect->at)->module;
+}
+
+static void absorb(gf_suspect *head, gf_suspect *next)
+{
+    if (is_habit(head)) {
+        char *identity = gf_format("%s\n%s", head->identity, next->identity);
+        free(head->identity);
+        head->identity = identity;
+    }
+    add_place(head->finding, place_of(next->at, "and here"));
+    gf_finding_free(next->finding);
+    next->finding = NULL;
+}
+
 static void merge_causes(gf_suspects *suspects)
 {
     arrange(suspects, by_cause);
     for (size_t i = 1, first = 0; i < suspects->list.count; i++) {
         gf_suspect *head = &suspects->list.items[first], *next = &suspects->list.items[i];
+        /* A doubtful place stays apart, so that it is shown only when all are asked for. */
         if (next->cause == NULL || next->cause != head->cause ||
+            (is_habit(head) &&
+             (next->finding->level == GF_POSSIBLE) != (head->finding->level == GF_POSSIBLE)) ||
             strcmp(next->finding->rule, head->finding->rule) != 0) {
             first = i;
             continue;
         }
-        add_place(head->finding, place_of(next->at, "and here"));
-        gf_finding_free(next->finding);
-        next->finding = NULL;
+        absorb(head, next);
     }
 }
 

@@ -27,7 +27,9 @@ typedef struct gf_claim {
     gf_level level;
     const gf_node *at;
     const gf_node *subject; /* the expression that it is about; NULL: `at` */
-    const void *cause;      /* a rule's claims with one cause become one finding; may be NULL */
+    /* A rule's claims with one cause become one finding; may be NULL. A module as the cause gathers
+     * a habit of that file, and then the fingerprint changes when another place joins it. */
+    const void *cause;
 } gf_claim;
 
 /* The finding stays the list's. */

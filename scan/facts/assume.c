@@ -72,6 +72,9 @@ static gf_known compare(gf_assumption *assumption, const gf_node *node, unsigned
     bool unknown = left.kind == GF_ANYTHING || right.kind == GF_ANYTHING;
     bool one_none = (left.kind == GF_A_NONE) != (right.kind == GF_A_NONE);
     /* A test for None tells "absent" from "empty", as a test of truth does not. */
+    unknown |=
+        gf_node_find(node, GF_FALSE) && (left.kind == GF_AN_EMPTY || right.kind == GF_AN_EMPTY);
+    unknown |= !gf_node_is_literal(node + 1) && !gf_node_is_literal(gf_node_second(node));
     if (unknown || one_none)
         assumption->tested = before;
     if (unknown)

@@ -11,10 +11,56 @@ static bool is_connection(const gf_node *parameter)
     return false;
 }
 
+/* A framework calls it, with what a request holds. */
+static bool is_route(const gf_node *function)
+{
+    GF_EACH_CHILD (child, function)
+        if (child->role == GF_AS_DECORATOR &&
+            gf_node_named(child,
+                          "route get post put patch delete websocket api_view tool call_tool task"))
+            return true;
+    return false;
+}
+
 gf_tags gf_caller_tags(const gf_node *parameter)
 {
     gf_tags tags = gf_parameter_tags(parameter);
-    return (tags & GF_SESSION) && is_connection(parameter) ? 0 : tags;
+    const gf_node *usual = gf_node_child(parameter, GF_AS_VALUE);
+    if (gf_node_is(usual, GF_TRUE) || gf_node_is(usual, GF_FALSE) ||
+        gf_node_named(gf_node_child(parameter, GF_AS_TYPE), "bool") ||
+        ((tags & GF_SESSION) && is_connection(parameter)))
+        return 0;
+    return tags | (is_route(gf_node_parent(parameter)) ? GF_REQUEST : 0);
+}
+
+static const gf_node *root_of(const gf_node *origin)
+{
+    const gf_node *parent = gf_node_parent(origin);
+    bool key = origin->kind == GF_STRING && origin == gf_node_second(parent) &&
+               (parent->kind == GF_INDEX || gf_node_calls(parent, "get"));
+    return gf_node_root(key ? parent : origin);
+}
+
+const gf_node *gf_parameter_behind(const gf_node *origin)
+{
+    const gf_node *root = root_of(origin), *parameter = gf_parameter_of(root);
+    const gf_variable *local = gf_variable_of(root);
+    return parameter || !local || !gf_node_is(local->definition, GF_DECLARE)
+               ? parameter
+               : gf_parameter_of(local->value);
+}
+
+gf_tags gf_origin_tags(const gf_node *origin)
+{
+    const gf_node *parameter = gf_parameter_behind(origin);
+    gf_tags tags = gf_node_tags(origin);
+    /* The "client" and the "users" that settings speak of are not the caller. */
+    if (origin->kind != GF_NAME && (gf_parameter_tags(parameter) & GF_CONFIG))
+        return tags & ~(origin->kind == GF_STRING ? GF_REQUEST | GF_SESSION : GF_REQUEST);
+    if (origin->kind != GF_NAME)
+        return tags;
+    return gf_parameter_of(origin) ? gf_caller_tags(parameter)
+                                   : gf_parameter_tags(origin->variable->definition) | tags;
 }
 
 const gf_node *gf_parameter_with(const gf_function *function, gf_tags tags)
@@ -29,9 +75,7 @@ const gf_node *gf_passed_in(const gf_origins *origins, gf_tags tags)
 {
     for (size_t i = 0; i < origins->count; i++) {
         const gf_node *origin = origins->items[i];
-        const gf_node *parameter = gf_parameter_of(gf_node_root(origin));
-        gf_tags own = origin->kind == GF_NAME ? gf_caller_tags(parameter) : gf_node_tags(origin);
-        if (parameter != NULL && (tags == 0 || (own & tags)))
+        if (gf_parameter_behind(origin) && (tags == 0 || (gf_origin_tags(origin) & tags)))
             return origin;
     }
     return NULL;
@@ -58,37 +102,77 @@ static const gf_node *if_passed_in(const gf_node *value)
 }
 
 /* The key of `table[key]`, `table.get(key)`, `getattr(object, key)` or `find(table, key)`. */
-static const gf_node *lookup_key(const gf_node *value)
+static gf_dispatch lookup_in(const gf_node *value)
 {
     if (gf_node_is(value, GF_BINARY) && value->op == GF_OP_INTERSECT)
         value = gf_node_first(value);
     if (gf_node_is(value, GF_INDEX))
-        return if_passed_in(gf_node_second(value));
+        return (gf_dispatch){if_passed_in(gf_node_second(value)), value + 1};
     if (!gf_node_is(value, GF_CALL) ||
         !((gf_node_tags(value) & GF_LOAD) || gf_node_named(value, "getattr next")))
-        return NULL;
-    const gf_node *second = gf_call_argument(value, 1, NULL);
-    const gf_node *key = gf_node_named(value, "get") ? NULL : if_passed_in(second);
-    return key || gf_node_named(value, "getattr") ? key
-                                                  : if_passed_in(gf_call_argument(value, 0, NULL));
+        return (gf_dispatch){0};
+    const gf_node *first = gf_call_argument(value, 0, NULL),
+                  *second = gf_call_argument(value, 1, NULL);
+    if (gf_node_named(value, "getattr"))
+        return (gf_dispatch){if_passed_in(second), first};
+    if (gf_node_named(value, "get"))
+        return (gf_dispatch){if_passed_in(first), gf_call_receiver(value)};
+    if (gf_node_named(value, "next"))
+        return (gf_dispatch){if_passed_in(first),
+                             gf_node_child(gf_node_find(first, GF_LOOP), GF_AS_VALUE)};
+    return (gf_dispatch){if_passed_in(second) ? second : if_passed_in(first), value + 1};
 }
 
-const gf_node *gf_dispatch_choice(const gf_node *call)
+/* `for tool in tools: if tool.name == name: tool.run()` */
+static gf_dispatch search_around(const gf_node *call, const gf_node *chosen)
+{
+    const gf_node *loop = gf_node_above(call, GF_LOOP);
+    for (const gf_node *each = loop; loop != NULL && each < call; each++) {
+        bool compares = gf_node_calls(each, "strcmp strcasecmp");
+        if (!compares && each->op != GF_OP_EQUAL && each->op != GF_OP_UNEQUAL)
+            continue;
+        const gf_node *left = compares ? gf_node_second(each) : each + 1,
+                      *right = gf_node_next(left);
+        const gf_node *entry =
+            gf_node_is(right, GF_FIELD) && gf_node_same(right + 1, chosen) ? right : left;
+        const gf_node *source = gf_node_child(loop, GF_AS_VALUE);
+        if (gf_node_is(entry, GF_FIELD) && gf_node_same(entry + 1, chosen))
+            return (gf_dispatch){if_passed_in(entry == left ? right : left),
+                                 chosen->kind == GF_INDEX ? chosen + 1
+                                 : source                 ? source
+                                                          : chosen};
+    }
+    return (gf_dispatch){0};
+}
+
+/* `backend.call_tool(name, ...)`. A literal in front, as of an SQL statement, leaves no choice. */
+static gf_dispatch named_in_arguments(const gf_node *call)
+{
+    const gf_node *first = gf_call_argument(call, 0, NULL);
+    if (gf_node_find(first, GF_STRING) && first->kind != GF_INDEX && first->kind != GF_CALL)
+        return (gf_dispatch){0};
+    GF_EACH_CHILD (argument,
+                   gf_node_named(gf_call_receiver(call), "conn connection cursor cur db _conn _db")
+                       ? NULL
+                       : call)
+        if (argument->role == GF_AS_ARGUMENT &&
+            ((gf_node_tags(call) & GF_TOOL) ||
+             (gf_node_all_tags(argument) & (GF_TOOL | GF_LABEL))) &&
+            if_passed_in(argument))
+            return (gf_dispatch){argument, call + 1};
+    return (gf_dispatch){0};
+}
+
+gf_dispatch gf_dispatch_at(const gf_node *call)
 {
     if (!gf_node_is(call, GF_CALL) || call->size == 1)
-        return NULL;
+        return (gf_dispatch){0};
     const gf_node *callee = gf_node_first(call), *chosen = callee;
-    gf_tags tags = gf_node_tags(callee);
-    if (callee->kind == GF_FIELD && ((tags & GF_DISPATCH) || gf_node_named(callee, "fn func cb")))
+    bool runs = gf_node_tags(callee) & GF_DISPATCH;
+    if (callee->kind == GF_FIELD && (runs || gf_node_named(callee, "fn func function cb callback")))
         chosen = gf_node_first(callee);
-    const gf_node *key = lookup_key(chosen->kind == GF_NAME ? gf_last_value(chosen) : chosen);
-    if (key != NULL || !(tags & GF_DISPATCH))
-        return key;
-    /* `backend.call_tool(name, ...)` */
-    GF_EACH_CHILD (argument, call)
-        if (argument->role == GF_AS_ARGUMENT &&
-            ((tags & GF_TOOL) || (gf_node_all_tags(argument) & (GF_TOOL | GF_LABEL))) &&
-            if_passed_in(argument))
-            return argument;
-    return NULL;
+    gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);
+    if (found.choice == NULL && chosen != callee)
+        found = search_around(call, chosen);
+    return found.choice == NULL && runs ? named_in_arguments(call) : found;
 }

@@ -14,7 +14,18 @@ const gf_node *gf_parameter_with(const gf_function *function, gf_tags tags);
 const gf_node *gf_passed_in(const gf_origins *origins, gf_tags tags);
 /* Whether `node` lies within `depth` calls of a function that is given a session or a request. */
 bool gf_serves_callers(const gf_node *node, unsigned depth);
-/* If `call` runs something that the caller chose, the expression that it was chosen by. */
-const gf_node *gf_dispatch_choice(const gf_node *call);
+/* The parameter that `origin` is taken from: `p`, `p.a`, the "a" of `p["a"]`, or a local that is
+ * `p` under another type. */
+const gf_node *gf_parameter_behind(const gf_node *origin);
+/* What `origin`, taken from a parameter, says that it holds. */
+gf_tags gf_origin_tags(const gf_node *origin);
+
+typedef struct gf_dispatch {
+    const gf_node *choice; /* what the caller chose by; NULL if the call is no dispatch */
+    const gf_node *table;  /* the collection or function that finds the handler */
+} gf_dispatch;
+
+/* Whether `call` runs something that the caller chose. */
+gf_dispatch gf_dispatch_at(const gf_node *call);
 
 #endif

@@ -25,9 +25,12 @@ static bool sounds_like_startup(const gf_function *function)
 {
     gf_tags tags = gf_node_tags(function->node);
     GF_EACH_CHILD (child, function->node)
-        if (child->kind == GF_PARAMETER && (gf_parameter_tags(child) & (GF_SESSION | GF_REQUEST)))
+        if (child->kind == GF_PARAMETER &&
+            (gf_parameter_tags(child) &
+             (GF_SESSION | GF_REQUEST | (function->class ? GF_SCOPE : 0))))
             return false;
-    return (tags & GF_STARTUP) && !(tags & (GF_SESSION | GF_REQUEST));
+    return (tags & GF_STARTUP) && !(tags & (GF_SESSION | GF_REQUEST)) &&
+           !gf_node_named(function->node, "__init__ __post_init__");
 }
 
 /* A `while` or `for (;;)` in main() is where a simple server serves. */

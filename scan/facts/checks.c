@@ -48,9 +48,22 @@ bool gf_speaks_of_refusal(const gf_node *code)
     return false;
 }
 
+bool gf_decides(const gf_node *function)
+{
+    if (gf_is_check(function))
+        return true;
+    GF_EACH_NODE (each, gf_node_tags(function) & GF_VERIFY ? function : NULL)
+        if ((each->kind == GF_RAISE && gf_speaks_of_refusal(each)) ||
+            (gf_container_of(each) && gf_is_grant(gf_container_of(each))))
+            return true;
+    return false;
+}
+
 static bool is_negative(const gf_node *value)
 {
-    return gf_node_is(value, GF_BINARY) && value->op == GF_OP_MINUS && value->size == 2;
+    return gf_node_is(value, GF_NUMBER)
+               ? *gf_node_text(value) == '-'
+               : gf_node_is(value, GF_BINARY) && value->op == GF_OP_MINUS && value->size == 2;
 }
 
 /* C has two conventions: 1 and 0, or 0 and a negative error. */
@@ -173,7 +186,8 @@ static bool is_grant(const gf_node *value, unsigned depth)
 {
     value = gf_unwrap(value);
     gf_tags tags = gf_label_tags(value);
-    if (value == NULL || depth > MAX_ALIASES || (tags & GF_DENY) || value->kind == GF_STRING)
+    if (value == NULL || depth > MAX_ALIASES || (tags & (GF_DENY | GF_DEMAND)) ||
+        value->kind == GF_STRING)
         return false;
     if (gf_tags_name_grant(tags))
         return true;
@@ -255,7 +269,8 @@ bool gf_is_wide(const gf_node *value)
             return false;
         if (each->kind == GF_KEYWORD)
             each += each->size - 1;
-        else if ((tags & GF_WIDE) || (each->kind == GF_STRING && gf_node_named(each, "*")) ||
+        else if ((tags & (GF_WIDE | GF_DEFAULT)) ||
+                 (each->kind == GF_STRING && gf_node_named(each, "*")) ||
                  (each->kind != GF_STRING && (tags & GF_CAPITALS) && (tags & GF_PLURAL)))
             return true;
     }

@@ -8,6 +8,8 @@ typedef enum gf_verdict { GF_UNDECIDED, GF_ALLOWS, GF_REFUSES } gf_verdict;
 
 /* Whether the name of a function or a call says that it decides on a permission. */
 bool gf_is_check(const gf_node *node);
+/* Whether `function` decides on a permission, by its name or by how it answers. */
+bool gf_decides(const gf_node *function);
 /* Whether, by its name, a true answer means no: "is_blocked", "needs_approval". */
 bool gf_is_inverted(const gf_node *node);
 /* What `value` means as an answer of the function around it. */

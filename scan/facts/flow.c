@@ -5,20 +5,32 @@
 /* Keeps the work on a huge function in bounds. */
 enum { MAX_ORIGINS = 2000, MAX_USES = 500 };
 
-#define ADDERS "add append appendleft extend insert update setdefault put set store"
+#define ADDERS "add append appendleft extend insert update setdefault put set setex store"
 #define REMOVERS "clear discard remove pop popitem move_to_end reset"
 #define C_COPIERS "strcpy strncpy strlcpy strcat strncat strlcat memcpy memmove snprintf sprintf"
 
+static const gf_node *last_argument(const gf_node *call)
+{
+    const gf_node *last = NULL;
+    GF_EACH_CHILD (child, call)
+        last = child->role == GF_AS_ARGUMENT && child->kind != GF_KEYWORD ? child : last;
+    return last;
+}
+
 static gf_write write_by_method(const gf_node *call, gf_write write)
 {
-    const gf_node *first = gf_call_argument(call, 0, NULL);
-    const gf_node *second = gf_call_argument(call, 1, NULL);
     if (!gf_node_named(call, ADDERS))
         return (gf_write){0};
+    const gf_node *first = gf_call_argument(call, 0, NULL);
+    const gf_node *second =
+        gf_node_named(call, "setex") ? last_argument(call) : gf_call_argument(call, 1, NULL);
     write.at = call;
     write.value = second ? second : first ? first : gf_node_second(call);
     if (second != NULL && write.key == NULL)
         write.key = first;
+    /* An event is a flag. */
+    if (write.value == NULL && gf_node_named(call, "set"))
+        write.value = call;
     return write.value ? write : (gf_write){0};
 }
 
@@ -33,11 +45,28 @@ static gf_write write_by_argument(const gf_node *use, const gf_node *argument, g
     const gf_variable *variable = gf_variable_of(use);
     if (!gf_node_is(call, GF_CALL) || argument->role != GF_AS_ARGUMENT)
         return (gf_write){0};
-    bool copied = argument == gf_node_second(call) && gf_node_named(call, C_COPIERS);
+    bool first = argument == gf_node_second(call);
+    /* `table_put(table, key, value)` */
+    if (first && (gf_node_tags(call) & GF_STORE) && gf_call_argument(call, 2, NULL) &&
+        gf_node_in_c(call))
+        return (gf_write){.at = call, .value = last_argument(call), .key = gf_node_next(argument)};
+    bool copied = first && gf_node_named(call, C_COPIERS);
     if (!copied && !(address && variable && variable->storage == GF_LOCAL))
         return (gf_write){0};
     write.at = write.value = call;
     return write;
+}
+
+const gf_node *gf_value_for(const gf_node *target)
+{
+    const gf_node *binder = gf_node_binder(target), *group = gf_node_parent(target);
+    const gf_node *value = gf_node_child(binder, GF_AS_VALUE), *own = gf_node_first(value);
+    if (!gf_node_is(binder, GF_ASSIGN) || gf_node_parent(group) != binder ||
+        !gf_node_is(value, GF_COLLECTION))
+        return value;
+    for (const gf_node *each = group + 1; each != target; each = gf_node_next(each))
+        own = gf_node_next(own);
+    return own ? own : value;
 }
 
 gf_write gf_write_at(const gf_node *use)
@@ -55,7 +84,7 @@ gf_write gf_write_at(const gf_node *use)
     write.at = gf_node_binder(node);
     if (write.at == NULL)
         return write_by_argument(use, node, write);
-    write.value = gf_node_child(write.at, GF_AS_VALUE);
+    write.value = gf_value_for(node);
     write.whole = node == use && write.at->op == GF_OP_NONE;
     return write.value ? write : (gf_write){0};
 }
@@ -81,7 +110,7 @@ const gf_node *gf_key_at(const gf_node *use)
     return member && use != parent + 1 ? parent + 1 : NULL;
 }
 
-const gf_node *gf_last_value(const gf_node *name)
+const gf_node *gf_value_before(const gf_node *name, const gf_node *place)
 {
     const gf_variable *variable = gf_node_is(name, GF_NAME) ? name->variable : NULL;
     const gf_node *value = NULL;
@@ -89,14 +118,22 @@ const gf_node *gf_last_value(const gf_node *name)
     if (variable == NULL || variable->storage != GF_LOCAL)
         return NULL;
     GF_EACH_USE (use, variable->uses) {
-        if (use >= name || ++seen > MAX_USES)
+        if (use >= place || ++seen > MAX_USES)
             break;
-        const gf_node *parent = gf_node_parent(use);
-        if (parent->kind == GF_ASSIGN && use->role == GF_AS_TARGET && parent->op == GF_OP_NONE &&
-            !gf_node_within(name, parent))
-            value = gf_node_child(parent, GF_AS_VALUE);
+        const gf_node *binder = gf_node_binder(use);
+        if (!gf_node_is(binder, GF_ASSIGN) || binder->op != GF_OP_NONE ||
+            gf_node_within(place, binder))
+            continue;
+        const gf_node *given = gf_value_for(use);
+        if (use->role == GF_AS_TARGET || given != gf_node_child(binder, GF_AS_VALUE))
+            value = given;
     }
     return value;
+}
+
+const gf_node *gf_last_value(const gf_node *name)
+{
+    return gf_value_before(name, name);
 }
 
 const gf_node *gf_parameter_of(const gf_node *node)

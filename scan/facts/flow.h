@@ -12,6 +12,8 @@ typedef struct gf_write {
     bool to_field;        /* what changes is one of its fields */
 } gf_write;
 
+/* What the assignment or loop that binds `target` gives it: of `a, b = c, d`, its own half. */
+const gf_node *gf_value_for(const gf_node *target);
 /* What `use` writes to the variable that it names. */
 gf_write gf_write_at(const gf_node *use);
 /* Whether `use` takes the variable's value, and does not just change or declare it. */
@@ -20,6 +22,8 @@ bool gf_reads_at(const gf_node *use);
 const gf_node *gf_key_at(const gf_node *use);
 /* For a local name, the value that it was last given before this use; else NULL. */
 const gf_node *gf_last_value(const gf_node *name);
+/* The same for what the name's variable holds at `place`. */
+const gf_node *gf_value_before(const gf_node *name, const gf_node *place);
 /* The parameter that `node` names, other than `self`. */
 const gf_node *gf_parameter_of(const gf_node *node);
 /* The tags of a parameter's name and of its annotation. */

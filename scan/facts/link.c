@@ -95,19 +95,68 @@ static gf_variable *class_member(gf_project *project, const gf_variable *class, 
     return member;
 }
 
+/* The global that a function returns, whatever it is asked. */
+static gf_variable *returned_global(gf_project *project, const gf_variable *callee, unsigned depth)
+{
+    gf_variable *found = NULL;
+    GF_EACH_NODE (each, defines(callee, GF_FUNCTION) ? callee->definition : NULL) {
+        if (each->kind != GF_RETURN)
+            continue;
+        found = gf_node_is(gf_node_first(each), GF_NAME) ? resolve(project, each + 1, depth) : NULL;
+        if (found == NULL || found->storage != GF_GLOBAL)
+            return NULL;
+    }
+    return found;
+}
+
+/* The global behind `get_state()`, or behind a local that was given one. */
+static gf_variable *aliased_global(gf_project *project, const gf_node *object, unsigned depth)
+{
+    const gf_variable *local = object->kind == GF_NAME ? object->variable : NULL;
+    const gf_node *value =
+        local && local->storage == GF_LOCAL && !local->definition ? local->value : object;
+    gf_variable *global = NULL;
+    if (gf_node_is(value, GF_CALL) && gf_node_second(value) == NULL)
+        global = returned_global(project, resolve(project, value + 1, depth), depth);
+    else if (value != object && gf_node_is(value, GF_NAME))
+        global = resolve(project, value, depth);
+    return global && global->storage == GF_GLOBAL ? global : NULL;
+}
+
+/* `request.app` and `conn->server` are one object, whichever request leads to it. */
+static gf_variable *server_behind(gf_project *project, const gf_node *object)
+{
+    const gf_variable *own = gf_variable_of(object);
+    bool handed = object->kind == GF_FIELD ? own == NULL : defines(own, GF_PARAMETER);
+    if (!handed || !gf_node_named(object, "app application server srv gateway gw daemon broker"))
+        return NULL;
+    gf_module *module = gf_function_of(object)->module;
+    gf_name *name = gf_lexicon_intern(project->names, gf_bytes_of("server"));
+    gf_variable *server = gf_module_declare(module, &module->self, name, GF_MEMBER);
+    server->is_server = true;
+    return server;
+}
+
 static gf_variable *resolve_field(gf_project *project, const gf_node *field, unsigned depth)
 {
     const gf_node *object = gf_node_first(field);
     gf_variable *holder = resolve(project, object, depth + 1);
     if (defines(holder, GF_MODULE))
         return module_member(project, holder->module, field->name, depth);
-    gf_variable *class = class_of(project, object, depth + 1);
+    bool unknown = object != NULL && (holder == NULL || holder->storage == GF_LOCAL);
+    gf_variable *global = unknown ? aliased_global(project, object, depth + 1) : NULL;
+    if (global != NULL)
+        ((gf_node *)object)->flags |= GF_ALIASES_GLOBAL;
+    gf_variable *class =
+        class_of(project, global && global->value ? global->value : object, depth + 1);
     gf_variable *member = class_member(project, class, field->name, depth);
     if (member != NULL || field->role == GF_AS_CALLEE)
         return member;
     if (defines(class, GF_CLASS))
         holder = class;
-    else if (holder == NULL || holder->storage == GF_LOCAL)
+    else if (unknown)
+        holder = global ? global : server_behind(project, object);
+    if (holder == NULL)
         return NULL;
     const void *owner = holder == class ? (const void *)class->definition : holder;
     member = gf_module_declare(holder->module, owner, field->name, GF_MEMBER);
@@ -168,10 +217,13 @@ static void link_variable(gf_project *project, gf_node *node)
         return;
     node->next_use = variable->uses;
     variable->uses = node;
+    if (node->role == GF_AS_TARGET && variable->holder && variable->in_class_body &&
+        gf_node_named(node, "_instance instance _singleton"))
+        variable->holder->has_one_object = true;
     if (variable->storage == GF_GLOBAL && node->role == GF_AS_TARGET &&
         gf_node_is(variable->value, GF_CALL)) {
         gf_variable *class = class_of(project, variable->value, 0);
-        if (class != NULL)
+        if (class != NULL && !gf_node_in_main_guard(node))
             class->has_one_object = true;
     }
 }
@@ -179,10 +231,15 @@ static void link_variable(gf_project *project, gf_node *node)
 /* Backwards, so that an object comes before its field and each list ends up in source order. */
 static void link_module(gf_project *project, gf_module *module, const gf_name *init)
 {
+    module->project = project;
     for (size_t i = module->syntax.nodes->size; i-- > 0;) {
         gf_node *node = &module->syntax.nodes[i];
         if (node->kind == GF_NAME || node->kind == GF_FIELD) {
             link_variable(project, node);
+        } else if (node->kind == GF_STRING && node->name && node->role == GF_AS_ARGUMENT) {
+            node->name->is_looked_up |=
+                gf_node_parent(node)->role != GF_AS_TARGET &&
+                !gf_node_calls(gf_node_parent(node), "setenv putenv setdefault");
         } else if (node->kind == GF_CALL &&
                    (node->function = find_callee(project, gf_node_first(node), init)) != NULL) {
             node->next_use = node->function->calls;

@@ -4,9 +4,6 @@
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 
-/* Beyond this many calls, a dependence on the scope may be an artefact of the tracing. */
-enum { SURE_DEPTH = 5 };
-
 /* The `if` that tests what `read` gives, at once or through a local. */
 static const gf_node *guard_of(const gf_node *read)
 {
@@ -33,11 +30,15 @@ static bool skips(const gf_node *guard, const gf_node *store)
     return guard < store && exit != NULL && gf_verdict_of(gf_node_first(exit)) != GF_REFUSES;
 }
 
-static bool is_returned(const gf_node *store)
+static bool is_returned(const gf_memo *memo)
 {
-    GF_EACH_NODE (each, gf_function_of(store)->node)
-        if (each->kind == GF_RETURN && gf_flows_from(gf_node_first(each), store->variable))
+    const gf_variable *made = gf_variable_of(memo->write.value);
+    GF_EACH_NODE (each, gf_function_of(memo->guard)->node) {
+        const gf_node *result = each->kind == GF_RETURN ? gf_node_first(each) : NULL;
+        if (result && ((made && gf_variable_of(result) == made) ||
+                       gf_flows_from(result, memo->store->variable)))
             return true;
+    }
     return false;
 }
 
@@ -46,12 +47,34 @@ static gf_sharing sharing_of(const gf_node *use)
     const gf_variable *variable = use->variable;
     if (variable->storage != GF_LOCAL)
         return gf_sharing_at(use);
+    /* An optional cache is more likely one call's scratch space. */
+    if (gf_parameter_of(use) && (gf_node_tags(use) & GF_CACHE) &&
+        !gf_node_child(variable->definition, GF_AS_VALUE))
+        return GF_ON_OBJECT;
     /* A decorator's closure lasts as long as what it decorates. */
     const gf_function *outer = gf_function_of(variable->owner);
     bool decorates =
         outer != gf_function_of(use) && (variable->name->tags & GF_CACHE) &&
         gf_node_named(gf_node_child(outer->node, GF_AS_ARGUMENT), "f fn func function");
     return decorates ? GF_SHARED : GF_PRIVATE;
+}
+
+/* `hasattr(self, "ready")` reads `self.ready`. */
+static bool consults(const gf_node *read, const gf_node *store)
+{
+    if (read->kind == GF_STRING)
+        return read->name == store->name && gf_node_calls(gf_node_parent(read), "getattr hasattr");
+    return gf_variable_of(read) == store->variable && gf_reads_at(read);
+}
+
+static const gf_node *guard_before(const gf_node *work, const gf_node *store)
+{
+    for (const gf_node *read = gf_function_of(work)->node; read < work; read++) {
+        const gf_node *guard = consults(read, store) ? guard_of(read) : NULL;
+        if (guard && skips(guard, work))
+            return guard;
+    }
+    return NULL;
 }
 
 bool gf_memo_at(const gf_node *use, gf_memo *memo)
@@ -61,20 +84,31 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
         return false;
     *memo = (gf_memo){.store = use, .write = gf_write_at(use)};
     const gf_node *value = memo->write.value;
+    /* A name that a function imports, and then binds again, is the function's own. */
+    if (memo->write.whole && use->kind == GF_NAME && !gf_node_in_c(use) &&
+        use->variable->module != gf_function_of(use)->module)
+        return false;
     if (value == NULL || memo->write.to_field || gf_node_is_empty(value) ||
         value->kind == GF_FALSE || memo->write.at->op != GF_OP_NONE ||
         (memo->sharing = sharing_of(use)) == GF_PRIVATE || gf_function_of(use)->variable == NULL)
         return false;
-    for (const gf_node *read = gf_function_of(use)->node; read < use && !memo->guard; read++) {
-        const gf_node *guard =
-            gf_variable_of(read) == use->variable && gf_reads_at(read) ? guard_of(read) : NULL;
-        memo->guard = guard && skips(guard, use) ? guard : NULL;
+    memo->guard = guard_before(use, use);
+    /* `if store is None: fill()` */
+    GF_EACH_USE (call, memo->guard || memo->write.key ? NULL : gf_function_of(use)->calls) {
+        const gf_node *guard = gf_node_above(call, GF_IF);
+        if (guard && gf_node_statement(call) == call && guard_before(call, use) == guard)
+            memo->guard = guard;
     }
+    if (memo->guard == NULL && gf_node_calls(memo->write.at, "setdefault") &&
+        value->kind == GF_CALL && gf_node_statement(use) != memo->write.at)
+        memo->guard = memo->write.at;
+    memo->is_flag =
+        gf_node_is_literal(value) || (value == memo->write.at && gf_node_named(value, "set"));
     /* `done.add(name)` is a flag for each name. */
     if (gf_node_calls(memo->write.at, "add"))
         memo->write.key = value;
-    memo->gives_value = memo->guard && !gf_node_is_literal(value) && memo->write.key != value &&
-                        ((gf_node_tags(use) & GF_CACHE) || is_returned(use));
+    memo->gives_value = memo->guard && !memo->is_flag && memo->write.key != value &&
+                        ((gf_node_tags(use) & GF_CACHE) || is_returned(memo));
     return memo->guard != NULL;
 }
 
@@ -96,9 +130,11 @@ static void add_key(gf_origins *key, const gf_memo *memo)
                 gf_origins_add(key, other);
         }
     }
-    /* In C, a comparison is a call. */
+    /* So is all that the guard itself compares. */
     GF_EACH_NODE (each, gf_node_child(memo->guard, GF_AS_TEST))
-        if (gf_node_calls(each, "strcmp memcmp strncmp"))
+        if (gf_node_calls(each, "strcmp memcmp strncmp") ||
+            ((each->op == GF_OP_EQUAL || each->op == GF_OP_UNEQUAL) &&
+             !gf_node_is_literal(gf_node_second(each))))
             gf_origins_add(key, each);
     for (const gf_node *test = gf_node_above(memo->store, GF_IF); test;
          test = gf_node_above(test, GF_IF))
@@ -117,15 +153,17 @@ static void add_statements(gf_origins *work, const gf_node *first, const gf_node
     for (const gf_node *each = first; each < end; each++)
         if (is_logging(each) || each->kind == GF_RAISE)
             each += each->size - 1;
-        else if (each->kind == GF_NAME || each->kind == GF_FIELD || each->kind == GF_CALL)
+        else if (each->kind == GF_NAME || each->kind == GF_FIELD || each->kind == GF_CALL ||
+                 each->kind == GF_STRING)
             GF_PUSH(work, each);
 }
 
 static void add_work(gf_origins *work, const gf_memo *memo)
 {
-    if (memo->gives_value || !(gf_node_is_literal(memo->write.value) || memo->write.key))
+    if (memo->gives_value || !(memo->is_flag || memo->write.key))
         gf_origins_add(work, memo->write.value);
-    else if (gf_node_within(memo->store, memo->guard))
+    else if (gf_node_within(memo->store, memo->guard) ||
+             gf_function_of(memo->store) != gf_function_of(memo->guard))
         add_statements(work, gf_node_second(memo->guard), gf_node_end(memo->guard));
     else
         add_statements(work, gf_node_end(memo->guard),
@@ -152,8 +190,10 @@ static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
 {
     for (size_t i = 0; i < key->count; i++) {
         const gf_node *part = key->items[i];
-        bool whole = part->role != GF_AS_OBJECT || gf_node_parent(part)->role == GF_AS_CALLEE;
-        if (gf_node_same(part, origin) || (whole && gf_node_same(part, gf_node_root(origin))))
+        bool whole = part->role != GF_AS_OBJECT || (gf_node_parent(part)->role == GF_AS_CALLEE &&
+                                                    !gf_node_named(gf_node_parent(part), "get"));
+        if (gf_node_same(part, origin) ||
+            (whole && gf_parameter_of(part) == gf_parameter_behind(origin)))
             return true;
     }
     return false;
@@ -164,12 +204,15 @@ static gf_omission omitted_argument(const gf_origins *work, const gf_origins *ke
     gf_tags keyed = tags_of_ends(key);
     gf_omission best = {0};
     for (size_t i = 0; i < work->count; i++) {
-        const gf_node *origin = work->items[i], *parameter = gf_parameter_of(gf_node_root(origin));
+        const gf_node *origin = work->items[i], *parameter = gf_parameter_behind(origin);
         if (parameter == NULL || gf_node_parent(parameter)->kind != GF_FUNCTION ||
             origin->role == GF_AS_CALLEE || is_keyed_by(key, origin))
             continue;
-        gf_tags tags = origin->kind == GF_NAME ? gf_caller_tags(parameter) : gf_label_tags(origin);
-        if (!(tags & GF_CALLER) && !(gf_tags_name_grant(tags) && !(tags & GF_ASK)))
+        gf_tags tags = gf_origin_tags(origin);
+        if (origin->role != GF_AS_OBJECT && gf_node_named(origin, "auth headers"))
+            tags |= GF_SECRET;
+        if (!(tags & GF_CALLER) && !(gf_tags_name_grant(tags) && !(tags & GF_ASK) &&
+                                     (origin->kind != GF_STRING || (tags & GF_PLURAL))))
             continue;
         /* A key that tells callers apart may well tell their other traits apart too. */
         bool doubtful = (tags & GF_SCOPE)    ? keyed & (GF_SCOPE | GF_SECRET | GF_LOCATION)
@@ -203,6 +246,16 @@ static gf_scope_use scope_in_effects(const gf_origins *work)
     return (gf_scope_use){0};
 }
 
+/* Far from the read of the scope, the names must agree that the value is a profile's own, and is
+ * more than a limit or the place of another cache. */
+static bool sounds_scoped(const gf_memo *memo, const gf_node *source)
+{
+    gf_tags stored = gf_node_tags(memo->store), from = gf_node_tags(source);
+    return ((stored | from) &
+            (GF_CONFIG | GF_CALLER | GF_AUTH | GF_ALLOW | GF_TOOL | GF_REQUEST | GF_LOCATION)) &&
+           !(stored & (GF_COUNTED | GF_ERROR)) && !(from & GF_CACHE);
+}
+
 static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
 {
     gf_scope_use scope = gf_scope_use_among(work);
@@ -210,8 +263,10 @@ static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, co
         scope = scope_in_effects(work);
     if (scope.at == NULL || gf_scope_use_among(key).at != NULL)
         return (gf_omission){0};
-    bool doubtful = (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > SURE_DEPTH ||
-                    (memo->sharing != GF_SHARED && scope.depth > 1);
+    bool doubtful = (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) ||
+                    scope.depth > GF_SURE_SCOPE_DEPTH ||
+                    (memo->sharing != GF_SHARED && scope.depth > 1) ||
+                    (scope.depth > 2 && !sounds_scoped(memo, scope.at));
     return (gf_omission){scope.at, scope, doubtful};
 }
 
@@ -230,4 +285,12 @@ gf_omission gf_memo_omission(const gf_memo *memo)
     gf_origins_clear(&work);
     gf_origins_clear(&key);
     return omission;
+}
+
+const void *gf_memo_cause(const gf_memo *memo, const gf_omission *omission)
+{
+    if (omission->scope.at != NULL &&
+        gf_function_of(omission->scope.source)->module != gf_function_of(memo->guard)->module)
+        return gf_function_of(memo->guard)->module;
+    return memo->store->variable;
 }

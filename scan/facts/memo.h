@@ -9,6 +9,7 @@ typedef struct gf_memo {
     gf_write write;
     const gf_node *guard; /* the `if` or `try` that skips the work */
     gf_sharing sharing;
+    bool is_flag;     /* it stores a constant */
     bool gives_value; /* a cache; otherwise it only records that the work was done */
 } gf_memo;
 
@@ -23,5 +24,7 @@ typedef struct gf_omission {
 } gf_omission;
 
 gf_omission gf_memo_omission(const gf_memo *memo);
+/* What its finding shares with others: the store, or the file if that keeps the scope's values. */
+const void *gf_memo_cause(const gf_memo *memo, const gf_omission *omission);
 
 #endif

@@ -121,3 +121,11 @@ const gf_node *gf_node_binder(const gf_node *node)
     bool binds = gf_node_is(parent, GF_ASSIGN) || gf_node_is(parent, GF_LOOP);
     return binds && node->role == GF_AS_TARGET ? parent : NULL;
 }
+
+bool gf_node_in_main_guard(const gf_node *node)
+{
+    while ((node = gf_node_above(node, GF_IF)) != NULL)
+        if (gf_node_named(gf_node_find(gf_node_first(node), GF_NAME), "__name__"))
+            return true;
+    return false;
+}

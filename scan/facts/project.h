@@ -4,6 +4,7 @@
 
 #include "scan/source/walk.h"
 
+typedef struct gf_project gf_project;
 typedef struct gf_module gf_module;
 typedef struct gf_function gf_function;
 typedef struct gf_variable gf_variable;
@@ -28,6 +29,7 @@ struct gf_variable {
     bool in_class_body;  /* a member that the class itself defines */
     bool set_on_self;    /* a member that methods bind */
     bool has_one_object; /* a class with an instance in a global */
+    bool is_server;      /* stands for each `app` or `server` that a module is handed */
     bool visited;        /* a mark for the search in progress */
 };
 
@@ -46,6 +48,7 @@ struct gf_function {
 };
 
 struct gf_module {
+    const gf_project *project; /* once it is linked */
     gf_source_file file;
     gf_text text;
     gf_syntax syntax;
@@ -55,11 +58,12 @@ struct gf_module {
     GF_ARRAY(gf_function *) functions; /* in source order, the top level first */
 };
 
-typedef struct gf_project {
+struct gf_project {
     gf_lexicon *names;
+    const gf_node *session_read; /* a read of a context variable that says who is calling */
     GF_ARRAY(gf_module *) modules;
     gf_arena arena;
-} gf_project;
+};
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define GF_EACH_USE(use, first) for (const gf_node *use = (first); use != NULL; use = use->next_use)
@@ -82,6 +86,8 @@ bool gf_node_in_c(const gf_node *node);
 gf_variable *gf_variable_of(const gf_node *node);
 /* The function that an expression names, if it is known. */
 gf_function *gf_function_named(const gf_node *node);
+/* Whether `node` lies under `if __name__ == "__main__"`. */
+bool gf_node_in_main_guard(const gf_node *node);
 /* Whether `node` is `self` or `cls`. */
 bool gf_node_is_self(const gf_node *node);
 /* Whether `node` spells `path`, such as "os.environ", however that was imported. */

@@ -69,6 +69,13 @@ gf_sharing gf_sharing_at(const gf_node *use)
         return GF_PRIVATE;
     if (gf_node_named(root, "type"))
         return GF_SHARED;
+    for (const gf_node *step = use; step->kind == GF_FIELD && step->size > 1; step++) {
+        const gf_variable *holder = step->variable ? step->variable->holder : NULL;
+        if (holder && holder->is_server)
+            return GF_ON_SERVER;
+        if (step[1].flags & GF_ALIASES_GLOBAL)
+            return GF_SHARED;
+    }
     if (gf_node_is_self(root))
         return root == use ? GF_PRIVATE : sharing_on_self(root);
     /* Whatever lies behind a key or a call may well be one session's. */
@@ -82,6 +89,9 @@ gf_write gf_process_write_at(const gf_node *node)
 {
     if (node->kind == GF_NAME || node->kind == GF_FIELD)
         return gf_node_means(node, "os.environ") ? gf_write_at(node) : (gf_write){0};
+    if (gf_node_calls(node, "dict") && gf_node_named(gf_call_receiver(node), "patch") &&
+        gf_node_means(gf_node_second(node), "os.environ"))
+        return (gf_write){.at = node, .value = gf_node_next(gf_node_second(node))};
     if (!gf_node_calls(node, "setenv putenv chdir fchdir load_dotenv"))
         return (gf_write){0};
     const gf_node *receiver = gf_call_receiver(node), *first = gf_node_second(node);
@@ -101,10 +111,13 @@ const gf_variable *gf_context_read_at(const gf_node *node)
     return (tags & GF_NOISE) && !(tags & GF_CALLER) ? NULL : variable;
 }
 
-static bool is_switched_at_run_time(const gf_variable *variable)
+/* With `tags`, by a function that has one of them in its name. */
+static bool is_switched_at_run_time(const gf_variable *variable, gf_tags tags)
 {
     GF_EACH_USE (use, variable->uses)
-        if (gf_write_at(use).whole && !gf_runs_at_startup(gf_function_of(use)))
+        if (use->role == GF_AS_TARGET &&
+            (tags == 0 || (gf_node_tags(gf_function_of(use)->node) & tags)) &&
+            !gf_runs_at_startup(gf_function_of(use)))
             return true;
     return false;
 }
@@ -129,6 +142,9 @@ static bool reads_scope(const gf_node *node)
     if (gf_node_is(key, GF_STRING))
         return key->name && key->name->selects_scope;
     if (node->kind == GF_CALL) {
+        const gf_node *object = gf_node_second(node);
+        if ((gf_node_tags(gf_node_next(object)) & GF_CALLER) && gf_node_named(node, "getattr"))
+            return gf_is_per_thread(gf_variable_of(object));
         const gf_variable *context = gf_context_read_at(node);
         return context != NULL || (current && node->function == NULL && node->size <= 3 &&
                                    !gf_node_is_self(gf_node_root(node)));
@@ -141,8 +157,9 @@ static bool reads_scope(const gf_node *node)
         return false;
     if (gf_is_per_thread(variable))
         return (tags & (GF_SCOPE | GF_SESSION)) && !gf_is_context_variable(variable);
-    return (current || (tags & GF_SCOPE)) && !(tags & (GF_PLURAL | GF_CACHE)) &&
-           gf_sharing_at(node) == GF_SHARED && is_switched_at_run_time(variable);
+    return (tags & (GF_CURRENT | GF_SCOPE)) && !(tags & (GF_PLURAL | GF_CACHE | GF_NOISE)) &&
+           gf_sharing_at(node) == GF_SHARED &&
+           is_switched_at_run_time(variable, current || (tags & GF_SCOPE) ? 0 : GF_SCOPE);
 }
 
 gf_scope_use gf_scope_use_at(const gf_node *node)
@@ -218,6 +235,14 @@ static void mark_scope_keys(const gf_module *module)
     }
 }
 
+static void note_session_read(gf_project *project, const gf_node *read)
+{
+    const gf_variable *variable = gf_context_read_at(read);
+    if (variable && !project->session_read &&
+        ((variable->name->tags & GF_CALLER) || gf_tags_name_grant(variable->name->tags)))
+        project->session_read = read;
+}
+
 void gf_project_trace_scope(gf_project *project)
 {
     functions found = {0}, tried = {0};
@@ -225,8 +250,10 @@ void gf_project_trace_scope(gf_project *project)
         mark_scope_keys(project->modules.items[i]);
     for (size_t i = 0; i < project->modules.count; i++)
         GF_EACH_NODE (each, project->modules.items[i]->syntax.nodes)
-            if (reads_scope(each))
+            if (reads_scope(each)) {
+                note_session_read(project, each);
                 spread(each, 0, &found, &tried);
+            }
     for (size_t depth = 1, done = 0; tried.count > 0; depth++) {
         while (tried.count > 0)
             tried.items[--tried.count]->visited = false;

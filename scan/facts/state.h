@@ -23,6 +23,9 @@ gf_write gf_process_write_at(const gf_node *node);
 /* Works out which functions return something that depends on the current scope. */
 void gf_project_trace_scope(gf_project *project);
 
+/* Beyond this many calls, a dependence on the scope may be an artefact of the tracing. */
+enum { GF_SURE_SCOPE_DEPTH = 5 };
+
 typedef struct gf_scope_use {
     const gf_node *at;     /* the expression whose value depends on the scope; NULL if none does */
     const gf_node *source; /* where the scope is read in the end */

@@ -3,29 +3,69 @@
 #include "scan/facts/memo.h"
 #include "scan/rules/rules.h"
 
-static const gf_node *caching_decorator(const gf_node *function)
+#define KEY_OPTIONS "key key_builder key_prefix make_cache_key"
+
+static const gf_node *caching_decorator(const gf_function *function)
 {
-    GF_EACH_CHILD (child, function)
+    const gf_variable *class = function->class;
+    bool lasts = class && (class->has_one_object || (class->name->tags & GF_SERVER));
+    GF_EACH_CHILD (child, function->node)
         if (child->role == GF_AS_DECORATOR && (gf_node_tags(child) & GF_CACHE) &&
-            !gf_node_named(child, "cached_property never_cache cache_control") &&
-            gf_call_argument(child, UINT8_MAX, "key key_builder key_prefix make_cache_key") == NULL)
+            !gf_node_named(child, "never_cache cache_control") &&
+            (lasts || !gf_node_named(child, "cached_property")))
             return child;
     return NULL;
+}
+
+/* A parameter that says who calls, and that the key function has no use for. */
+static const gf_node *left_out_of(const gf_node *key, const gf_node *function)
+{
+    gf_tags keyed = gf_node_all_tags(gf_node_child(key, GF_AS_BODY));
+    if (key->kind != GF_LAMBDA || (keyed & GF_CALLER))
+        return NULL;
+    unsigned position = 0;
+    GF_EACH_CHILD (parameter, function) {
+        if (parameter->kind != GF_PARAMETER)
+            continue;
+        const gf_variable *twin = gf_variable_of(gf_call_argument(key, position++, NULL));
+        if (twin && twin->uses == NULL && parameter->variable->uses &&
+            (gf_caller_tags(parameter) & GF_CALLER))
+            return parameter;
+    }
+    return NULL;
+}
+
+static void check_key_function(gf_suspects *suspects, const gf_node *key, const gf_node *function)
+{
+    const gf_node *omitted = left_out_of(key, function);
+    if (omitted == NULL)
+        return;
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_CERTAIN, key, function, NULL},
+                       "the cached result of `%s` depends on `%s`, which is not part of its key",
+                       gf_node_text(function), gf_node_text(omitted));
+    gf_relate(finding, omitted->variable->uses, "differs from one caller to the next");
 }
 
 /* A caching decorator's key is the arguments, so only the current scope can be left out. */
 static void check_decorated(gf_suspects *suspects, const gf_node *node)
 {
     const gf_function *function = node->function;
-    const gf_node *decorator = function->scope ? caching_decorator(node) : NULL;
-    if (decorator == NULL)
+    const gf_node *decorator = caching_decorator(function);
+    const gf_node *key = gf_call_argument(decorator, UINT8_MAX, KEY_OPTIONS);
+    if (key != NULL)
+        check_key_function(suspects, key, node);
+    if (decorator == NULL || key != NULL || function->scope == NULL)
         return;
     bool doubtful = gf_parameter_with(function, GF_CALLER) ||
+                    function->scope_depth >
+                        (gf_node_tags(node) & (GF_CONFIG | GF_CALLER) ? GF_SURE_SCOPE_DEPTH : 2) ||
                     (function->scope_depth > 1 && gf_parameter_with(function, GF_LOCATION));
     gf_finding *finding = gf_suspect_add(
         suspects, (gf_claim){doubtful ? GF_POSSIBLE : GF_LIKELY, decorator, node, NULL},
         "`%s` is cached by its arguments alone, but its result depends on `%s`", gf_node_text(node),
         gf_spelled(suspects, function->scope));
+    gf_relate(finding, node, "cached here");
     gf_relate(finding, function->scope, "the current scope is read here");
 }
 
@@ -36,21 +76,22 @@ static void check(gf_suspects *suspects, const gf_node *node)
         check_decorated(suspects, node);
         return;
     }
-    if (!gf_memo_at(node, &memo) || !memo.gives_value)
+    if (!gf_memo_at(node, &memo) || !memo.gives_value || (gf_node_tags(node) & GF_NOISE))
         return;
     gf_omission omission = gf_memo_omission(&memo);
     if (omission.at == NULL)
         return;
     /* An object's own cache is as private as the object, unless its methods are told who calls. */
-    bool private = memo.sharing == GF_ON_OBJECT && !(gf_node_tags(node) & GF_CACHE) &&
-                   (omission.scope.at || memo.write.key);
+    bool private =
+        memo.sharing == GF_ON_OBJECT && !(gf_node_tags(node) & GF_CACHE) &&
+        (omission.scope.at || (memo.write.key && !(gf_origin_tags(omission.at) & GF_CALLER)));
     gf_level level = omission.doubtful || private                      ? GF_POSSIBLE
                      : memo.sharing == GF_SHARED && !omission.scope.at ? GF_CERTAIN
                                                                        : GF_LIKELY;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){level, memo.guard, node, node->variable},
-                       "the value cached in `%s` depends on `%s`, which is not part of its key",
-                       gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){level, memo.guard, node, gf_memo_cause(&memo, &omission)},
+        "the value cached in `%s` depends on `%s`, which is not part of its key",
+        gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
     gf_relate(finding, node, "stored here");
     gf_relate(finding, gf_last_value(memo.write.key), "the key");
     gf_relate(finding, omission.at, "differs from one caller to the next");

@@ -32,13 +32,33 @@ static bool is_pool(const gf_node *receiver)
     return pool;
 }
 
+/* The `run` of a class that derives from Thread. */
+static const gf_node *run_method_of(const gf_node *call)
+{
+    const gf_variable *class = gf_variable_of(gf_node_first(call));
+    if (!class || !gf_node_is(class->definition, GF_CLASS) ||
+        !gf_node_named(gf_call_argument(class->definition, 0, NULL), "Thread"))
+        return NULL;
+    GF_EACH_CHILD (method, gf_node_child(class->definition, GF_AS_BODY))
+        if (method->kind == GF_FUNCTION && gf_node_named(method, "run"))
+            return method;
+    return NULL;
+}
+
 static const gf_node *work_of(const gf_node *call)
 {
-    for (size_t i = 0; i < GF_COUNT(hand_offs); i++)
-        if (gf_node_named(call, hand_offs[i].callees) &&
-            (!hand_offs[i].on_pool || is_pool(gf_call_receiver(call))))
-            return gf_call_argument(call, hand_offs[i].position, hand_offs[i].keyword);
-    return NULL;
+    for (size_t i = 0; i < GF_COUNT(hand_offs); i++) {
+        if (!gf_node_named(call, hand_offs[i].callees) ||
+            (hand_offs[i].on_pool && !is_pool(gf_call_receiver(call))))
+            continue;
+        const gf_node *work = gf_call_argument(call, hand_offs[i].position, hand_offs[i].keyword);
+        const gf_node *next =
+            gf_node_next(work && work->role == GF_AS_VALUE ? gf_node_parent(work) : work);
+        if (next && gf_node_means(work, "asyncio.run"))
+            return next->kind == GF_KEYWORD ? gf_node_first(gf_node_first(next)) : next;
+        return work;
+    }
+    return run_method_of(call);
 }
 
 static bool copies_context(const gf_node *node, const void *subject)
@@ -91,6 +111,20 @@ static bool sets_context(const gf_node *node, const void *variable)
            gf_node_named(node, "set");
 }
 
+static bool sets_any_context(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    return gf_node_calls(node, "set") &&
+           gf_is_context_variable(gf_variable_of(gf_call_receiver(node)));
+}
+
+static const char *spelled_work(gf_suspects *suspects, const gf_node *work)
+{
+    if (gf_node_calls(work, "partial") && gf_node_second(work))
+        work = gf_node_second(work);
+    return work->kind == GF_LAMBDA ? "lambda" : gf_spelled(suspects, work);
+}
+
 static bool is_ever_set(const gf_variable *variable)
 {
     GF_EACH_USE (use, variable->uses)
@@ -102,7 +136,7 @@ static bool is_ever_set(const gf_variable *variable)
 static const gf_node *code_of(const gf_node *work)
 {
     const gf_node *made = gf_last_value(work) ? gf_last_value(work) : work;
-    if (gf_node_calls(made, "partial"))
+    if (gf_node_calls(made, "partial") && gf_node_second(made))
         made = gf_node_second(made);
     return gf_function_named(made) ? gf_function_named(made)->node : made;
 }
@@ -133,6 +167,42 @@ static bool search_given_work(gf_search *search, const gf_node *given)
     return false;
 }
 
+/* A tool that is looked up by name may be any tool, and so one that reads the context. */
+static bool runs_any_tool(const gf_node *node, const void *subject)
+{
+    if (node == subject && (node->kind == GF_INDEX || gf_node_calls(node, "get")))
+        return (gf_node_all_tags(node) & (GF_TOOL | GF_HANDLER)) != 0;
+    bool runs = node->kind == GF_CALL && (gf_node_tags(node) & GF_DISPATCH);
+    gf_dispatch dispatch =
+        runs || gf_node_is(gf_node_first(node), GF_INDEX) ? gf_dispatch_at(node) : (gf_dispatch){0};
+    return dispatch.choice && (gf_node_tags(dispatch.choice) & GF_LABEL) &&
+           ((gf_node_all_tags(dispatch.table) | gf_node_tags(dispatch.choice)) & GF_TOOL);
+}
+
+static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_node *work)
+{
+    const gf_node *read = gf_function_of(call)->module->project->session_read,
+                  *code = code_of(work);
+    gf_search tool = {.wanted = runs_any_tool, .subject = code, .limit = 2};
+    /* So may whatever a session's caller hands in. */
+    tool.found =
+        gf_parameter_with(gf_function_of(call), GF_SESSION) ? runs_given_work(call, code) : NULL;
+    if (read == NULL || !(tool.found || gf_search_down(&tool, code)))
+        return false;
+    const gf_variable *variable = gf_context_read_at(read);
+    if (!is_ever_set(variable) ||
+        gf_search_down(&(gf_search){.wanted = sets_any_context, .limit = 1}, code))
+        return false;
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, work, gf_function_of(call)->module},
+                       "`%s` runs a session's work on another thread, where context variables such "
+                       "as `%s` are unset",
+                       spelled_work(suspects, work), variable->name->text);
+    gf_relate(finding, tool.found, "this may run anything");
+    gf_relate(finding, read, "read here");
+    return true;
+}
+
 static void check(gf_suspects *suspects, const gf_node *call)
 {
     const gf_node *work = work_of(call);
@@ -141,20 +211,27 @@ static void check(gf_suspects *suspects, const gf_node *call)
     const gf_node *code = code_of(work), *given = runs_given_work(call, code);
     gf_search read = {.wanted = reads_context, .limit = SEARCH_DEPTH};
     bool passed_on = given && search_given_work(&read, given);
-    if (!passed_on && !gf_search_down(&read, code))
+    if (!passed_on && !gf_search_down(&read, code)) {
+        check_tools(suspects, call, work);
         return;
+    }
     const gf_variable *variable = gf_context_read_at(read.found);
     if (!is_ever_set(variable) ||
-        gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2}, code))
+        gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2},
+                       code)) {
+        check_tools(suspects, call, work);
         return;
+    }
     bool near = gf_function_of(read.found)->module == gf_function_of(call)->module;
     gf_level level = read.depth <= 1 && near                           ? GF_CERTAIN
                      : passed_on || near || gf_serves_callers(call, 0) ? GF_LIKELY
                                                                        : GF_POSSIBLE;
+    if (level == GF_POSSIBLE && check_tools(suspects, call, work))
+        return;
     gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){level, call, work, NULL},
+        suspects, (gf_claim){level, call, work, gf_function_of(call)->module},
         "`%s` runs on another thread, where the context variable `%s` that it reads is unset",
-        work->kind == GF_LAMBDA ? "lambda" : gf_spelled(suspects, work), variable->name->text);
+        spelled_work(suspects, work), variable->name->text);
     gf_relate(finding, work, "the work");
     gf_relate(finding, read.found, "read here");
 }

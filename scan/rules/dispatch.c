@@ -15,8 +15,12 @@ static bool is_permission_test(const gf_node *node)
                                      gf_tags_name_grant(gf_node_all_tags(node)));
     if (node->kind == GF_BINARY && node->op == GF_OP_INTERSECT && gf_decision_of(node))
         return gf_is_grant(node);
+    /* `if tool.enabled` */
+    if (node->kind == GF_FIELD && node->role != GF_AS_OBJECT && node->role != GF_AS_CALLEE &&
+        gf_node_named(node, "enabled disabled is_enabled admin_only is_admin"))
+        return gf_decision_of(node) != NULL;
     const gf_node *list = gf_container_of(node);
-    return list && (gf_is_grant(list) || (gf_label_tags(list) & GF_DENY));
+    return list && (gf_is_grant(list) || ((gf_label_tags(list) & GF_DENY)));
 }
 
 static bool is_listing_filter(const gf_node *node)
@@ -51,9 +55,15 @@ static bool is_off_the_way(const gf_node *node, const gf_node *sink)
 static const gf_node *test_before(const gf_node *sink, unsigned depth)
 {
     for (const gf_node *each = gf_function_of(sink)->node + 1; each < gf_node_end(sink); each++) {
-        bool calls = each->kind == GF_CALL || each->kind == GF_FIELD;
+        if (each->kind == GF_FUNCTION) {
+            each += each->size - 1;
+            continue;
+        }
         const gf_function *callee =
             each->kind == GF_CALL ? each->function : gf_function_named(each);
+        /* Naming a method does not run it, unless it is a property. */
+        bool calls = each->kind == GF_CALL || (callee && each->kind == GF_FIELD &&
+                                               gf_node_child(callee->node, GF_AS_DECORATOR));
         gf_search search = {.wanted = is_any_test, .limit = depth - 1};
         if ((is_permission_test(each) ||
              (depth > 0 && calls && callee && gf_search_down(&search, callee->node))) &&
@@ -68,21 +78,16 @@ static bool is_guarded(const gf_node *sink, unsigned callers_deep)
     if (test_before(sink, 2) != NULL)
         return true;
     const gf_function *function = gf_function_of(sink);
-    if (gf_function_of(gf_node_parent(function->node)) &&
-        gf_function_of(gf_node_parent(function->node))->variable)
-        return is_guarded(function->node - 1, callers_deep);
+    const gf_function *outer = gf_function_of(gf_node_parent(function->node));
+    for (const gf_node *each = outer && outer->variable ? outer->node + 1 : function->node;
+         each < function->node; each++)
+        if (is_permission_test(each) && gf_function_of(each) == outer)
+            return true;
     bool guarded = false;
     GF_EACH_USE (use, callers_deep > 0 && function->variable ? function->variable->uses : NULL)
         if (gf_function_of(use) != function && !(guarded = is_guarded(use, callers_deep - 1)))
             break;
     return guarded;
-}
-
-/* The table or the function that a dispatch finds its handler with. */
-static const gf_node *table_of(const gf_node *choice)
-{
-    const gf_node *finder = gf_node_first(gf_node_parent(choice));
-    return gf_node_named(finder, "get") ? gf_node_first(finder) : finder;
 }
 
 static bool mentions(const gf_node *code, const gf_node *expression)
@@ -106,19 +111,33 @@ static bool is_filtered_table(const gf_node *table)
     return gf_is_grant(table);
 }
 
+/* Whether `code` uses the table, its owner, or the collection that a finder looks in. */
+static bool shares(const gf_node *code, const gf_node *table)
+{
+    if (mentions(code, table) ||
+        (table->kind == GF_FIELD && !gf_node_is_self(table + 1) && mentions(code, table + 1)))
+        return true;
+    const gf_function *finder = gf_function_named(table);
+    GF_EACH_NODE (each, finder ? finder->node : NULL) {
+        const gf_variable *variable = gf_variable_of(each);
+        if (variable && variable->storage != GF_LOCAL &&
+            (gf_node_tags(each) & (GF_TOOL | GF_HANDLER | GF_WIDE)) && !gf_function_named(each) &&
+            mentions(code, each))
+            return true;
+    }
+    return false;
+}
+
 static const gf_node *find_listing(const gf_function *sibling, const gf_node *sink,
                                    const gf_node *table)
 {
     gf_tags tags = gf_node_tags(sibling->node), own = gf_node_tags(gf_function_of(sink)->node);
     bool same = sibling == gf_function_of(sink);
-    bool shares = mentions(sibling->node, table) ||
-                  (gf_node_is(table, GF_FIELD) && !gf_node_is_self(table + 1) &&
-                   mentions(sibling->node, table + 1));
-    if (!shares || !(same || (tags & (GF_LISTING | GF_TOOL))) ||
-        !((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)))
+    if (!(same || (tags & (GF_LISTING | GF_TOOL | GF_ALLOW))) || (tags & GF_STARTUP) ||
+        !((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)) || !shares(sibling->node, table))
         return NULL;
     GF_EACH_NODE (each, sibling->node)
-        if (is_listing_filter(each))
+        if (is_listing_filter(each) && gf_function_of(each) == sibling)
             return each;
     return NULL;
 }
@@ -126,7 +145,7 @@ static const gf_node *find_listing(const gf_function *sibling, const gf_node *si
 static bool has_common_variable(const gf_node *test, const gf_node *sink)
 {
     gf_origins origins = {0};
-    gf_origins_add(&origins, gf_dispatch_choice(sink));
+    gf_origins_add(&origins, gf_dispatch_at(sink).choice);
     gf_origins_add(&origins, gf_node_first(sink));
     bool common = test->role == GF_AS_DECORATOR || gf_node_in_c(test);
     GF_EACH_NODE (each, test)
@@ -137,6 +156,17 @@ static bool has_common_variable(const gf_node *test, const gf_node *sink)
     return common;
 }
 
+/* It raises by itself, or the function leaves with a refusal on one of its answers. */
+static bool is_enforced(const gf_node *test)
+{
+    const gf_node *decision = gf_decision_of(test);
+    if (!gf_node_is(decision, GF_IF))
+        return test->role == GF_AS_DECORATOR || gf_node_statement(test) == test ||
+               test->role == GF_AS_VALUE || gf_node_is(gf_node_statement(test), GF_ASSERT);
+    return gf_node_in_c(test) || gf_is_check(test) || gf_verdict_when(test) != GF_UNDECIDED ||
+           gf_is_grant(gf_container_of(test));
+}
+
 static const gf_node *find_checked_twin(const gf_function *sibling, const gf_node *sink,
                                         const gf_node *table)
 {
@@ -144,10 +174,11 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
         if (each->kind != GF_CALL || each == sink || gf_function_of(each) != sibling ||
             (gf_node_first(each)->name != gf_node_first(sink)->name && each[1].kind == GF_FIELD))
             continue;
-        const gf_node *choice = gf_dispatch_choice(each);
+        gf_dispatch other = gf_dispatch_at(each);
         const gf_node *test =
-            choice && gf_node_same(table_of(choice), table) ? test_before(each, 0) : NULL;
-        if (test != NULL && !is_listing_filter(test) && has_common_variable(test, each))
+            other.choice && gf_node_same(other.table, table) ? test_before(each, 0) : NULL;
+        if (test != NULL && !is_listing_filter(test) && is_enforced(test) &&
+            has_common_variable(test, each))
             return test;
     }
     return NULL;
@@ -155,11 +186,12 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
 
 static void check(gf_suspects *suspects, const gf_node *sink)
 {
-    const gf_node *choice = gf_dispatch_choice(sink), *listing = NULL, *twin = NULL;
-    gf_function *function = choice ? gf_function_of(sink) : NULL;
+    gf_dispatch dispatch = gf_dispatch_at(sink);
+    const gf_node *choice = dispatch.choice, *table = dispatch.table, *listing = NULL, *twin = NULL;
+    gf_function *function = choice && table ? gf_function_of(sink) : NULL;
     if (function == NULL || function->variable == NULL)
         return;
-    const gf_node *table = table_of(choice);
+
     const gf_module *module = function->module;
     for (size_t i = 1; i < module->functions.count && !listing && !twin; i++) {
         const gf_function *sibling = module->functions.items[i];

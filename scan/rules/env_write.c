@@ -4,25 +4,65 @@
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
-static bool starts_process(const gf_node *node, const void *subject)
+#define FORKS "fork vfork forkpty"
+#define EXECS "execv execve execvp execvpe execl execle execlp"
+
+static bool starts_process(const gf_node *node, const void *writer)
 {
-    (void)subject;
-    return gf_node_calls(node, "fork vfork forkpty execv execve execvp execvpe execl execle execlp "
-                               "Process ProcessPoolExecutor") ||
-           (node->kind == GF_KEYWORD && gf_node_named(node, "preexec_fn"));
+    return (gf_node_calls(node, FORKS " " EXECS " Process ProcessPoolExecutor") ||
+            (node->kind == GF_KEYWORD && gf_node_named(node, "preexec_fn"))) &&
+           gf_function_of(node) != writer;
 }
 
 /* A child process has an environment of its own. */
 static bool is_in_child(const gf_node *node)
 {
-    return gf_search_up(&(gf_search){.wanted = starts_process, .limit = gf_node_in_c(node) ? 2 : 1},
+    const gf_function *function = gf_function_of(node);
+    GF_EACH_NODE (each, function->node) {
+        if (gf_node_calls(each, FORKS))
+            return each < node;
+        if (gf_node_calls(each, EXECS))
+            return true;
+    }
+    return gf_search_up(&(gf_search){.wanted = starts_process,
+                                     .subject = function,
+                                     .limit = gf_node_in_c(node) ? 2 : 1},
                         node);
+}
+
+/* `self.tenant.token`, or any member of an object that stands for one session. */
+static const gf_node *held_by_object(const gf_origins *origins)
+{
+    for (size_t i = 0; i < origins->count; i++) {
+        const gf_node *origin = origins->items[i];
+        const gf_variable *class = gf_function_of(origin)->class;
+        if (class && origin->kind == GF_FIELD && gf_node_is_self(gf_node_root(origin)) &&
+            ((gf_node_tags(origin) | class->name->tags) & (GF_SESSION | GF_SCOPE)))
+            return origin;
+    }
+    return NULL;
+}
+
+/* A constant is one session's only if the program itself acts on it. */
+static const gf_node *served_by(const gf_write *write)
+{
+    const gf_node *caller = NULL;
+    for (const gf_node *at = write->at; at && !caller;
+         at = gf_node_parent(gf_function_of(at)->node))
+        caller = gf_parameter_with(gf_function_of(at), GF_SESSION | GF_REQUEST);
+    bool constant =
+        gf_node_is_literal(write->value) && gf_node_is(write->key, GF_STRING) && write->key->name;
+    if (constant && (gf_node_named(write->at, "setdefault") ||
+                     !(write->key->name->is_looked_up ||
+                       (write->key->name->tags & (GF_CALLER | GF_OVERRIDE | GF_ALLOW | GF_AUTH)))))
+        return NULL;
+    return gf_node_child(caller, GF_AS_VALUE) ? NULL : caller;
 }
 
 /* An argument at some call of this function that carries a session's value into `passed`. */
 static const gf_node *passed_by_caller(const gf_node *passed)
 {
-    const gf_node *parameter = gf_parameter_of(gf_node_root(passed)), *found = NULL;
+    const gf_node *parameter = passed ? gf_parameter_behind(passed) : NULL, *found = NULL;
     GF_EACH_USE (call, parameter ? gf_function_of(parameter)->calls : NULL) {
         gf_origins origins = {0};
         gf_origins_add(&origins, gf_argument_for(call, parameter));
@@ -41,14 +81,13 @@ typedef struct evidence {
 
 static evidence weigh(const gf_write *write, const gf_origins *origins)
 {
-    const gf_function *function = gf_function_of(write->at);
     const gf_node *from = gf_passed_in(origins, GF_SESSION | GF_SCOPE | GF_REQUEST);
     gf_scope_use scope = gf_scope_use_among(origins);
     if (from != NULL)
         return (evidence){GF_CERTAIN, from, "the value comes from here"};
-    if ((from = passed_by_caller(gf_passed_in(origins, 0))) != NULL)
+    if ((from = passed_by_caller(gf_passed_in(origins, 0))) || (from = held_by_object(origins)))
         return (evidence){GF_LIKELY, from, "the value comes from here"};
-    if ((from = gf_parameter_with(function, GF_SESSION | GF_REQUEST)) != NULL)
+    if ((from = served_by(write)) != NULL)
         return (evidence){GF_LIKELY, from, "it runs for each of these"};
     if (scope.at != NULL)
         return (evidence){scope.depth <= 1 ? GF_LIKELY : GF_POSSIBLE, scope.source,
@@ -57,8 +96,22 @@ static evidence weigh(const gf_write *write, const gf_origins *origins)
     if (from == NULL && (gf_node_tags(write->key) & GF_SESSION) &&
         !gf_node_is_literal(write->value))
         from = write->value;
-    return (evidence){from && gf_serves_callers(from, 1) ? GF_LIKELY : GF_POSSIBLE, from,
-                      "the value comes from here"};
+    /* Nothing here calls an entry point, so each of its callers brings a credential of its own. */
+    bool serves = from && (gf_serves_callers(from, 1) ||
+                           (gf_parameter_behind(from) && !gf_function_of(from)->calls));
+    return (evidence){serves ? GF_LIKELY : GF_POSSIBLE, from, "the value comes from here"};
+}
+
+/* The variable, unless the function exports several. */
+static const void *cause_of(const gf_write *write)
+{
+    const gf_function *function = gf_function_of(write->at);
+    GF_EACH_NODE (each, function->node) {
+        gf_write other = gf_process_write_at(each);
+        if (other.at && !(gf_node_is(other.key, GF_STRING) && gf_node_same(other.key, write->key)))
+            return function;
+    }
+    return write->key->name;
 }
 
 static void check(gf_suspects *suspects, const gf_node *node)
@@ -73,7 +126,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_origins_clear(&origins);
     if (found.from == NULL || is_in_child(node))
         return;
-    gf_claim claim = {found.level, write.at, write.key ? write.key : node, gf_function_of(node)};
+    gf_claim claim = {found.level, write.at, write.key ? write.key : node, cause_of(&write)};
     gf_finding *finding =
         gf_node_calls(node, "chdir fchdir")
             ? gf_suspect_add(suspects, claim,

@@ -1,14 +1,19 @@
 /* fail-open: follows the path that an error in a permission check takes. */
 #include "scan/facts/assume.h"
+#include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 #include "scan/rules/rules.h"
 
 static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
                    const gf_node *outcome)
 {
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){level, at, check, NULL},
-                       "when `%s` fails, the request is allowed", gf_spelled(suspects, check));
+    /* What only a command line reaches guards no session. */
+    if (gf_function_of(at)->calls && !gf_is_check(gf_function_of(at)->node) &&
+        gf_runs_at_startup(gf_function_of(at)))
+        level = GF_POSSIBLE;
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){level, at, check, gf_node_in_c(at) ? NULL : gf_function_of(at)},
+        "when `%s` fails, the request is allowed", gf_spelled(suspects, check));
     gf_relate(finding, check, "this can fail");
     gf_relate(finding, outcome, "the failure leads here");
 }
@@ -19,6 +24,15 @@ static const gf_node *check_call_in(const gf_node *code)
         if (each->kind == GF_CALL && gf_is_check(each))
             return each;
     return NULL;
+}
+
+/* The first call that is no builtin's, if there is one. */
+static const gf_node *first_work_in(const gf_node *code)
+{
+    GF_EACH_NODE (each, code)
+        if (each->kind == GF_CALL && gf_variable_of(gf_node_root(each)))
+            return each;
+    return gf_node_find(code, GF_CALL);
 }
 
 typedef struct stand_in {
@@ -58,6 +72,10 @@ static const gf_node *outcome_of(const gf_node *target, const gf_node *value,
         if (use < gf_node_end(attempt))
             continue;
         const gf_node *decision = gf_decision_of(use);
+        /* Nothing is on an empty deny-list. */
+        if (gf_node_is(decision, GF_IF) && (gf_node_tags(target) & GF_DENY) &&
+            assumed.value.kind == GF_AN_EMPTY && !gf_node_is(value, GF_STRING))
+            return gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES ? decision : NULL;
         if (gf_node_is(decision, GF_IF))
             return lets_through(decision, &assumed) ? decision : NULL;
         if (gf_node_is(gf_node_parent(use), GF_RETURN))
@@ -66,6 +84,14 @@ static const gf_node *outcome_of(const gf_node *target, const gf_node *value,
             break;
     }
     return NULL;
+}
+
+/* These say "no such value" more often than "the check broke". */
+static bool expects_bad_value(const gf_node *handler)
+{
+    const gf_node *types = gf_node_child(handler, GF_AS_VALUE);
+    return gf_node_named(gf_node_find(types, GF_NAME),
+                         "ValueError TypeError AttributeError StopIteration IndexError");
 }
 
 static const gf_node *value_given(const gf_node *code, const gf_node *target)
@@ -80,14 +106,15 @@ static const gf_node *value_given(const gf_node *code, const gf_node *target)
 static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
                                 const gf_node *attempt)
 {
-    bool in_check = gf_is_check(gf_function_of(attempt)->node), stores = false;
+    bool in_check = gf_decides(gf_function_of(attempt)->node), stores = false;
     GF_EACH_NODE (target, gf_node_child(attempt, GF_AS_BODY)) {
         if (target->kind != GF_NAME || target->role != GF_AS_TARGET || target->variable == NULL)
             continue;
         const gf_node *source = gf_write_at(target).value, *call = gf_node_find(source, GF_CALL);
         const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
-        bool grant = gf_is_grant(target);
+        bool grant = gf_is_grant(target) ||
+                     ((gf_node_tags(target) & GF_DENY) && given && gf_node_is_empty(given));
         if (call == NULL || value == NULL || !(in_check || grant || check_call_in(source)))
             continue;
         stores |= given != NULL;
@@ -96,7 +123,9 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         else
             outcome = outcome_of(target, value, attempt);
         if (outcome != NULL) {
-            report(suspects, GF_LIKELY, handler, call, outcome);
+            report(suspects,
+                   handler != attempt && expects_bad_value(handler) ? GF_POSSIBLE : GF_LIKELY,
+                   handler, call, outcome);
             return true;
         }
     }
@@ -107,13 +136,19 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
  * would skip. */
 static const gf_node *enforcement_in(const gf_node *body)
 {
-    bool in_check = gf_is_check(gf_function_of(body)->node);
+    bool in_check = gf_decides(gf_function_of(body)->node);
     const gf_node *found = NULL;
     GF_EACH_CHILD (statement, body) {
         const gf_node *test = gf_node_child(statement, GF_AS_TEST);
         bool refuses = statement->kind == GF_IF &&
                        gf_verdict_at_exit(gf_node_child(statement, GF_AS_BODY)) == GF_REFUSES;
-        if (statement->kind == GF_CALL && gf_is_check(statement))
+        const gf_node *result = gf_variable_of(test) && (gf_node_tags(test) & GF_DENY)
+                                    ? gf_node_find(body, GF_CALL)
+                                    : NULL;
+        if (statement->kind == GF_IF && result &&
+            gf_node_is(gf_exit_of(gf_node_second(statement)), GF_RETURN))
+            found = result;
+        else if (statement->kind == GF_CALL && gf_is_check(statement))
             found = statement;
         else if (refuses && check_call_in(test))
             found = check_call_in(test);
@@ -125,14 +160,6 @@ static const gf_node *enforcement_in(const gf_node *body)
             found = NULL;
     }
     return found;
-}
-
-/* These say "not that kind of value" more often than "the check broke". */
-static bool expects_bad_value(const gf_node *handler)
-{
-    const gf_node *types = gf_node_child(handler, GF_AS_VALUE);
-    return gf_node_named(gf_node_find(types, GF_NAME), "ValueError TypeError AttributeError "
-                                                       "StopIteration IndexError");
 }
 
 static bool answers_by_raising(const gf_node *function)
@@ -154,7 +181,7 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
         gf_verdict_at_exit(next) == GF_REFUSES)
         return;
     bool open = next != NULL && exit == NULL;
-    if (gf_is_check(function)) {
+    if (gf_decides(function)) {
         bool ends = next == NULL ||
                     (next->kind == GF_RETURN && (next->size == 1 || next[1].kind == GF_NONE));
         open = gf_verdict_at_exit(next) == GF_ALLOWS ||
@@ -164,21 +191,78 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
         report(suspects, GF_LIKELY, handler, check, next);
 }
 
+/* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
+static bool says_allow(const gf_node *answer)
+{
+    gf_tags tags = gf_node_tags(answer);
+    GF_EACH_CHILD (part, answer)
+        tags |= gf_node_tags(part->kind == GF_PAIR ? part + 1 : part) &
+                (part->kind == GF_PAIR || part->kind == GF_KEYWORD ? GF_ALLOW : 0);
+    return (tags & GF_ALLOW) && gf_verdict_of(answer) == GF_ALLOWS;
+}
+
+static bool tests_permission(const gf_node *test)
+{
+    GF_EACH_NODE (each, test)
+        if (gf_is_grant(gf_container_of(each)) || (each->kind == GF_CALL && gf_is_check(each)))
+            return true;
+    return false;
+}
+
+/* The handler returns what otherwise comes only after a refusal, or only through a filter. */
+static bool skips_to_success(const gf_node *attempt, const gf_node *answer)
+{
+    const gf_node *function = gf_function_of(attempt)->node, *gate = NULL;
+    if (answer == NULL || gf_node_is_literal(answer))
+        return false;
+    for (const gf_node *each = attempt; each < gf_node_end(function); each++) {
+        const gf_node *test = gf_node_child(each, GF_AS_TEST);
+        if (each->kind == GF_CATCH)
+            each += each->size - 1;
+        else if (each->kind == GF_COMPREHENSION && tests_permission(test) &&
+                 gf_node_same(gf_unwrap(gf_node_child(gf_node_find(each, GF_LOOP), GF_AS_VALUE)),
+                              gf_unwrap(answer)))
+            return true;
+        else if (each->kind == GF_IF && gf_verdict_at_exit(gf_node_second(each)) == GF_REFUSES &&
+                 (tests_permission(test) || gf_speaks_of_refusal(gf_node_second(each))))
+            gate = each;
+        else if (gate && each->kind == GF_RETURN && !gf_node_within(each, gate) &&
+                 answer->kind == GF_CALL &&
+                 each == gf_exit_of(gf_node_child(
+                             gf_node_within(each, attempt) ? attempt : function, GF_AS_BODY)) &&
+                 gf_node_same(each + 1, answer))
+            return true;
+    }
+    return false;
+}
+
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
 {
     const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
-    const gf_node *function = gf_function_of(handler)->node, *call = gf_node_find(body, GF_CALL);
+    const gf_node *function = gf_function_of(handler)->node, *call = first_work_in(body);
     const gf_node *exit = gf_exit_of(gf_node_child(handler, GF_AS_BODY));
     const gf_node *answer = gf_node_is(exit, GF_RETURN) ? gf_node_first(exit) : NULL;
-    if (call == NULL || gf_node_find(handler, GF_RAISE))
+    const gf_node *rest = gf_statement_after(attempt);
+    const gf_node *listed =
+        gf_node_is(rest, GF_RETURN) ? gf_container_of(gf_node_first(rest)) : NULL;
+    /* With no deny-list to look in, the answer is "not on it". */
+    if (listed && (gf_label_tags(listed) & GF_DENY) && rest[1].op == GF_OP_IN &&
+        gf_node_is(answer, GF_FALSE) && !expects_bad_value(handler) && !gf_is_check(function)) {
+        report(suspects, GF_LIKELY, handler, listed, exit);
+        return;
+    }
+    /* A person who is asked may overrule the check. */
+    if (call == NULL || gf_node_find(handler, GF_RAISE) ||
+        (gf_node_all_tags(handler) & GF_PROMPT && gf_node_find(handler, GF_IF)))
         return;
     const gf_node *check = check_call_in(gf_node_find(body, GF_RETURN));
     gf_tags tags = gf_node_tags(function);
     if (gf_verdict_of(answer) == GF_ALLOWS &&
-        (gf_is_check(function) || (check && !gf_is_inverted(check))))
+        (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check))))
         report(suspects, expects_bad_value(handler) ? GF_POSSIBLE : GF_CERTAIN, handler,
                check ? check : call, exit);
-    else if (gf_tags_name_grant(tags) && (tags & GF_PLURAL) && gf_is_wide(answer))
+    else if ((gf_tags_name_grant(tags) && (tags & GF_PLURAL) && gf_is_wide(answer)) ||
+             (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)))
         report(suspects, GF_LIKELY, handler, call, exit);
     else if (exit != NULL || !check_stored_answer(suspects, handler, attempt))
         if (exit == NULL || (exit->kind == GF_RETURN && (!answer || answer->kind == GF_NONE)))
@@ -219,15 +303,71 @@ static bool tests_for_failure(const gf_node *test, const gf_node *call)
         if ((with_null || each->kind == GF_NOT) && assume_failure(each + 1, call).kind)
             return (gf_node_tags(call) & GF_FALLIBLE) != 0;
     }
+    const gf_node *code = gf_node_second(test);
+    if (test->op == GF_OP_UNEQUAL && assume_failure(test + 1, call).kind &&
+        (gf_node_tags(code) & GF_SAFE))
+        return true;
     return gf_assume(&(gf_assumption){assume_failure, call, NULL}, test) == GF_HOLDS &&
-           (test->op == GF_OP_LESS ||
+           ((gf_node_all_tags(gf_node_parent(test)) & GF_ERROR) || test->op == GF_OP_LESS ||
             (test->op == GF_OP_EQUAL && test[test->size - 1].kind == GF_NUMBER) ||
             (gf_node_tags(call) & GF_FALLIBLE));
 }
 
+/* What a branch answers, if need be through `goto out` and the variable that is returned there. */
+static gf_verdict verdict_in_the_end(const gf_node *branch)
+{
+    const gf_node *exit = gf_exit_of(branch);
+    bool past_label = false;
+    for (const gf_node *each = exit;
+         gf_node_is(exit, GF_JUMP) && each < gf_node_end(gf_function_of(exit)->node); each++) {
+        past_label |= each->kind == GF_ANCHOR && each->name == exit->name;
+        if (past_label && each->kind == GF_RETURN && gf_value_before(gf_node_first(each), exit))
+            return gf_verdict_of(gf_value_before(each + 1, exit));
+    }
+    return gf_verdict_at_exit(branch);
+}
+
+/* `if (check() == DENIED)`, where the check can also answer with an error. */
+static bool heeds_only_denial(const gf_node *decision, const gf_node *call)
+{
+    const gf_node *test = gf_node_first(decision);
+    if (test->op != GF_OP_EQUAL || !(gf_node_tags(gf_node_second(test)) & GF_DENY) ||
+        gf_node_child(decision, GF_AS_ELSE))
+        return false;
+    GF_EACH_NODE (each, call->function ? call->function->node : NULL)
+        if (each->kind == GF_RETURN &&
+            (gf_node_tags(gf_node_first(each)) & (GF_ERROR | GF_DENY)) == GF_ERROR)
+            return true;
+    return false;
+}
+
 /* In C an error is a result: -1, or NULL. */
+static bool is_tested_after(const gf_variable *result, const gf_node *test)
+{
+    GF_EACH_USE (use, result ? result->uses : NULL)
+        if (use >= gf_node_end(test) &&
+            (gf_decision_of(use) || gf_node_parent(use)->kind == GF_RETURN))
+            return true;
+    return false;
+}
+
+/* Three answers, of which the caller tells only two apart. */
+static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const gf_node *result)
+{
+    if (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
+        !returns_number(call->function, -4096, -1) || !returns_number(call->function, 1, 1))
+        return false;
+    gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
+    stand_in granted = {result, {GF_A_NUMBER, 1}};
+    return failed != GF_EITHER &&
+           failed == gf_assume(&(gf_assumption){assume_value, &granted, NULL}, test);
+}
+
 static void check_result(gf_suspects *suspects, const gf_node *call)
 {
+    bool is_check = gf_is_check(call);
+    if (!is_check && !gf_node_in_c(call))
+        return;
     const gf_node *decision = gf_decision_of(call), *target = gf_node_first(gf_node_parent(call));
     const gf_variable *result = call->role == GF_AS_VALUE ? gf_variable_of(target) : NULL;
     GF_EACH_USE (use, result ? result->uses : NULL)
@@ -236,22 +376,14 @@ static void check_result(gf_suspects *suspects, const gf_node *call)
     if (!gf_node_is(decision, GF_IF))
         return;
     const gf_node *test = gf_node_first(decision), *body = gf_node_second(decision);
-    if ((gf_is_check(gf_function_of(call)->node) || gf_is_check(call)) &&
-        tests_for_failure(test, call) && gf_verdict_at_exit(body) == GF_ALLOWS &&
-        (!gf_is_check(call) || test->op == GF_OP_LESS)) {
+    if (gf_node_in_c(call) &&
+        (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)) &&
+        tests_for_failure(test, call) && verdict_in_the_end(body) == GF_ALLOWS)
         report(suspects, GF_LIKELY, decision, call, gf_exit_of(body));
-    } else if (gf_is_check(call) && !gf_is_inverted(call) && call->function &&
-               returns_number(call->function, -4096, -1) && returns_number(call->function, 1, 1)) {
-        /* Three answers, of which the caller tells only two apart. */
-        gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
-        stand_in granted = {result ? target : call, {GF_A_NUMBER, 1}};
-        bool told_later = false;
-        GF_EACH_USE (use, result ? result->uses : NULL)
-            told_later |= use >= gf_node_end(test) && gf_decision_of(use);
-        if (!told_later && failed != GF_EITHER &&
-            failed == gf_assume(&(gf_assumption){assume_value, &granted, NULL}, test))
-            report(suspects, GF_LIKELY, decision, call, NULL);
-    }
+    else if (is_check && !is_tested_after(result, test) &&
+             (heeds_only_denial(decision, call) ||
+              takes_error_for_yes(test, call, result ? target : call)))
+        report(suspects, GF_LIKELY, decision, call, NULL);
 }
 
 static void check(gf_suspects *suspects, const gf_node *node)
@@ -260,7 +392,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
         check_handler(suspects, node);
     else if (node->kind == GF_WITH)
         check_suppressed(suspects, node);
-    else if (gf_node_in_c(node))
+    else
         check_result(suspects, node);
 }
 

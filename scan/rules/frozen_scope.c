@@ -35,19 +35,11 @@ static const gf_node *later_read(const gf_variable *variable)
     return NULL;
 }
 
-static bool is_in_main_guard(const gf_node *node)
-{
-    while ((node = gf_node_above(node, GF_IF)) != NULL)
-        if (gf_node_named(gf_node_find(gf_node_first(node), GF_NAME), "__name__"))
-            return true;
-    return false;
-}
-
 /* A script serves one profile: the one that it was started under. */
 static bool is_script(const gf_module *module)
 {
     GF_EACH_CHILD (statement, module->syntax.nodes)
-        if (statement->kind == GF_IF && is_in_main_guard(gf_node_first(statement)))
+        if (statement->kind == GF_IF && gf_node_in_main_guard(gf_node_first(statement)))
             return true;
     return false;
 }
@@ -62,7 +54,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
         return;
     gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE), 0);
     const gf_node *read = use.at ? later_read(target->variable) : NULL;
-    if (read == NULL || is_in_main_guard(node) || gf_is_per_thread(target->variable))
+    if (read == NULL || gf_node_in_main_guard(node) || gf_is_per_thread(target->variable))
         return;
     bool doubtful =
         use.depth > SURE_DEPTH ||

@@ -54,15 +54,17 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_omission omission = gf_memo_omission(&memo);
     if (omission.at == NULL)
         return;
-    bool flag = memo.write.whole && gf_node_is_literal(memo.write.value);
-    bool unsure = omission.doubtful || (!flag && (memo.sharing != GF_SHARED || memo.write.key));
+    bool flag = memo.is_flag && (memo.write.key == NULL || gf_node_is_literal(memo.write.key));
+    bool unsure = omission.doubtful ||
+                  (!flag && (memo.sharing != GF_SHARED || memo.write.key ||
+                             omission.scope.depth > 1 || memo.write.value->kind != GF_CALL));
     gf_level level = unsure                              ? GF_POSSIBLE
                      : flag && memo.sharing == GF_SHARED ? GF_CERTAIN
                                                          : GF_LIKELY;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){level, memo.guard, node, node->variable},
-                       "`%s` lets this run once for the whole process, but it depends on `%s`",
-                       gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){level, memo.guard, node, gf_memo_cause(&memo, &omission)},
+        "`%s` lets this run once for the whole process, but it depends on `%s`",
+        gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
     gf_relate(finding, node, "set here");
     gf_relate(finding, omission.at, "differs from one caller to the next");
     gf_relate(finding, omission.scope.source, "the current scope is read here");

@@ -72,15 +72,24 @@ static match match_in_c(const gf_node *call)
     return (match){call, first, second, "prefix"};
 }
 
+static bool names_one(const gf_node *node)
+{
+    const gf_node *value = gf_unwrap(gf_last_value(node));
+    return !(gf_label_tags(node) & (GF_PLURAL | GF_CAPITALS)) && !gf_node_is_literal(node) &&
+           !gf_node_is(value, GF_COLLECTION) && !gf_node_is(value, GF_COMPREHENSION);
+}
+
 static match match_at(const gf_node *node)
 {
     const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
     if (container != NULL) {
         bool entry_in_name =
-            gf_is_grant(collection_of(node + 1)) && !(gf_label_tags(container) & GF_PLURAL) &&
+            gf_is_grant(collection_of(node + 1)) && names_one(container) &&
             (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)));
         bool name_in_entry = container->kind == GF_NAME && gf_is_grant(collection_of(container)) &&
-                             gf_node_above(node, GF_COMPREHENSION);
+                             !gf_node_named(container, "network net subnet cidr") &&
+                             gf_node_above(node, GF_COMPREHENSION) && names_one(container) &&
+                             (gf_label_tags(node + 1) & (GF_TOOL | GF_LABEL | GF_SESSION));
         return entry_in_name || name_in_entry || (gf_is_grant(container) && is_text(container, 0))
                    ? (match){node, container, node + 1, "substring"}
                    : (match){0};
@@ -98,6 +107,8 @@ static match match_at(const gf_node *node)
 static bool is_meant_to_be_partial(const match *found)
 {
     const gf_node *part = gf_last_value(found->part) ? gf_last_value(found->part) : found->part;
+    if (gf_node_calls(part, "join"))
+        return false;
     if (gf_node_find(part, GF_STRING) && !gf_is_grant(part))
         return true;
     gf_tags tags = gf_node_all_tags(found->part) | gf_label_tags(collection_of(found->part));
@@ -116,6 +127,9 @@ static bool is_from_grant(const gf_node *side)
 {
     if (gf_node_in_c(side))
         return gf_tags_name_grant(gf_flow_tags(side) & ~GF_SELECT);
+    const gf_node *value = gf_last_value(side) ? gf_last_value(side) : side;
+    if (gf_node_calls(value, "join"))
+        return gf_tags_name_grant(gf_node_all_tags(gf_node_second(value)));
     return gf_is_grant(collection_of(side)) ||
            (gf_is_grant(side) && ((gf_label_tags(side) & (GF_PLURAL | GF_ALLOW)) != 0));
 }
@@ -126,7 +140,17 @@ static void check_match(gf_suspects *suspects, const match *found)
         return;
     const gf_node *function = gf_function_of(found->at)->node;
     gf_tags tags = gf_node_all_tags(found->at) | gf_label_tags(collection_of(found->part));
-    bool granted = is_from_grant(found->part) || is_from_grant(found->whole);
+    /* Names that start with what was typed are a search, unless a check rests on them. */
+    bool searches =
+        !gf_node_in_c(function) && !gf_is_check(function) && collection_of(found->whole) &&
+        gf_node_is(gf_decision_of(found->at), GF_COMPREHENSION) && gf_node_is(found->at, GF_CALL);
+    bool acted_on = gf_node_in_c(function) || gf_is_check(function) ||
+                    gf_verdict_when(found->at) != GF_UNDECIDED ||
+                    gf_node_is(gf_node_statement(found->at), GF_ASSIGN) || (tags & GF_TOOL);
+    bool granted = acted_on && (is_from_grant(found->part) ||
+                                (!searches && is_from_grant(found->whole) &&
+                                 (!collection_of(found->whole) || gf_is_check(function) ||
+                                  gf_verdict_when(found->at) == GF_ALLOWS)));
     bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
                    (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
                    (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
@@ -176,7 +200,7 @@ static void check_order(gf_suspects *suspects, const gf_node *test, const gf_nod
     if (variable == NULL || variable->storage != GF_LOCAL || gf_node_is_self(name))
         return;
     for (const gf_node *each = gf_node_end(gf_node_statement(test)); each < end; each++) {
-        const gf_node *choice = gf_dispatch_choice(each);
+        const gf_node *choice = gf_dispatch_at(each).choice;
         const gf_node *rewrite = choice ? rewrite_after(test, choice, variable) : NULL;
         if (rewrite == NULL)
             continue;

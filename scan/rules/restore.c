@@ -20,22 +20,25 @@ static change change_at(const gf_node *node)
 {
     if (node->kind == GF_ASSIGN && node->op == GF_OP_NONE) {
         const gf_node *target = gf_node_child(node, GF_AS_TARGET);
+        /* `old, state.user = state.user, new` */
+        GF_EACH_CHILD (part, gf_node_is(target, GF_COLLECTION) ? target : NULL)
+            target = part;
         const gf_variable *variable = gf_variable_of(target);
         bool local = gf_node_is(target, GF_NAME) && (!variable || variable->storage == GF_LOCAL);
-        return local || target == NULL ? (change){0}
-                                       : (change){node, target, gf_node_child(node, GF_AS_VALUE)};
+        return local || target == NULL ? (change){0} : (change){node, target, gf_value_for(target)};
     }
     if (node->kind == GF_DELETE && node->size > 1)
         return (change){node, node + 1, NULL};
-    if (node->kind != GF_CALL ||
-        !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE)) || gf_node_named(node, PROCESS_SETTERS)))
+    if (node->kind != GF_CALL || !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE)) ||
+                                   gf_node_named(node, PROCESS_SETTERS " append")))
         return (change){0};
     const gf_node *last = NULL, *receiver = gf_call_receiver(node);
     for (unsigned i = 0; i < 2 && gf_call_argument(node, i, NULL); i++)
         last = gf_call_argument(node, i, NULL);
-    return (change){
-        node, receiver && gf_node_named(node, "set reset pop push clear") ? receiver : node + 1,
-        last};
+    return (change){node,
+                    receiver && gf_node_named(node, "set reset pop push append clear") ? receiver
+                                                                                       : node + 1,
+                    last};
 }
 
 /* `set_user` and `clear_user` change the same thing. */
@@ -67,20 +70,26 @@ static bool undoes(const change *undo, const change *swap)
     bool restoring = undo->at->kind == GF_CALL && (gf_node_tags(undo->at) & GF_RESTORE);
     if (saved == swap->at)
         return restoring || same_state(swap, undo);
-    if (!same_state(swap, undo) || swap->value == NULL || gf_node_is_empty(swap->value) ||
-        gf_node_is(swap->value, GF_FALSE) || gf_node_same(swap->value, undo->value) ||
+    bool bare = swap->at->kind == GF_CALL && swap->state->role == GF_AS_CALLEE && restoring;
+    if (gf_node_calls(swap->at, "append") &&
+        !(gf_node_calls(undo->at, "pop") && undo->value == NULL))
+        return false;
+    if (!same_state(swap, undo) || (swap->value == NULL && !bare) ||
+        gf_node_is_empty(swap->value) || gf_node_is(swap->value, GF_FALSE) ||
+        gf_node_same(swap->value, undo->value) ||
         (swap->at->kind == GF_CALL && (gf_node_tags(swap->at) & GF_RESTORE)))
         return false;
     if (restoring || undo->value == NULL || undo->value->kind == GF_NONE ||
         undo->value->kind == GF_FALSE)
         return true;
-    if (saved == NULL || saved > swap->at)
+    if (saved == NULL || saved >= gf_node_end(swap->at))
         return gf_node_in_c(undo->at) && (gf_node_tags(undo->value) & GF_SAVED);
     GF_EACH_NODE (each, saved)
         if (gf_node_same(each, swap->state))
             return true;
     return (gf_node_tags(undo->value) & GF_SAVED) ||
-           (undo->at->kind == GF_CALL && saved->kind == GF_CALL && saved->size <= 4) ||
+           (undo->at->kind == GF_CALL && saved->kind == GF_CALL && saved->size <= 4 &&
+            !gf_call_argument(undo->at, 1, NULL)) ||
            (swap->state->kind == GF_INDEX &&
             gf_node_same(gf_call_receiver(saved), swap->state + 1));
 }
@@ -90,20 +99,28 @@ static bool is_scoped(const change *swap, const change *undo)
     gf_tags tags = gf_node_tags(swap->state) | gf_label_tags(swap->state);
     const gf_node *holder = swap->state->kind == GF_INDEX ? swap->state + 1 : swap->state;
     bool saves = gf_last_value(undo->value) != NULL;
-    if (tags & (GF_NOISE | GF_COUNTED))
+    /* An entry under a call's own id is left over at worst: no other call reads it. */
+    if ((tags & (GF_NOISE | GF_COUNTED)) ||
+        (holder != swap->state && !gf_node_is_literal(gf_node_second(swap->state)) &&
+         (gf_node_tags(gf_node_second(swap->state)) & (GF_REQUEST | GF_SESSION)) == GF_REQUEST))
         return false;
     if (gf_is_context_variable(gf_variable_of(holder)) ||
         gf_node_named(swap->at, "seteuid setegid setresuid setfsuid"))
         return true;
-    bool named = (tags & (GF_CALLER | GF_OVERRIDE)) || gf_tags_name_grant(tags) ||
-                 ((tags & GF_CURRENT) && (tags & (GF_REQUEST | GF_CONTEXT | GF_TOOL)));
+    bool named =
+        (tags & (GF_CALLER | GF_OVERRIDE)) || gf_tags_name_grant(tags) || (tags & GF_AUTH) ||
+        (saves && (tags & GF_TOOL) && (tags & GF_PLURAL) && holder == swap->state) ||
+        ((tags & GF_CURRENT) && (tags & (GF_REQUEST | GF_CONTEXT)) && holder == swap->state);
     if (gf_node_named(holder, "environ") || gf_node_named(swap->at, PROCESS_SETTERS) ||
         gf_is_per_thread(gf_variable_of(holder)))
         return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST));
     if (!named)
         return saves && (gf_label_tags(swap->value) & (GF_SESSION | GF_SCOPE));
     return saves || swap->at->kind == GF_CALL || gf_sharing_at(holder) == GF_SHARED ||
-           (tags & (GF_CURRENT | GF_OVERRIDE));
+           (tags & GF_CURRENT) ||
+           (((tags & (GF_OVERRIDE | GF_AUTH)) ||
+             ((tags & GF_ALLOW) && (tags & (GF_WIDE | GF_TOOL)))) &&
+            !gf_node_is(swap->value, GF_COLLECTION));
 }
 
 static bool is_undone_in(const gf_node *code, const change *swap, const change *undo)
@@ -208,6 +225,16 @@ static change find_swap(const change *undo)
     return (change){0};
 }
 
+/* The change is meant to stay, and is taken back only if a call after it reports failure. */
+static bool is_rollback(const change *swap, const change *undo)
+{
+    const gf_node *branch = gf_node_above(undo->at, GF_IF), *test = gf_node_first(branch);
+    const gf_node *subject = gf_node_is(test, GF_NOT) ? test + 1 : test;
+    const gf_node *result = gf_last_value(subject) ? gf_last_value(subject) : subject;
+    return branch > swap->at && gf_node_is(result, GF_CALL) && result > swap->at &&
+           !gf_node_named(result, "getattr hasattr");
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     change undo = change_at(node);
@@ -216,7 +243,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
     if (!may_undo || gf_function_of(node)->variable == NULL || is_on_error_path(node))
         return;
     change swap = find_swap(&undo);
-    if (swap.at == NULL || !is_scoped(&swap, &undo) || gf_runs_at_startup(gf_function_of(node)))
+    if (swap.at == NULL || !is_scoped(&swap, &undo) || is_rollback(&swap, &undo) ||
+        gf_runs_at_startup(gf_function_of(node)))
         return;
     const gf_node *exit = way_out(&swap, &undo);
     if (exit == NULL)

@@ -9,7 +9,7 @@
 /* What a name says that it holds, or NULL. */
 static const char *kind_named(gf_tags tags)
 {
-    if (tags & (GF_NOISE | GF_COUNTED | GF_ASK))
+    if (tags & (GF_NOISE | GF_COUNTED | GF_ASK | GF_HANDLER | GF_DENY))
         return NULL;
     if (gf_tags_name_grant(tags) || ((tags & GF_CURRENT) && (tags & GF_TOOL) && (tags & GF_PLURAL)))
         return "grant";
@@ -27,12 +27,25 @@ static bool is_keyed_by_caller(const gf_node *key)
             gf_node_calls(key, "get_ident current_thread id pthread_self") || gf_node_in_c(key));
 }
 
+/* The tags of the keys in `update({"a": ...})` and `update(a=...)`. */
+static gf_tags tags_of_keys(const gf_node *call)
+{
+    gf_tags tags = 0;
+    GF_EACH_NODE (each, gf_node_calls(call, "update") ? call : NULL)
+        if (each->kind == GF_KEYWORD || (each->kind == GF_STRING && each->role == GF_AS_TARGET))
+            tags |= gf_node_tags(each);
+    return tags;
+}
+
 static const char *kind_stored(const gf_node *use, const gf_write *write)
 {
-    bool slot = write->whole || gf_node_is_literal(write->key) || gf_node_in_c(use);
-    gf_tags tags = gf_node_tags(use) | (slot ? gf_node_tags(write->key) : 0);
+    gf_tags keys = tags_of_keys(write->at);
+    bool slot = write->whole || keys || gf_node_is_literal(write->key) ||
+                (gf_node_in_c(use) && (!write->key || write->at->kind != GF_CALL));
+    gf_tags tags = gf_node_tags(use) | keys | (slot ? gf_node_tags(write->key) : 0);
     const char *kind = kind_named(tags);
-    if (slot) {
+    if (slot && !(write->key && !gf_node_is_literal(write->key) && is_keyed_by_caller(write->key) &&
+                  (tags & GF_PLURAL))) {
         const gf_node *value = gf_node_is(write->value, GF_CALL) && gf_node_in_c(use)
                                    ? gf_call_argument(write->value, 1, NULL)
                                    : write->value;
@@ -44,7 +57,8 @@ static const char *kind_stored(const gf_node *use, const gf_write *write)
     if (is_keyed_by_caller(write->key ? write->key : write->value) &&
         (write->key || !kind_named(gf_label_tags(write->value) & ~GF_SESSION)))
         return NULL;
-    if (kind == NULL && (gf_node_tags(gf_function_of(use)->node) & GF_SECRET))
+    if (kind == NULL && !(tags & (GF_CACHE | GF_DENY)) &&
+        (gf_node_tags(gf_function_of(use)->node) & GF_SECRET))
         return "credential";
     return gf_tags_name_grant(tags) && !(tags & GF_CACHE) && (!write->key || (tags & GF_ALLOW))
                ? kind
@@ -73,6 +87,16 @@ static const gf_node *find_read(const gf_node *use, const gf_write *write)
             (gf_node_in_c(use) && read >= gf_node_end(write->at)))
             return read;
     }
+    /* A library reads the settings of its own module or object. */
+    const gf_variable *holder = use->variable->holder;
+    bool foreign = holder && !holder->is_server && !gf_node_is(holder->definition, GF_CLASS) &&
+                   (holder->definition ? holder->definition->kind == GF_IMPORT
+                                       : gf_node_is(holder->value, GF_CALL));
+    GF_EACH_USE (read, foreign ? holder->uses : NULL)
+        if (gf_node_parent(read)->role != GF_AS_TARGET && !gf_node_within(read, write->at) &&
+            read->role == GF_AS_OBJECT && gf_function_of(read)->variable &&
+            gf_node_above(read, GF_CALL))
+            return read;
     return NULL;
 }
 
@@ -82,6 +106,12 @@ static bool asks_user(const gf_origins *origins)
         if (origins->items[i]->kind == GF_CALL && (gf_node_tags(origins->items[i]) & GF_PROMPT))
             return true;
     return false;
+}
+
+/* A method that is told a session, and keeps its grant or who it is. */
+static bool is_switch(const gf_function *method, gf_tags stored)
+{
+    return gf_parameter_with(method, GF_SESSION | GF_SCOPE) && !(stored & GF_CONFIG);
 }
 
 /* False if the value is the same whoever calls. */
@@ -103,25 +133,66 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
         const gf_function *method = gf_function_of(use);
         bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
                        (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
-        *level = direct && handles && kind_named(tags) ? GF_LIKELY : GF_POSSIBLE;
+        *level = direct && (handles || is_switch(method, tags)) &&
+                         kind_named(tags | gf_node_tags(write->key) | tags_of_keys(write->at))
+                     ? GF_LIKELY
+                     : GF_POSSIBLE;
     } else if (direct && write->whole && kind_named(tags)) {
         *level = GF_CERTAIN;
     } else {
-        *level =
-            direct || (tags & GF_CURRENT) || gf_serves_callers(use, 3) ? GF_LIKELY : GF_POSSIBLE;
+        /* What a method stores in its class, it most likely meant for one object. */
+        bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
+                         !gf_node_named(gf_node_root(use), "cls");
+        *level = direct || misplaced || (tags & GF_CURRENT) || gf_serves_callers(use, 3)
+                     ? GF_LIKELY
+                     : GF_POSSIBLE;
     }
     return true;
 }
 
+/* The global, class attribute or default argument that a local is another name for. */
+static const gf_node *shared_behind(const gf_node *use)
+{
+    const gf_node *value = gf_last_value(use);
+    if (value != NULL)
+        return gf_variable_of(value) && gf_sharing_at(value) == GF_SHARED ? value : NULL;
+    value = gf_node_child(gf_parameter_of(use), GF_AS_VALUE);
+    return gf_node_is(value, GF_COLLECTION) ? value : NULL;
+}
+
+static void check_alias(gf_suspects *suspects, const gf_node *use)
+{
+    gf_write write = use->role == GF_AS_OBJECT ? gf_write_at(use) : (gf_write){0};
+    const char *kind = write.at && !write.to_field ? kind_stored(use, &write) : NULL;
+    const gf_node *shared = kind ? shared_behind(use) : NULL;
+    gf_level level = GF_POSSIBLE;
+    if (shared == NULL || gf_runs_at_startup(gf_function_of(use)) || !weigh(use, &write, &level))
+        return;
+    gf_finding *finding = gf_suspect_add(
+        suspects,
+        (gf_claim){gf_parameter_with(gf_function_of(use), GF_CALLER) ? GF_LIKELY : level, use, use,
+                   use->variable},
+        "one session's %s is stored in `%s`, which is the same object for every call", kind,
+        gf_node_text(use));
+    gf_relate(finding, shared, "shared here, not copied");
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
-    if (use->variable == NULL || use->variable->storage == GF_LOCAL)
+    if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
+                                  use->role != GF_AS_ARGUMENT && !gf_node_binder(use)))
         return;
+    if (use->variable->storage == GF_LOCAL) {
+        check_alias(suspects, use);
+        return;
+    }
     gf_write write = gf_write_at(use);
     gf_memo memo;
     gf_level level = GF_POSSIBLE;
-    if (write.at == NULL || write.to_field || gf_sharing_at(use) < GF_ON_SERVER ||
-        gf_node_means(use, "os.environ") ||
+    /* `set(value)` on a table's entry is a context variable's or an event's. */
+    if (write.at == NULL || write.to_field ||
+        (gf_node_calls(write.at, "set") && gf_node_parent(use)->kind == GF_INDEX) ||
+        gf_sharing_at(use) < GF_ON_SERVER || gf_node_means(use, "os.environ") ||
         (gf_node_named(gf_function_of(use)->node, "__init__ __post_init__") &&
          gf_sharing_at(use) != GF_SHARED))
         return;

@@ -43,17 +43,8 @@ static void lower_storage(gf_lowering *lowering, gf_slot slot, gf_kind kind)
     gf_bytes word = gf_lower_text(lowering, gf_lower_here(lowering));
     lowering->nodes.items[slot.parent].flags |= gf_bytes_contain(word, "static")   ? GF_STATIC
                                                 : gf_bytes_contain(word, "extern") ? GF_EXTERN
-                                                : gf_bytes_contain(word, "thread") ? GF_PER_THREAD
+                                                : gf_bytes_contain(word, "hread")  ? GF_PER_THREAD
                                                                                    : 0;
-}
-
-/* The grammar takes `_Thread_local` for a type, and stumbles over the real one. */
-static void lower_declaration(gf_lowering *lowering, gf_slot slot, gf_kind kind)
-{
-    size_t index = lowering->nodes.count;
-    gf_lower_node(lowering, slot, kind);
-    if (gf_bytes_contain(gf_lower_text(lowering, gf_lower_here(lowering)), "_Thread_local"))
-        lowering->nodes.items[index].flags |= GF_PER_THREAD;
 }
 
 static void lower_field(gf_lowering *lowering, gf_slot slot, gf_kind kind)
@@ -138,7 +129,7 @@ static const gf_symbol_row symbols[] = {
     {"break_statement continue_statement", GF_JUMP, gf_lower_leaf},
     {"function_definition", GF_FUNCTION, NULL},
     {"parameter_declaration", GF_PARAMETER, NULL},
-    {"declaration", GF_DECLARE, lower_declaration},
+    {"declaration", GF_DECLARE, NULL},
     {"pointer_declarator array_declarator function_declarator", GF_OTHER, lower_declarator},
     {"storage_class_specifier", GF_OTHER, lower_storage},
     {"primitive_type type_identifier sized_type_specifier", GF_STRING, gf_lower_leaf},

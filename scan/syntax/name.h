@@ -12,6 +12,7 @@ typedef struct gf_name {
     struct gf_importable *modules; /* the files that an import of this name may mean */
     struct gf_function *methods;   /* the methods of this name */
     struct gf_variable *symbol;    /* C's external symbol */
+    bool is_looked_up;             /* some call or subscript fetches by this string */
     bool selects_scope;            /* an environment variable that says which profile is current */
     char text[];
 } gf_name;

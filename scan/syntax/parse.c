@@ -60,6 +60,15 @@ static bool is_overdue(TSParseState *state)
     return ++left->polls % 64 == 0 && thread_seconds() > left->until;
 }
 
+/* The C grammar knows `_Thread_local` only by its other spelling. The offsets stay as they are. */
+static gf_bytes respell(gf_source_language language, gf_bytes source, gf_text *copy)
+{
+    if (language != GF_SOURCE_C || !gf_bytes_contain(source, "_Thread_local"))
+        return source;
+    gf_text_replace(copy, source, "_Thread_local", "__thread     ");
+    return gf_text_bytes(copy);
+}
+
 bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes source,
                      gf_syntax *syntax, gf_error *error)
 {
@@ -67,9 +76,12 @@ bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes so
     allowance left = {thread_seconds() + BASE_SECONDS + SECONDS_PER_BYTE * (double)source.size, 0};
     /* This also drops what is left of a parse that was given up. */
     ts_parser_set_language(parser->parser, dialect->language);
+    gf_text copy = {0};
+    gf_bytes input = respell(language, source, &copy);
     TSTree *tree = ts_parser_parse_with_options(
-        parser->parser, NULL, (TSInput){&source, read_source, TSInputEncodingUTF8, NULL},
+        parser->parser, NULL, (TSInput){&input, read_source, TSInputEncodingUTF8, NULL},
         (TSParseOptions){&left, is_overdue});
+    gf_text_clear(&copy);
     if (tree == NULL)
         return gf_fail(error, "it has too many syntax errors to parse in good time");
 

@@ -90,6 +90,7 @@ enum {
     GF_EXTERN = 4,
     GF_PER_THREAD = 8,
     GF_DEREFERENCED = 16,
+    GF_ALIASES_GLOBAL = 32, /* a local or a call that stands for a global object */
 };
 
 typedef struct gf_node {

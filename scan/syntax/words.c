@@ -16,9 +16,9 @@ static const struct {
         "completiontoken tokenlimit tokenusage pagetoken canceltoken cancellationtoken tokenizer "
         "dbsession httpsession clientsession asyncsession sqlsession sessionfactory sessionmaker "
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
-        "filepermission commandline granttype"},
+        "filepermission commandline granttype tokenbudget"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
-               "whitelisted allowlisted trusted entitled sanctioned accepted cleared"},
+               "whitelisted allowlisted trusted entitled sanctioned accepted cleared accessible"},
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
                "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
                "clearance accesslist admins"},
@@ -30,7 +30,7 @@ static const struct {
               "forbidden disabled exclude excluded disallow disallowed refuse refused refusal "
               "reject rejected unauthorized unauthorised unauthenticated banned revoked "
               "notallowed notpermitted notauthorized eperm eacces dangerous unsafe violation "
-              "prohibited permissionerror"},
+              "prohibited permissionerror hidden"},
     {GF_SESSION, "session sess sid user username uid tenant principal caller chat conversation "
                  "account acct subject actor customer org organization organisation identity "
                  "claims owner sender requester login viewer member peer clientid"},
@@ -47,7 +47,12 @@ static const struct {
                 "ensure guard enforce enforcer assert gate authorize authorise authenticate vet "
                 "passes evaluate"},
     {GF_ASK, "is has can may should allows permits"},
-    {GF_WIDE, "all default every everything full any ceiling registry registered catalog catalogue "
+    {GF_DEFAULT, "default fallback"},
+    {GF_DEMAND, "required requirement needed needs missing lacking pending"},
+    {GF_STORE, "put insert add store set save"},
+    {GF_VACANT, "empty isempty"},
+    {GF_NARROW, "filter where restrict"},
+    {GF_WIDE, "all every everything full any ceiling registry registered catalog catalogue "
               "builtin available known unrestricted wildcard universe"},
     {GF_COUNTED, "count cnt len length n nr num size total max limit"},
     {GF_STARTUP, "main init initialize initialise setup configure bootstrap boot startup cli argv "
@@ -57,7 +62,7 @@ static const struct {
     {GF_DISPATCH, "call invoke execute exec run dispatch perform forward proc handler"},
     {GF_LISTING, "list listing describe advertise advertised available visible exposed schema "
                  "definition catalog catalogue manifest discover offer offered menu help spec"},
-    {GF_CACHE, "cache cached memo memoize memoized memoise lru"},
+    {GF_CACHE, "cache cached memo memoize memoized memoise lru redis memcache memcached"},
     {GF_PATTERN, "prefix prefixes suffix suffixes pattern glob regex re wildcard substring keyword "
                  "marker extension ext namespace"},
     {GF_NOISE, "log logger logging logged warn warned warning debug trace span metric stat "
@@ -65,7 +70,8 @@ static const struct {
                "seen notified"},
     {GF_ERROR, "err error errno fail failed failure exception unavailable timeout"},
     {GF_CONFIG, "config cfg conf configuration setting"},
-    {GF_RESTORE, "reset restore clear pop unset leave exit revert unbind deactivate regain"},
+    {GF_RESTORE,
+     "reset restore clear pop unset leave exit revert unbind deactivate regain unbecome drop"},
     {GF_ENTER, "set push enter switch bind activate swap use become assume impersonate elevate"},
     {GF_SAVED, "prev previous old saved orig original prior backup outer before"},
     {GF_SERVER, "server gateway middleware service app application router dispatcher proxy relay "
@@ -74,7 +80,8 @@ static const struct {
     {GF_LOAD, "load fetch read lookup get find query resolve open parse"},
     {GF_CONTEXT, "context ctx contextvars"},
     {GF_LABEL, "name id key slug"},
-    {GF_OVERRIDE, "override bypass sudo elevated impersonated readonly"},
+    {GF_OVERRIDE,
+     "override bypass sudo elevated impersonated readonly impersonate elevate become privileged"},
     {GF_SAFE, "safe valid ok success pass accept"},
     {GF_PROMPT, "prompt input getpass ask"},
     {GF_POOL, "pool executor thread threadpool"},
@@ -221,5 +228,6 @@ bool gf_tags_name_grant(gf_tags tags)
 {
     if (tags & GF_DENY)
         return false;
-    return (tags & (GF_ALLOW | GF_GRANT)) || ((tags & GF_SELECT) && (tags & GF_TOOL));
+    return (tags & (GF_ALLOW | GF_GRANT)) ||
+           ((tags & GF_TOOL) && ((tags & GF_SELECT) || ((tags & GF_SAFE) && (tags & GF_PLURAL))));
 }

@@ -21,7 +21,7 @@ typedef uint64_t gf_tags;
 #define GF_AUTH GF_TAG(10)     /* the subject of a permission check */
 #define GF_VERIFY GF_TAG(11)   /* check, require */
 #define GF_ASK GF_TAG(12)      /* is, has, can */
-#define GF_WIDE GF_TAG(13)     /* all, default */
+#define GF_WIDE GF_TAG(13)     /* all, every */
 #define GF_COUNTED GF_TAG(14)  /* count, len */
 #define GF_STARTUP GF_TAG(15)  /* main, setup */
 #define GF_HANDLER GF_TAG(16)  /* handle, serve */
@@ -48,6 +48,11 @@ typedef uint64_t gf_tags;
 #define GF_FALLIBLE GF_TAG(37) /* load, open: NULL is an error, not an absence */
 #define GF_REWRITE GF_TAG(38)  /* normalise, alias */
 #define GF_POOL GF_TAG(39)     /* pool, executor */
+#define GF_DEFAULT GF_TAG(40)  /* default, fallback */
+#define GF_DEMAND GF_TAG(41)   /* required, missing: what is asked for, not what is held */
+#define GF_STORE GF_TAG(42)    /* put, insert */
+#define GF_VACANT GF_TAG(43)   /* empty */
+#define GF_NARROW GF_TAG(44)   /* filter, where */
 
 /* Whatever differs from one caller to the next. */
 #define GF_CALLER (GF_SESSION | GF_SECRET | GF_SCOPE)

@@ -1,0 +1,57 @@
+"""Each rule finds its faulty cases, and is silent on their fixes and on look-alikes.
+
+cases/RULE.txt holds small programs, each under `=== NAME`. A line that starts with `-` is only in
+the faulty version, and one with `+` only in the fixed one. `!` is like `-`, and marks where the
+finding must point. A case with no marks is correct code that resembles the fault. One with no `+`
+has no fixed version. The cases are model-written and model-labelled.
+"""
+
+from pathlib import Path
+
+import pytest
+
+SLACK = 2  # lines between the mark and a place of the finding
+
+
+def read_cases():
+    for path in sorted(Path(__file__).with_name("cases").glob("*.txt")):
+        for section in ("\n" + path.read_text()).split("\n=== ")[1:]:
+            name, *lines = section.splitlines()
+            yield path.stem, name, lines
+
+
+def version(lines, marks):
+    """The lines that have no mark, or one of `marks`."""
+    return [line for line in lines if not line.startswith(("!", "-", "+")) or line[0] in marks]
+
+
+def scan(grantfence, name, lines):
+    text = "".join(line[line.startswith(("!", "-", "+")) :] + "\n" for line in lines)
+    report = grantfence.report("scan", grantfence.write(name, text), status=None)
+    assert report["stats"]["files"] == 1
+    return report["findings"]
+
+
+def cases_with(wanted):
+    return [
+        pytest.param(rule, name, lines, id=f"{rule}/{name}")
+        for rule, name, lines in read_cases()
+        if wanted({line[:1] for line in lines})
+    ]
+
+
+@pytest.mark.parametrize(("rule", "name", "lines"), cases_with(lambda marks: "!" in marks))
+def test_a_fault_is_one_finding(grantfence, rule, name, lines):
+    faulty = version(lines, "!-")
+    marked = next(number for number, line in enumerate(faulty, 1) if line.startswith("!"))
+    findings = [each for each in scan(grantfence, name, faulty) if each["rule"] == rule]
+    assert len(findings) == 1
+    places = [findings[0], *findings[0].get("related", [])]
+    assert any(abs(place["line"] - marked) <= SLACK for place in places)
+
+
+@pytest.mark.parametrize(
+    ("rule", "name", "lines"), cases_with(lambda marks: "+" in marks or "!" not in marks)
+)
+def test_correct_code_has_no_finding(grantfence, rule, name, lines):
+    assert scan(grantfence, name, version(lines, "+")) == []
