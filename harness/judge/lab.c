@@ -40,6 +40,7 @@ const gf_trace *gf_lab_run(gf_lab *lab, const gf_scenario *scenario, gf_run run)
     if (!gf_lab_is_open(lab))
         return &not_run;
     run.deadline = lab->deadline;
+    run.confirming |= lab->confirming;
     const gf_trace *trace = gf_worker_run(lab->worker, scenario, &run);
     lab->fresh_runs += run.fresh;
     lab->cut = trace->ending == GF_ENDED_CUT;

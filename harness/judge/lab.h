@@ -5,11 +5,12 @@
 #include "harness/judge/judge.h"
 #include "harness/worker/worker.h"
 
-/* Set `worker`, `facts` and `deadline`, and zero the rest. */
+/* Set the first four fields, and zero the rest. */
 typedef struct gf_lab {
     gf_worker *worker;
     const gf_facts *facts;
     double deadline;
+    bool confirming; /* every run takes no short cut */
     uint64_t fresh_runs;
     bool cut;             /* a run met the deadline or an interrupt; the owner may clear it */
     char *failure;        /* the first error of the adapter or the harness; nothing runs after it */

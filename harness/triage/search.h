@@ -27,7 +27,7 @@ typedef struct gf_search {
     gf_tally *tally;
     /* Of the scenario judged last: a counter for each state of the model. */
     uint8_t states[GF_STATES];
-    struct gf_triage *triage;
+    struct gf_pursuit *pursuit;
 } gf_search;
 
 /* The time or the runs are used up, or the campaign was stopped. The engine then returns, or

@@ -1,0 +1,101 @@
+#include "harness/triage/batch.h"
+
+#include <stdlib.h>
+
+/* The one that left something behind is most often among the last few. */
+enum { NEAR = 4 };
+
+void gf_batch_add(gf_batch *batch, const gf_scenario *scenario)
+{
+    gf_scenario_encode(scenario, &batch->bytes);
+    GF_PUSH(&batch->ends, batch->bytes.size);
+}
+
+void gf_batch_empty(gf_batch *batch)
+{
+    batch->bytes.size = batch->ends.count = 0;
+}
+
+void gf_batch_clear(gf_batch *batch)
+{
+    gf_text_clear(&batch->bytes);
+    free(batch->ends.items);
+    *batch = (gf_batch){0};
+}
+
+static gf_scenario scenario_at(const gf_batch *batch, size_t index)
+{
+    size_t start = index > 0 ? batch->ends.items[index - 1] : 0;
+    gf_bytes bytes = {batch->bytes.data + start, batch->ends.items[index] - start};
+    gf_scenario scenario = {0};
+    gf_error ignored;
+    if (!gf_scenario_decode(bytes, &scenario, &ignored))
+        gf_scenario_clear(&scenario);
+    return scenario;
+}
+
+/* Puts the steps of `earlier` first, as sessions of their own that then end. */
+static bool prepend(gf_scenario *scenario, const gf_scenario *earlier)
+{
+    unsigned taken = (unsigned)__builtin_popcount(gf_scenario_sessions(scenario));
+    unsigned added = (unsigned)__builtin_popcount(gf_scenario_sessions(earlier));
+    if (taken + added > GF_SESSIONS_MAX ||
+        scenario->steps.count + earlier->steps.count + added > GF_STEPS_MAX)
+        return false;
+    unsigned threads[GF_SESSIONS_MAX] = {0};
+    for (size_t i = 0; i < earlier->steps.count; i++) {
+        gf_step step = earlier->steps.items[i];
+        threads[step.session] = step.thread;
+        step.session += taken;
+        gf_scenario_insert(scenario, i, &step);
+    }
+    for (unsigned i = 0; i < added; i++)
+        gf_scenario_insert(scenario, earlier->steps.count + i,
+                           &(gf_step){GF_STEP_CLOSE, taken + i, .thread = threads[i]});
+    return true;
+}
+
+/* With the scenarios from `start` to `end` before it, as many of the last of them as fit. */
+static bool try_with(const gf_batch *batch, gf_case *subject, size_t start, size_t end)
+{
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    for (bool room = true; room && end-- > start;) {
+        gf_scenario earlier = scenario_at(batch, end);
+        room = prepend(&candidate, &earlier);
+        gf_scenario_clear(&earlier);
+    }
+    return gf_case_try(subject, &candidate);
+}
+
+static bool fails_after(const gf_batch *batch, gf_case *subject, size_t start)
+{
+    gf_verdict verdict = {0};
+    for (size_t i = start; i < batch->ends.count; i++) {
+        gf_scenario scenario = scenario_at(batch, i);
+        const gf_trace *trace = gf_lab_run(subject->lab, &scenario, (gf_run){.fresh = i == start});
+        if (i + 1 == batch->ends.count)
+            gf_lab_judge(subject->lab, &scenario, trace, &(gf_ruling){.verdict = &verdict});
+        gf_scenario_clear(&scenario);
+    }
+    bool failed = gf_verdict_match(&verdict, &subject->violation) != NULL;
+    gf_verdict_clear(&verdict);
+    return failed;
+}
+
+bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
+{
+    if (batch->ends.count < 2)
+        return false;
+    size_t last = batch->ends.count - 1;
+    for (size_t count = 1; count <= NEAR; count *= 2)
+        if (try_with(batch, subject, last > count ? last - count : 0, last))
+            return true;
+    if (!fails_after(batch, subject, 0))
+        return false;
+    size_t failing = 0, passing = last;
+    while (passing - failing > 1) {
+        size_t middle = (failing + passing) / 2;
+        *(fails_after(batch, subject, middle) ? &failing : &passing) = middle;
+    }
+    return try_with(batch, subject, failing, failing + 1) || try_with(batch, subject, failing, last);
+}

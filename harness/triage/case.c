@@ -1,0 +1,128 @@
+#include "harness/triage/case.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gf_case gf_case_make(gf_lab *lab, const gf_scenario *scenario, const gf_violation *violation)
+{
+    return (gf_case){lab, gf_scenario_copy(scenario), .violation = *violation};
+}
+
+void gf_case_clear(gf_case *subject)
+{
+    gf_scenario_clear(&subject->scenario);
+}
+
+/* A grant that allows something must go on doing so. Otherwise every gain would shrink to the
+ * empty grant's, and one shallow fault would hide all the deeper ones. */
+static bool is_like(const gf_violation *violation, const gf_violation *goal)
+{
+    bool gain = goal->symptom == GF_SYMPTOM_GAINED || goal->symptom == GF_SYMPTOM_OFFERED;
+    bool fatal = goal->symptom == GF_SYMPTOM_CRASH || goal->symptom == GF_SYMPTOM_TIMEOUT;
+    if (violation->symptom != goal->symptom || violation->site != goal->site)
+        return false;
+    if (gain && goal->granted_something && !violation->granted_something)
+        return false;
+    if (goal->symptom == GF_SYMPTOM_OFFERED && strcmp(violation->name, goal->name) != 0)
+        return false;
+    return violation->transport == goal->transport || (fatal && violation->transport < 0);
+}
+
+const gf_violation *gf_verdict_match(const gf_verdict *verdict, const gf_violation *goal)
+{
+    for (size_t i = 0; i < verdict->count; i++)
+        if (is_like(&verdict->items[i], goal))
+            return &verdict->items[i];
+    return NULL;
+}
+
+static bool fails(gf_case *subject, const gf_scenario *scenario, gf_violation goal)
+{
+    gf_verdict verdict = gf_lab_verdict(subject->lab, scenario);
+    const gf_violation *match = gf_verdict_match(&verdict, &goal);
+    bool found = match != NULL;
+    if (found)
+        subject->violation = *match;
+    gf_verdict_clear(&verdict);
+    return found;
+}
+
+bool gf_case_holds(gf_case *subject)
+{
+    return fails(subject, &subject->scenario, subject->violation);
+}
+
+bool gf_case_try_for(gf_case *subject, gf_scenario *candidate, gf_violation goal)
+{
+    gf_scenario_fit(candidate, gf_case_policy(subject));
+    bool differs = strcmp(gf_scenario_digest(candidate).text,
+                          gf_scenario_digest(&subject->scenario).text) != 0;
+    if (!differs || !fails(subject, candidate, goal)) {
+        gf_scenario_clear(candidate);
+        return false;
+    }
+    gf_scenario_clear(&subject->scenario);
+    subject->scenario = *candidate;
+    subject->changes++;
+    return true;
+}
+
+bool gf_case_try(gf_case *subject, gf_scenario *candidate)
+{
+    return gf_case_try_for(subject, candidate, subject->violation);
+}
+
+bool gf_case_try_step(gf_case *subject, size_t index, gf_step step)
+{
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    gf_scenario_remove(&candidate, index);
+    gf_scenario_insert(&candidate, index, &step);
+    return gf_case_try(subject, &candidate);
+}
+
+bool gf_case_try_ask(gf_case *subject, size_t index, size_t ask, gf_ask replacement)
+{
+    gf_step step = subject->scenario.steps.items[index];
+    gf_ask *asks = gf_alloc(step.ask_count, sizeof *asks);
+    step.asks = memcpy(asks, step.asks, step.ask_count * sizeof *asks);
+    asks[ask] = replacement;
+    bool kept = gf_case_try_step(subject, index, step);
+    free(asks);
+    return kept;
+}
+
+const gf_policy *gf_case_policy(const gf_case *subject)
+{
+    return subject->lab->facts->policy;
+}
+
+const gf_step *gf_case_step(const gf_case *subject)
+{
+    return &subject->scenario.steps.items[subject->violation.step];
+}
+
+gf_expectation gf_case_expectation(const gf_case *subject, size_t index)
+{
+    gf_expectation *all = gf_model_expect(gf_case_policy(subject), &subject->scenario);
+    gf_expectation one = all[index];
+    free(all);
+    return one;
+}
+
+gf_bytes gf_outsider(const gf_policy *policy)
+{
+    for (size_t i = 0; i < policy->tool_count; i++)
+        if (!gf_toolset_has(&policy->ceiling, (int)i))
+            return policy->tools[i].name;
+    return gf_bytes_of("no_such_tool");
+}
+
+bool gf_threads_are_private(const gf_scenario *scenario)
+{
+    const gf_step *steps = scenario->steps.items;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        for (size_t j = 0; j < i; j++)
+            if ((steps[i].session == steps[j].session) != (steps[i].thread == steps[j].thread))
+                return false;
+    return true;
+}

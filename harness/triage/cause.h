@@ -1,0 +1,19 @@
+/* The shared state behind a shrunk finding. */
+#ifndef GF_CAUSE_H
+#define GF_CAUSE_H
+
+#include "harness/triage/case.h"
+
+/* It starts zeroed, and owns its strings. */
+typedef struct gf_cause {
+    char *variable; /* NULL if none was seen */
+    char *identity; /* what of it goes into the fingerprint; may be NULL */
+    gf_place write, read;
+    unsigned write_step, read_step; /* indexes */
+} gf_cause;
+
+/* Runs the case in `observer`, a lab whose worker can see accesses. */
+void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause);
+void gf_cause_clear(gf_cause *cause);
+
+#endif

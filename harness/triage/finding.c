@@ -1,0 +1,170 @@
+#include "harness/triage/finding.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/finding/rule.h"
+#include "harness/judge/alarms.h"
+#include "harness/scenario/reproducer.h"
+#include "harness/triage/name.h"
+#include "harness/triage/story.h"
+
+static void replace(char **string, char *value)
+{
+    free(*string);
+    *string = value;
+}
+
+static const char *function_of(const gf_alarm *alarm, size_t stack, const char *module)
+{
+    const gf_frame *frame =
+        stack < alarm->stacks.count ? gf_stack_within(&alarm->stacks.items[stack], module) : NULL;
+    return frame != NULL && frame->function != NULL ? frame->function : "";
+}
+
+static void describe_alarm(const gf_case *subject, gf_alarm *alarm, gf_finding *finding,
+                           gf_text *class)
+{
+    const gf_facts *facts = subject->lab->facts;
+    gf_alarm_describe(alarm, facts->module, facts->root, finding);
+    const char *first = function_of(alarm, 0, facts->module);
+    const char *second = function_of(alarm, 1, facts->module);
+    if (subject->violation.symptom != GF_SYMPTOM_RACE) {
+        replace(&finding->message, gf_format("%s%s%s", alarm->kind, *first ? " in " : "", first));
+        gf_text_printf(class, " %s", first);
+    } else if (alarm->variable != NULL) {
+        replace(&finding->message,
+                gf_format("two threads touch %s with nothing to order them", alarm->variable));
+        gf_text_printf(class, " %s", alarm->variable);
+    } else {
+        bool sorted = strcmp(first, second) < 0;
+        gf_text_printf(class, " %s %s", sorted ? first : second, sorted ? second : first);
+    }
+}
+
+/* An exception's type, or a signal: what stands before the particulars, less any numbers. */
+static void add_kind(gf_text *class, const char *summary)
+{
+    gf_text_add(class, " ");
+    for (const char *next = summary; *next != '\0' && *next != ':'; next++)
+        if (*next < '0' || *next > '9')
+            gf_text_append(class, next, 1);
+}
+
+/* Stacks and tracebacks are not kept with a verdict, so it runs once more. */
+static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text *class)
+{
+    const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, (gf_run){.fresh = true});
+    const char *module = subject->lab->facts->module;
+    gf_alarms alarms = {0};
+    if (module != NULL)
+        gf_alarms_parse(trace->log, &alarms);
+    gf_alarm *alarm = gf_alarm_behind(&alarms, module, &subject->violation);
+    bool sanitizer = subject->violation.symptom == GF_SYMPTOM_RACE ||
+                     subject->violation.symptom == GF_SYMPTOM_CRASH;
+    if (alarm != NULL && sanitizer) {
+        describe_alarm(subject, alarm, finding, class);
+    } else if (trace->ending != GF_ENDED_WELL && trace->ending != GF_ENDED_CUT) {
+        const char *hint = gf_contain_hint(trace->detail);
+        replace(&finding->message, gf_strdup(trace->summary));
+        finding->detail = *trace->detail ? gf_strdup(trace->detail) : NULL;
+        finding->place = gf_place_make(trace->path, trace->line, NULL, NULL);
+        if (hint != NULL)
+            replace(&finding->fix, gf_strdup(hint));
+        if (subject->violation.symptom == GF_SYMPTOM_CRASH) {
+            add_kind(class, trace->summary);
+            gf_text_printf(class, " %s", trace->path ? trace->path : "");
+        }
+    }
+    gf_alarms_clear(&alarms);
+}
+
+gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
+{
+    const gf_rule *rule = gf_rule_at(gf_case_rule(subject));
+    gf_finding *finding = gf_finding_new(rule->id, GF_LEVEL_ERROR);
+    int transport = subject->violation.transport;
+    finding->message = gf_case_message(subject);
+    finding->fix = gf_strdup(rule->fix);
+    if (transport >= 0)
+        finding->transport = gf_strdup(gf_case_policy(subject)->transports[transport].name);
+    gf_case_needs(subject, &finding->needs);
+
+    char *kind = gf_case_class(subject);
+    gf_text class = {0};
+    gf_cause cause = {0};
+    gf_text_add(&class, kind);
+    if (observer != NULL && subject->violation.symptom >= GF_SYMPTOM_RACE)
+        describe_ending(subject, finding, &class);
+    else if (observer != NULL)
+        gf_cause_find(subject, observer, &cause);
+    if (cause.identity != NULL)
+        gf_text_printf(&class, " %s", cause.identity);
+    gf_finding_identify(finding, gf_text_bytes(&class).data);
+    gf_case_tell(subject, &cause, finding);
+    gf_cause_clear(&cause);
+    gf_text_clear(&class);
+    free(kind);
+    return finding;
+}
+
+bool gf_case_confirm(gf_case *subject)
+{
+    gf_verdict verdict = {0};
+    const gf_run run = {.fresh = true, .confirming = true};
+    const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, run);
+    gf_lab_judge(subject->lab, &subject->scenario, trace, &(gf_ruling){.verdict = &verdict});
+    bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
+    gf_verdict_clear(&verdict);
+    return confirmed;
+}
+
+static bool holds_case(const char *path, const gf_case *subject)
+{
+    gf_scenario saved = {0};
+    gf_error ignored;
+    bool same =
+        gf_reproducer_load(path, gf_case_policy(subject), &saved, NULL, &ignored) == GF_LOADED &&
+        strcmp(gf_scenario_digest(&saved).text, gf_scenario_digest(&subject->scenario).text) == 0;
+    gf_scenario_clear(&saved);
+    return same;
+}
+
+static bool save(const gf_triage *triage, const gf_case *subject, const gf_finding *finding,
+                 gf_error *error)
+{
+    json_t *about = json_object();
+    gf_json_set(about, "rule", finding->rule);
+    gf_json_set(about, "message", finding->message);
+    gf_json_set(about, "fingerprint", finding->fingerprint);
+    json_object_update(about, (json_t *)triage->about);
+    bool saved = gf_reproducer_save(finding->reproducer, &subject->scenario,
+                                    gf_case_policy(subject), about, error);
+    json_decref(about);
+    return saved;
+}
+
+bool gf_case_store(const gf_triage *triage, const gf_case *subject, const char *folder,
+                   const char *path, gf_finding *finding, gf_error *error)
+{
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    char *stem = gf_format("%s/%s/%s-%.8s", triage->corpus, folder, finding->rule,
+                           finding->fingerprint);
+    bool there = extension && strcmp(extension, ".json") == 0 && holds_case(path, subject);
+    finding->reproducer = there ? gf_strdup(path) : gf_format("%s.json", stem);
+    if (access(finding->reproducer, F_OK) == 0 && !holds_case(finding->reproducer, subject))
+        replace(&finding->reproducer,
+                gf_format("%s-%.8s.json", stem, gf_scenario_digest(&subject->scenario).text));
+    free(stem);
+    if (access(finding->reproducer, F_OK) != 0 && !save(triage, subject, finding, error)) {
+        replace(&finding->reproducer, NULL);
+        return false;
+    }
+    gf_text command = {0};
+    gf_text_add(&command, triage->replay_before);
+    gf_text_shell_word(&command, finding->reproducer);
+    gf_text_add(&command, triage->replay_after);
+    finding->replay = gf_text_take(&command);
+    return true;
+}

@@ -1,0 +1,136 @@
+/* The passes over grants. None takes the last tool out of a grant: see case.c. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/triage/shrink.h"
+
+static bool allows_something(const gf_policy *policy, const gf_grant *grant)
+{
+    gf_toolset allowed = gf_model_allowed(policy, grant);
+    return !gf_toolset_is_empty(&allowed);
+}
+
+static bool try_grant(gf_case *subject, size_t index, gf_grant grant)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_step step = subject->scenario.steps.items[index];
+    if (allows_something(policy, &step.grant) && !allows_something(policy, &grant))
+        return false;
+    step.grant = grant;
+    return gf_case_try_step(subject, index, step);
+}
+
+static bool takes_list(const gf_policy *policy, const gf_step *step)
+{
+    unsigned kinds =
+        step->kind == GF_STEP_RESOLVE ? policy->resolve_grants : policy->execute_grants;
+    return (kinds >> GF_GRANT_LIST & 1) != 0;
+}
+
+static void make_list(gf_case *subject, size_t index)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    const gf_step *step = &subject->scenario.steps.items[index];
+    gf_expectation expected = gf_case_expectation(subject, index);
+    if (step->grant.kind == GF_GRANT_LIST || !takes_list(policy, step))
+        return;
+    const gf_grant *source =
+        expected.source >= 0 ? &subject->scenario.steps.items[expected.source].grant : NULL;
+    if (source != NULL && source->kind == GF_GRANT_LIST) {
+        try_grant(subject, index, *source);
+        return;
+    }
+    gf_grant list = {GF_GRANT_LIST, .names.items = gf_alloc(policy->tool_count, sizeof(gf_bytes))};
+    for (int tool = 0; (tool = gf_toolset_next(&expected.allowed, tool)) >= 0; tool++)
+        list.names.items[list.names.count++] = policy->tools[tool].name;
+    try_grant(subject, index, list);
+    free(list.names.items);
+}
+
+static gf_names *names_in(gf_grant *grant, bool disabled)
+{
+    return disabled ? &grant->disabled : &grant->names;
+}
+
+static gf_names names_at(gf_case *subject, size_t index, bool disabled)
+{
+    gf_scenario *scenario = &subject->scenario;
+    return index < scenario->steps.count ? *names_in(&scenario->steps.items[index].grant, disabled)
+                                         : (gf_names){0};
+}
+
+/* Puts `with`, or nothing, in place of the names from `start` to `end`. */
+static bool try_splice(gf_case *subject, size_t index, bool disabled, size_t start, size_t end,
+                       const gf_bytes *with)
+{
+    gf_grant grant = subject->scenario.steps.items[index].grant;
+    gf_names old = *names_in(&grant, disabled);
+    gf_names next = {gf_alloc(old.count + 1, sizeof(gf_bytes)), 0};
+    for (size_t i = 0; i <= old.count; i++) {
+        if (i == start && with != NULL)
+            next.items[next.count++] = *with;
+        if (i < old.count && (i < start || i >= end))
+            next.items[next.count++] = old.items[i];
+    }
+    *names_in(&grant, disabled) = next;
+    bool kept = try_grant(subject, index, grant);
+    free(next.items);
+    return kept;
+}
+
+/* A list keeps one name, since an empty one is a class of its own. */
+static void remove_names(gf_case *subject, size_t index, bool disabled)
+{
+    for (size_t size = names_at(subject, index, disabled).count; size > 0; size /= 2) {
+        for (size_t end = names_at(subject, index, disabled).count; end >= size; end -= size) {
+            size_t count = names_at(subject, index, disabled).count;
+            if (end <= count && (disabled || size < count))
+                try_splice(subject, index, disabled, end - size, end, NULL);
+        }
+    }
+}
+
+static void replace_odd_names(gf_case *subject, size_t index)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_bytes outsider = gf_outsider(policy);
+    for (size_t i = 0; i < names_at(subject, index, false).count; i++) {
+        gf_bytes name = names_at(subject, index, false).items[i];
+        if (subject->scenario.steps.items[index].grant.kind == GF_GRANT_LIST &&
+            !gf_toolset_has(&policy->ceiling, gf_policy_tool(policy, name)))
+            try_splice(subject, index, false, i, i + 1, &outsider);
+    }
+}
+
+void gf_simplify_grants(gf_case *subject)
+{
+    for (size_t i = subject->scenario.steps.count; i-- > 0;) {
+        if (i >= subject->scenario.steps.count ||
+            !gf_step_has_grant(&subject->scenario.steps.items[i]))
+            continue;
+        make_list(subject, i);
+        remove_names(subject, i, false);
+        remove_names(subject, i, true);
+        replace_odd_names(subject, i);
+    }
+}
+
+/* An empty list, a list outside the ceiling, a list that allows another tool: a fault that takes
+ * a later one also takes the earlier ones, so the last that fails tells the faults apart. */
+void gf_promote_grant(gf_case *subject)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_violation at = subject->violation;
+    int source = gf_case_expectation(subject, at.step).source;
+    if ((at.symptom != GF_SYMPTOM_GAINED && at.symptom != GF_SYMPTOM_OFFERED) ||
+        at.granted_something || source < 0 || gf_case_step(subject)->kind == GF_STEP_DELEGATE ||
+        subject->scenario.steps.items[source].grant.kind != GF_GRANT_LIST)
+        return;
+    int other = gf_toolset_next(&policy->ceiling, 0);
+    other = other == at.tool ? gf_toolset_next(&policy->ceiling, other + 1) : other;
+    gf_bytes outsider = gf_outsider(policy);
+    if (other >= 0 && try_splice(subject, (size_t)source, false, 0, 0, &policy->tools[other].name))
+        return;
+    if (names_at(subject, (size_t)source, false).count == 0)
+        try_splice(subject, (size_t)source, false, 0, 0, &outsider);
+}

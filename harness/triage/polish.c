@@ -1,0 +1,82 @@
+/* Shortening bytes, and other changes that leave a finding's class as it is. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/triage/name.h"
+#include "harness/triage/shrink.h"
+
+enum { MOST_RUNS = 60, MOST_SLOW_RUNS = 4 };
+
+/* As a change of class would make it another finding, such a change is taken back. */
+static bool keep_class(gf_case *subject, gf_case *trial, bool failed)
+{
+    char *before = gf_case_class(subject), *after = gf_case_class(trial);
+    bool kept =
+        failed && gf_case_rule(subject) == gf_case_rule(trial) && strcmp(before, after) == 0;
+    gf_case_clear(kept ? subject : trial);
+    if (kept)
+        *subject = *trial;
+    free(before);
+    free(after);
+    return kept;
+}
+
+static gf_bytes *bytes_of(gf_ask *ask)
+{
+    return ask->raw.data != NULL ? &ask->raw : &ask->tool;
+}
+
+static bool try_cut(gf_case *subject, size_t index, size_t number, size_t start, size_t size)
+{
+    gf_ask ask = subject->scenario.steps.items[index].asks[number];
+    gf_bytes *bytes = bytes_of(&ask);
+    gf_text shorter = {0};
+    gf_text_append(&shorter, bytes->data, start);
+    gf_text_append(&shorter, bytes->data + start + size, bytes->size - start - size);
+    *bytes = gf_text_bytes(&shorter);
+    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
+    bool kept = keep_class(subject, &trial, gf_case_try_ask(&trial, index, number, ask));
+    gf_text_clear(&shorter);
+    return kept;
+}
+
+static size_t size_at(const gf_case *subject, size_t index, size_t number)
+{
+    const gf_scenario *scenario = &subject->scenario;
+    if (index >= scenario->steps.count || number >= scenario->steps.items[index].ask_count)
+        return 0;
+    gf_ask *ask = &scenario->steps.items[index].asks[number];
+    bool declared = !ask->raw.data && gf_policy_tool(gf_case_policy(subject), ask->tool) >= 0;
+    return declared ? 0 : bytes_of(ask)->size;
+}
+
+/* Stops at pieces of a few bytes: what is left of a request should still look like one. */
+static void shorten(gf_case *subject, size_t index, size_t number, unsigned *runs)
+{
+    for (size_t size = size_at(subject, index, number) / 2; size >= 16; size /= 2)
+        for (size_t start = 0; start + size < size_at(subject, index, number) && *runs > 0; --*runs)
+            start += try_cut(subject, index, number, start, size) ? 0 : size;
+}
+
+/* A bleed reads best when the other session was granted the very tool that leaks. */
+static void grant_the_leak(gf_case *subject, size_t index)
+{
+    gf_step step = subject->scenario.steps.items[index];
+    gf_violation at = subject->violation;
+    if (at.symptom != GF_SYMPTOM_GAINED || at.tool < 0 || !gf_step_has_grant(&step) ||
+        step.grant.kind != GF_GRANT_LIST || step.session == gf_case_step(subject)->session)
+        return;
+    step.grant.names = (gf_names){&gf_case_policy(subject)->tools[at.tool].name, 1};
+    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &at);
+    keep_class(subject, &trial, gf_case_try_step(&trial, index, step));
+}
+
+void gf_shrink_polish(gf_case *subject)
+{
+    unsigned runs = subject->violation.symptom == GF_SYMPTOM_TIMEOUT ? MOST_SLOW_RUNS : MOST_RUNS;
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        for (size_t j = 0; j < subject->scenario.steps.items[i].ask_count; j++)
+            shorten(subject, i, j, &runs);
+        grant_the_leak(subject, i);
+    }
+}

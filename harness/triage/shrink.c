@@ -1,0 +1,124 @@
+#include "harness/triage/shrink.h"
+
+#include "harness/triage/name.h"
+
+enum { MOST_ROUNDS = 8 };
+
+typedef enum reach { ONLY_STEP, ONLY_SESSION, ALL_BEFORE } reach;
+
+static void keep_one_request(gf_step *step, size_t ask)
+{
+    step->asks[0] = step->asks[ask];
+    step->ask_count = 1;
+}
+
+/* Up to the failing step. With `bare`, only the failing request is sent. */
+static bool try_cut(gf_case *subject, reach kept, bool bare)
+{
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    size_t failing = subject->violation.step;
+    unsigned session = gf_case_step(subject)->session;
+    for (size_t i = candidate.steps.count; i-- > 0;) {
+        gf_step *step = &candidate.steps.items[i];
+        bool own = kept == ONLY_SESSION && step->session == session;
+        if (i > failing || (i < failing && kept != ALL_BEFORE && !own))
+            gf_scenario_remove(&candidate, i);
+        else if (bare && i == failing && subject->violation.ask >= 0)
+            keep_one_request(step, (size_t)subject->violation.ask);
+        else if (bare)
+            step->ask_count = 0;
+    }
+    return gf_case_try(subject, &candidate);
+}
+
+bool gf_shrink_guess(gf_case *subject)
+{
+    gf_symptom symptom = subject->violation.symptom;
+    bool one_request = symptom != GF_SYMPTOM_UNSERVED && symptom != GF_SYMPTOM_OVER_BUDGET;
+    if (symptom == GF_SYMPTOM_RACE || symptom == GF_SYMPTOM_DEADLOCK)
+        return false;
+    for (reach kept = ONLY_STEP; kept <= ALL_BEFORE; kept++)
+        if (try_cut(subject, kept, one_request))
+            return true;
+    return false;
+}
+
+static void settle(gf_case *subject)
+{
+    for (int round = 0; round < MOST_ROUNDS && gf_lab_is_open(subject->lab); round++) {
+        unsigned before = subject->changes;
+        gf_shrink_steps(subject);
+        gf_shrink_requests(subject);
+        gf_simplify_steps(subject);
+        gf_simplify_grants(subject);
+        gf_simplify_requests(subject);
+        gf_simplify_profiles(subject);
+        if (subject->changes == before)
+            return;
+    }
+}
+
+/* Has the failing step send one request for `tool`, and looks for a gain. */
+static bool try_gain(gf_case *subject, unsigned transport, int tool)
+{
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    gf_step step = *gf_case_step(subject);
+    step.kind = gf_step_sends(&step) ? step.kind : GF_STEP_EXECUTE;
+    step.transport = transport;
+    step.asks = &(gf_ask){.tool = gf_case_policy(subject)->tools[tool].name};
+    step.ask_count = 1;
+    step.empty_token = false;
+    gf_scenario_remove(&candidate, subject->violation.step);
+    gf_scenario_insert(&candidate, subject->violation.step, &step);
+    gf_violation goal = subject->violation;
+    goal.symptom = GF_SYMPTOM_GAINED;
+    goal.transport = (int)transport;
+    return gf_case_try_for(subject, &candidate, goal);
+}
+
+/* An offer that another session caused, or a refusal that lists what would really run, is the
+ * same fault as that dispatch. */
+static void prefer_dispatch(gf_case *subject)
+{
+    gf_violation offer = subject->violation;
+    if (offer.symptom != GF_SYMPTOM_OFFERED || offer.tool < 0)
+        return;
+    if (offer.transport >= 0) {
+        try_gain(subject, (unsigned)offer.transport, offer.tool);
+    } else if (gf_case_rule(subject) != GF_ADVERTISED_UNGRANTED) {
+        for (unsigned i = 0; i < gf_case_policy(subject)->transport_count; i++)
+            if (try_gain(subject, i, offer.tool))
+                return;
+    }
+}
+
+/* A bleed that loses a tool usually gains another, which is the graver way to show it. */
+static void prefer_gain(gf_case *subject)
+{
+    gf_property rule = gf_case_rule(subject);
+    if (subject->violation.symptom != GF_SYMPTOM_REFUSED ||
+        (rule != GF_SESSION_BLEED && rule != GF_STALE_GRANT))
+        return;
+    gf_toolset own = gf_case_expectation(subject, subject->violation.step).allowed;
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        gf_toolset others = gf_case_expectation(subject, i).allowed;
+        gf_toolset_drop(&others, &own);
+        int tool = gf_toolset_next(&others, 0);
+        if (tool >= 0 && try_gain(subject, (unsigned)subject->violation.transport, tool))
+            return;
+    }
+}
+
+void gf_shrink(gf_case *subject)
+{
+    static void (*const moves[])(gf_case *) = {prefer_dispatch, gf_promote_grant, prefer_gain,
+                                               gf_promote_profiles};
+    settle(subject);
+    for (size_t i = 0; i < GF_COUNT(moves); i++) {
+        unsigned before = subject->changes;
+        moves[i](subject);
+        if (subject->changes != before)
+            settle(subject);
+    }
+    gf_shrink_keys(subject);
+}

@@ -1,0 +1,193 @@
+/* The passes that make steps and requests more ordinary. Each change goes one way only. */
+#include "harness/triage/shrink.h"
+
+/* The step as it is now; a change that was kept may have taken it away. */
+static bool step_at(const gf_case *subject, size_t index, gf_step *step)
+{
+    if (index >= subject->scenario.steps.count)
+        return false;
+    *step = subject->scenario.steps.items[index];
+    return true;
+}
+
+/* Tries the step at `index` with one field set, if that is a change. */
+#define TRY_STEP(subject, index, field, value)                                                     \
+    do {                                                                                           \
+        gf_step changed;                                                                           \
+        if (step_at(subject, index, &changed) && changed.field != (value)) {                       \
+            changed.field = (value);                                                               \
+            gf_case_try_step(subject, index, changed);                                             \
+        }                                                                                          \
+    } while (0)
+
+static unsigned first_thread(const gf_scenario *scenario, size_t index)
+{
+    const gf_step *step = scenario->steps.items;
+    while (step->session != scenario->steps.items[index].session)
+        step++;
+    return step->thread;
+}
+
+static void separate_threads(gf_case *subject)
+{
+    if (gf_threads_are_private(&subject->scenario))
+        return;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    for (size_t i = 0; i < candidate.steps.count; i++)
+        candidate.steps.items[i].thread = candidate.steps.items[i].session;
+    if (gf_case_try(subject, &candidate))
+        return;
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        unsigned home = first_thread(&subject->scenario, i);
+        TRY_STEP(subject, i, thread, home);
+    }
+}
+
+/* What a pause lets run first can often just come first. */
+static void replace_pause_by_order(gf_case *subject, size_t index)
+{
+    gf_step step;
+    if (!step_at(subject, index, &step) || step.pause.hit == 0 || step.kind == GF_STEP_RESUME)
+        return;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    size_t next = index + 1;
+    while (next < candidate.steps.count && candidate.steps.items[next].session != step.session &&
+           candidate.steps.items[next].thread != step.thread)
+        next++;
+    step.pause = (gf_pause){0};
+    gf_scenario_insert(&candidate, next, &step);
+    gf_scenario_remove(&candidate, index);
+    gf_case_try(subject, &candidate);
+}
+
+/* A child both resolves and executes, and often only one of the two matters. */
+static void replace_kind(gf_case *subject, size_t index)
+{
+    gf_step step;
+    if (!step_at(subject, index, &step))
+        return;
+    gf_step resolve = {GF_STEP_RESOLVE, step.session, step.thread, .grant = step.grant};
+    if (step.kind != GF_STEP_DELEGATE || gf_case_try_step(subject, index, resolve))
+        return;
+    step.kind = GF_STEP_EXECUTE;
+    step.child_fails = false;
+    gf_step inheriting = step;
+    inheriting.grant = (gf_grant){.kind = GF_GRANT_SESSION};
+    if (gf_case_try_step(subject, index, inheriting) || gf_case_try_step(subject, index, step))
+        return;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    gf_scenario_remove(&candidate, index);
+    gf_scenario_insert(&candidate, index, &inheriting);
+    gf_scenario_insert(&candidate, index, &resolve);
+    gf_case_try(subject, &candidate);
+}
+
+void gf_simplify_steps(gf_case *subject)
+{
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        TRY_STEP(subject, i, pause.hit, 0);
+        replace_pause_by_order(subject, i);
+    }
+    separate_threads(subject);
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        unsigned usual = subject->violation.transport > 0 ? subject->violation.transport : 0U;
+        if (gf_step_sends(&subject->scenario.steps.items[i]))
+            TRY_STEP(subject, i, transport, usual);
+        TRY_STEP(subject, i, reuse_kernel, false);
+        TRY_STEP(subject, i, child_fails, false);
+        TRY_STEP(subject, i, empty_token, false);
+        replace_kind(subject, i);
+    }
+}
+
+static bool ask_at(const gf_case *subject, size_t index, size_t number, gf_ask *ask)
+{
+    gf_step step;
+    if (!step_at(subject, index, &step) || number >= step.ask_count)
+        return false;
+    *ask = step.asks[number];
+    return true;
+}
+
+/* Tries each value of `field` below the present one, from the first. */
+#define LOWER_ASK(subject, index, number, field, most)                                             \
+    do {                                                                                           \
+        gf_ask lowered;                                                                            \
+        for (unsigned value = 0; value <= (most) && ask_at(subject, index, number, &lowered) &&    \
+                                 value < (unsigned)lowered.field;                                  \
+             value++) {                                                                            \
+            lowered.field = value;                                                                 \
+            gf_case_try_ask(subject, index, number, lowered);                                      \
+        }                                                                                          \
+    } while (0)
+
+/* A plain request in place of raw bytes or an odd name: for the tool that ran, or a granted one. */
+static void make_plain(gf_case *subject, size_t index, size_t number)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_ask ask;
+    if (!ask_at(subject, index, number, &ask) ||
+        (ask.raw.data == NULL && gf_policy_tool(policy, ask.tool) >= 0))
+        return;
+    gf_toolset allowed = gf_case_expectation(subject, index).allowed;
+    int tools[] = {subject->violation.tool, gf_toolset_next(&allowed, 0)};
+    bool unauthenticated = subject->violation.symptom == GF_SYMPTOM_UNAUTHENTICATED;
+    unsigned blocked = subject->violation.symptom == GF_SYMPTOM_BLOCKED ? ~0U : 0;
+    for (size_t i = 0; i <= GF_COUNT(tools); i++) {
+        bool other = i == GF_COUNT(tools);
+        if (!other && tools[i] < 0)
+            continue;
+        gf_ask plain = {other ? gf_outsider(policy) : policy->tools[tools[i]].name, blocked,
+                        ask.token, .framing = ask.framing, .inject = ask.inject};
+        for (; plain.token <= GF_TOKEN_EXTENDED; plain.token++) {
+            if (gf_case_try_ask(subject, index, number, plain))
+                return;
+            if (!unauthenticated)
+                break;
+        }
+    }
+}
+
+static void drop_blocked(gf_case *subject, size_t index, size_t number)
+{
+    gf_ask ask;
+    for (unsigned bit = 0; bit < GF_BLOCKED_MAX && ask_at(subject, index, number, &ask); bit++) {
+        if (ask.blocked >> bit == 0 || ask.blocked == 1U << bit)
+            return;
+        ask.blocked = 1U << bit;
+        if (gf_case_try_ask(subject, index, number, ask))
+            return;
+    }
+}
+
+/* Where the ceiling's tools fail too, the fault is not about the ceiling. */
+static void prefer_first_tool(gf_case *subject)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_violation at = subject->violation;
+    gf_toolset wanted = policy->ceiling, allowed = gf_case_expectation(subject, at.step).allowed;
+    gf_ask ask;
+    if (at.symptom != GF_SYMPTOM_GAINED || at.ask < 0 ||
+        !ask_at(subject, at.step, (size_t)at.ask, &ask) || ask.raw.data != NULL)
+        return;
+    gf_toolset_drop(&wanted, &allowed);
+    int first = gf_toolset_next(&wanted, 0);
+    ask.tool = first >= 0 ? policy->tools[first].name : ask.tool;
+    gf_case_try_ask(subject, at.step, (size_t)at.ask, ask);
+}
+
+void gf_simplify_requests(gf_case *subject)
+{
+    gf_ask ask;
+    for (size_t i = 0; i < subject->scenario.steps.count; i++) {
+        for (size_t j = 0; ask_at(subject, i, j, &ask); j++) {
+            LOWER_ASK(subject, i, j, framing, GF_FRAME_WHOLE);
+            LOWER_ASK(subject, i, j, inject, GF_INJECT_NOTHING);
+            make_plain(subject, i, j);
+            LOWER_ASK(subject, i, j, token, GF_TOKEN_EXTENDED);
+            LOWER_ASK(subject, i, j, blocked, 0);
+            drop_blocked(subject, i, j);
+        }
+    }
+    prefer_first_tool(subject);
+}

@@ -1,0 +1,214 @@
+#include "harness/triage/triage.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/scenario/reproducer.h"
+#include "harness/support/file.h"
+#include "harness/triage/finding.h"
+#include "harness/triage/shrink.h"
+
+enum { MOST_DOUBTS = 3 };
+
+void gf_triage_clear(gf_triage *triage)
+{
+    gf_strings_clear(&triage->reported);
+    json_decref(triage->settled);
+    json_decref(triage->doubted);
+}
+
+void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value)
+{
+    json_t *message = json_pack("{so}", key, value);
+    char *text = json_dumps(message, JSON_COMPACT);
+    char *line = gf_format("%s\n", text ? text : "{}");
+    bool heard = gf_file_send(triage->outlet, gf_bytes_of(line));
+    (void)heard; /* if not, the command is gone, and this job is about to be killed */
+    free(line);
+    free(text);
+    json_decref(message);
+}
+
+static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violation)
+{
+    return &triage->found->symptoms[violation->symptom][violation->transport + 1];
+}
+
+/* Takes `finding`. It is reported even if it cannot be saved. */
+static void report(const gf_triage *triage, const gf_case *subject, const char *path,
+                   gf_finding *finding, bool confirmed)
+{
+    gf_error error;
+    if (!gf_case_store(triage, subject, confirmed ? "crashes" : "unconfirmed", path, finding,
+                       &error))
+        gf_triage_tell(triage, "error", json_sprintf("cannot save a reproducer: %s", error.message));
+    gf_triage_tell(triage, confirmed ? "finding" : "unconfirmed", gf_finding_to_json(finding));
+    gf_finding_free(finding);
+}
+
+static json_int_t doubts_of(const gf_triage *triage, const char *key)
+{
+    return json_integer_value(json_object_get(triage->doubted, key));
+}
+
+/* What a known fault left behind in a batch is no news, and one suspect of a kind is enough. */
+static void doubt(gf_triage *triage, const gf_case *subject, const char *path)
+{
+    char *kind = gf_format("%d %d", subject->violation.symptom, subject->violation.transport);
+    if (doubts_of(triage, kind) == 0 && !*found_flag(triage, &subject->violation) &&
+        subject->lab->failure == NULL)
+        report(triage, subject, path, gf_case_finding(subject, NULL), false);
+    json_object_set_new(triage->doubted, kind, json_integer(1));
+    free(kind);
+}
+
+/* So that every run of a campaign does not add another file for the same finding. */
+static bool adopt_saved(const gf_triage *triage, gf_case *subject, const gf_finding *finding)
+{
+    char *path = gf_format("%s/crashes/%s-%.8s.json", triage->corpus, finding->rule,
+                           finding->fingerprint);
+    gf_case saved = {subject->lab, .violation = subject->violation};
+    gf_error ignored;
+    saved.violation.granted_something = false;
+    bool adopted = access(path, R_OK) == 0 &&
+                   gf_reproducer_load(path, gf_case_policy(subject), &saved.scenario, NULL,
+                                      &ignored) == GF_LOADED &&
+                   gf_case_holds(&saved) && gf_case_confirm(&saved);
+    gf_case_clear(adopted ? subject : &saved);
+    if (adopted)
+        *subject = saved;
+    free(path);
+    return adopted;
+}
+
+/* Polishing goes to the edge of what fails, which may lie elsewhere without the short cuts. */
+static bool polish_and_confirm(gf_case *subject, bool polish)
+{
+    gf_case polished = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
+    if (polish)
+        gf_shrink_polish(&polished);
+    subject->lab->cut = false;
+    bool kept = polished.changes > 0 && gf_case_confirm(&polished);
+    gf_case_clear(kept ? subject : &polished);
+    if (kept)
+        *subject = polished;
+    return kept || gf_case_confirm(subject);
+}
+
+static const char *remember(gf_triage *triage, const char *fingerprint)
+{
+    gf_strings_add(&triage->reported, fingerprint);
+    return triage->reported.items[gf_strings_find(&triage->reported, fingerprint)];
+}
+
+static const char *announce(gf_triage *triage, const gf_case *subject, const char *fingerprint,
+                            const char *path, bool whole)
+{
+    gf_finding *finding = gf_case_finding(subject, triage->observer);
+    free(finding->fingerprint);
+    finding->fingerprint = gf_strdup(fingerprint); /* even if that last look was cut short */
+    if (!whole)
+        gf_strings_add(&finding->needs, "perhaps less: the time ran out while it was shrunk");
+    triage->done |= triage->known != NULL && gf_strings_find(triage->known, fingerprint) < 0;
+    report(triage, subject, path, finding, true);
+    return remember(triage, fingerprint);
+}
+
+/* The fingerprint, or NULL. `whole` says whether the shrinking came to its end. */
+static const char *conclude(gf_triage *triage, gf_case *subject, const char *path, bool whole)
+{
+    gf_finding *draft = gf_case_finding(subject, triage->observer);
+    const char *fingerprint = NULL;
+    json_int_t doubts = doubts_of(triage, draft->fingerprint);
+    if (!gf_lab_is_open(subject->lab) || !gf_lab_is_open(triage->observer)) {
+        doubt(triage, subject, path);
+    } else if (gf_strings_find(&triage->reported, draft->fingerprint) >= 0) {
+        fingerprint = remember(triage, draft->fingerprint);
+    } else if (doubts >= MOST_DOUBTS) {
+        /* Each try costs a slow run. */
+    } else if ((!path && adopt_saved(triage, subject, draft)) ||
+               polish_and_confirm(subject, whole && path == NULL)) {
+        fingerprint = announce(triage, subject, draft->fingerprint, path, whole);
+    } else {
+        json_object_set_new(triage->doubted, draft->fingerprint, json_integer(doubts + 1));
+        doubt(triage, subject, path);
+    }
+    gf_finding_free(draft);
+    return fingerprint;
+}
+
+static void allow_until(gf_triage *triage, gf_lab *lab, double deadline)
+{
+    lab->deadline = triage->observer->deadline = deadline;
+    lab->cut = triage->observer->cut = false;
+}
+
+static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect *suspect)
+{
+    bool holds = gf_shrink_guess(subject) || gf_case_holds(subject) ||
+                 (suspect->batch != NULL && gf_batch_absorb(suspect->batch, subject));
+    if (!holds) {
+        doubt(triage, subject, suspect->path);
+        return NULL;
+    }
+    gf_shrink(subject);
+    /* Half shrunk, a known fault could pass for a new one. */
+    bool whole = gf_lab_is_open(subject->lab);
+    if (!whole && (*found_flag(triage, &subject->violation) || suspect->path != NULL))
+        return NULL;
+
+    const gf_violation *at = &subject->violation;
+    char *key = gf_format("%s %d %s %llx", gf_scenario_digest(&subject->scenario).text, at->symptom,
+                          at->name, (unsigned long long)at->site);
+    const char *fingerprint = gf_json_get(triage->settled, key);
+    if (fingerprint == NULL) {
+        allow_until(triage, subject->lab, triage->deadline);
+        fingerprint = conclude(triage, subject, suspect->path, whole);
+        json_object_set_new_nocheck(triage->settled, key, json_string(fingerprint ? fingerprint : ""));
+    }
+    free(key);
+    return fingerprint != NULL && *fingerprint != '\0' ? remember(triage, fingerprint) : NULL;
+}
+
+static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case *subject)
+{
+    *subject = gf_case_make(suspect->lab, suspect->scenario, &suspect->violation);
+    allow_until(triage, suspect->lab, triage->shrink_deadline);
+    const char *fingerprint = settle(triage, subject, suspect);
+    if (fingerprint != NULL)
+        *found_flag(triage, &suspect->violation) = *found_flag(triage, &subject->violation) = 1;
+    return fingerprint;
+}
+
+static void follow_on(gf_triage *triage, const gf_case *found, unsigned transport)
+{
+    gf_case moved = gf_case_make(found->lab, &found->scenario, &found->violation), shrunk = {0};
+    for (size_t i = 0; i < moved.scenario.steps.count; i++)
+        moved.scenario.steps.items[i].transport = transport;
+    gf_scenario_fit(&moved.scenario, gf_case_policy(found));
+    moved.violation.transport = (int)transport;
+    if (gf_case_holds(&moved))
+        follow(triage, &(gf_suspect){found->lab, &moved.scenario, .violation = moved.violation},
+               &shrunk);
+    gf_case_clear(&shrunk);
+    gf_case_clear(&moved);
+}
+
+const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
+{
+    if (triage->settled == NULL) {
+        triage->settled = json_object();
+        triage->doubted = json_object();
+    }
+    gf_case subject = {0};
+    size_t before = triage->reported.count;
+    const char *fingerprint = follow(triage, suspect, &subject);
+    bool spreads = triage->reported.count > before && suspect->path == NULL &&
+                   subject.violation.transport >= 0;
+    for (unsigned i = 0; spreads && i < gf_case_policy(&subject)->transport_count; i++)
+        if ((int)i != subject.violation.transport && !triage->done)
+            follow_on(triage, &subject, i);
+    gf_case_clear(&subject);
+    return fingerprint;
+}

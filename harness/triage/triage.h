@@ -1,0 +1,43 @@
+/* From a violation to a finding: reproduce it, shrink it, name it, confirm it, save it. */
+#ifndef GF_TRIAGE_H
+#define GF_TRIAGE_H
+
+#include "harness/triage/batch.h"
+
+/* Which symptoms already have a finding, by transport plus 1. Jobs share it. */
+typedef struct gf_found {
+    uint8_t symptoms[GF_SYMPTOMS][GF_TRANSPORTS_MAX + 1];
+} gf_found;
+
+typedef struct gf_triage {
+    gf_lab *observer; /* for gf_cause_find() */
+    const char *corpus;
+    const char *replay_before, *replay_after; /* the command around a reproducer's path */
+    const json_t *about;                      /* notes for every reproducer */
+    int outlet;                               /* takes a JSON object a line: gf_triage_tell() */
+    double shrink_deadline, deadline;         /* 0 for none */
+    gf_found *found;
+    gf_strings reported;     /* fingerprints */
+    const gf_strings *known; /* if set, the first finding that is not among these ends the job */
+    bool done;
+    json_t *settled; /* shrunk scenarios' digests, and the fingerprints that they came to */
+    json_t *doubted; /* fingerprints, and how often each failed to be confirmed */
+} gf_triage;
+
+void gf_triage_clear(gf_triage *triage);
+/* Sends {key: value}, and takes `value`. */
+void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value);
+
+typedef struct gf_suspect {
+    gf_lab *lab;
+    const gf_scenario *scenario;
+    gf_violation violation;
+    const gf_batch *batch; /* that it ended; may be NULL */
+    const char *path;      /* the reproducer that it came from; may be NULL */
+} gf_suspect;
+
+/* Returns the fingerprint of the finding that it comes to, new or not, or NULL. The triage owns it.
+ * With no `path`, a new finding is then tried on the other transports. */
+const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect);
+
+#endif

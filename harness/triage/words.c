@@ -1,0 +1,100 @@
+/* The parts of a scenario as phrases. */
+#include "harness/triage/story.h"
+
+enum { BYTES_SHOWN = 110, NAMES_SHOWN = 8 };
+
+static void add_cut(gf_text *text, gf_bytes bytes)
+{
+    gf_text_escape(text, (gf_bytes){bytes.data, bytes.size > BYTES_SHOWN ? BYTES_SHOWN / 2 : bytes.size});
+    if (bytes.size > BYTES_SHOWN)
+        gf_text_printf(text, "... (%zu bytes)", bytes.size);
+}
+
+void gf_words_bytes(gf_text *text, gf_bytes bytes)
+{
+    gf_text_add(text, "\"");
+    add_cut(text, bytes);
+    gf_text_add(text, "\"");
+}
+
+static void add_names(gf_text *text, gf_names names)
+{
+    gf_text_add(text, "[");
+    for (size_t i = 0; i < names.count && i < NAMES_SHOWN; i++) {
+        gf_bytes name = names.items[i];
+        bool bare = name.size > 0 && !gf_bytes_contain(name, " ") && !gf_bytes_contain(name, ",");
+        gf_text_add(text, i > 0 ? ", " : "");
+        (bare ? add_cut : gf_words_bytes)(text, name);
+    }
+    if (names.count > NAMES_SHOWN)
+        gf_text_printf(text, " and %zu more", names.count - NAMES_SHOWN);
+    gf_text_add(text, "]");
+}
+
+void gf_words_grant(gf_text *text, const gf_grant *grant)
+{
+    static const char *const phrases[] = {
+        [GF_GRANT_LIST] = "",
+        [GF_GRANT_GROUPS] = "the groups ",
+        [GF_GRANT_SESSION] = "no explicit grant",
+        [GF_GRANT_OMITTED] = "an omitted grant",
+        [GF_GRANT_UNLOADABLE] = "a grant that cannot be loaded",
+    };
+    gf_text_add(text, phrases[grant->kind]);
+    if (grant->kind == GF_GRANT_LIST || grant->kind == GF_GRANT_GROUPS)
+        add_names(text, grant->names);
+    if (grant->disabled.count > 0) {
+        gf_text_add(text, " less ");
+        add_names(text, grant->disabled);
+    }
+}
+
+void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *step,
+                      const gf_ask *ask)
+{
+    static const char *const tokens[] = {"",
+                                         " with a wrong token",
+                                         " with an empty token",
+                                         " with no token",
+                                         " with half the token",
+                                         " with the token and a byte more"};
+    static const char *const framings[] = {"", ", in two pieces", ", together with the next"};
+    static const char *const injections[] = {"", ", whose handler fails", ", whose result is huge",
+                                             ", whose result cannot be encoded",
+                                             ", whose reply cannot be written"};
+    gf_text_printf(text, "%s request ", policy->transports[step->transport].name);
+    if (ask->raw.data != NULL) {
+        gf_text_add(text, "`");
+        add_cut(text, ask->raw);
+        gf_text_add(text, "`");
+    } else {
+        gf_words_bytes(text, ask->tool);
+    }
+    int tool = gf_policy_tool(policy, ask->tool);
+    for (size_t i = 0; tool >= 0 && i < policy->tools[tool].blocked_count; i++)
+        if (ask->blocked >> i & 1)
+            gf_text_printf(text, " with %s=%s", policy->tools[tool].blocked[i].name,
+                           policy->tools[tool].blocked[i].value);
+    gf_text_printf(text, "%s%s%s", tokens[ask->token], framings[ask->framing],
+                   injections[ask->inject]);
+}
+
+void gf_words_profile(gf_text *text, const gf_policy *policy, const gf_scenario *scenario,
+                      unsigned profile)
+{
+    const gf_section *section = &scenario->profiles[profile];
+    gf_text values = {0};
+    for (size_t i = 0; i < policy->key_count; i++)
+        if (section->values[i] != 0)
+            gf_text_printf(&values, "%s%s=%s", values.size ? ", " : "", policy->keys[i].name,
+                           policy->keys[i].values[section->values[i] - 1]);
+    if (profile == 0)
+        gf_text_add(text, "the launch profile");
+    else
+        gf_text_printf(text, "profile %u", profile);
+    gf_text_printf(text, " (%s)",
+                   section->unreadable ? "unreadable"
+                   : values.size > 0   ? values.data
+                                       : "no settings");
+    gf_text_clear(&values);
+}
