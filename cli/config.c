@@ -15,6 +15,8 @@
     "format targets " TARGET_KEYS " corpus baseline time scan no-scan exclude all grant-word "     \
     "session-word scope-word"
 
+enum { MOST_TARGETS = 64 };
+
 static const char path_keys[] = "python corpus baseline scan allow-write";
 /* These describe the project's own targets, and would mislead a run on any other. */
 static const char project_keys[] = "baseline scan watch";
@@ -160,6 +162,9 @@ static bool read_entries(config *file, gf_error *error)
         if (*pair.key == '\0' || pair.key[strspn(pair.key, label_letters)] != '\0')
             return refuse(file, pair.name, "a target's name may hold letters, digits, - and _",
                           error);
+        if (i == MOST_TARGETS)
+            return gf_fail(error, "more than %d targets", MOST_TARGETS) ||
+                   gf_yaml_blame(&file->yaml, pair.name, error);
         ok = add_entry(file, pair.key, pair.value, error);
     }
     return ok;

@@ -5,7 +5,13 @@
 #include "cli/nearest.h"
 #include "harness/support/file.h"
 
-enum { MOST_BYTES = 256 * 1024 };
+enum {
+    MOST_BYTES = 256 * 1024,
+    DEEPEST = 16,
+    MOST_VALUES = 4096,
+    LONGEST = 4096,
+    MOST_ALIASES = 256
+};
 
 /* Two causes that an editor does not show. */
 static const char *advise(gf_bytes source)
@@ -13,6 +19,48 @@ static const char *advise(gf_bytes source)
     if (gf_bytes_contain(source, "\xc2\xa0"))
         return "; replace its no-break spaces with plain ones";
     return gf_bytes_contain(source, "\t") ? "; indent with spaces, not tabs" : "";
+}
+
+typedef struct extent {
+    size_t depth, values, aliases;
+} extent;
+
+static bool count_event(extent *seen, const yaml_event_t *event, gf_error *error)
+{
+    yaml_event_type_t type = event->type;
+    bool opens = type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT;
+    seen->depth += opens;
+    seen->depth -= type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT;
+    seen->values += opens || type == YAML_SCALAR_EVENT;
+    seen->aliases += type == YAML_ALIAS_EVENT;
+    if (seen->depth > DEEPEST)
+        return gf_fail(error, "nested more than %d deep", DEEPEST);
+    if (seen->values > MOST_VALUES)
+        return gf_fail(error, "more than %d keys and values", MOST_VALUES);
+    if (seen->aliases > MOST_ALIASES)
+        return gf_fail(error, "more than %d aliases", MOST_ALIASES);
+    return type != YAML_SCALAR_EVENT || event->data.scalar.length <= LONGEST ||
+           gf_fail(error, "a value of more than %d bytes", LONGEST);
+}
+
+/* libyaml takes quadratic time over nesting and anchors, and aliases multiply what we copy. Syntax
+ * errors are left to the loader. */
+static bool check_extent(const char *path, gf_bytes source, gf_error *error)
+{
+    yaml_parser_t parser;
+    yaml_event_t event;
+    extent seen = {0};
+    bool ok = true, more = yaml_parser_initialize(&parser);
+    if (more)
+        yaml_parser_set_input_string(&parser, (const unsigned char *)source.data, source.size);
+    while (ok && more && yaml_parser_parse(&parser, &event)) {
+        more = event.type != YAML_STREAM_END_EVENT;
+        ok = count_event(&seen, &event, error) ||
+             gf_fail_within(error, "%s:%zu", path, event.start_mark.line + 1);
+        yaml_event_delete(&event);
+    }
+    yaml_parser_delete(&parser);
+    return ok;
 }
 
 static bool load_next(yaml_parser_t *parser, const char *path, gf_bytes source,
@@ -60,7 +108,8 @@ bool gf_yaml_open(gf_yaml *yaml, const char *path, gf_error *error)
     bool ok = gf_file_read(path, MOST_BYTES, &text, error);
     gf_bytes source = gf_text_bytes(&text);
     yaml_parser_set_input_string(&parser, (const unsigned char *)source.data, source.size);
-    ok = ok && load_next(&parser, path, source, &yaml->document, error);
+    ok = ok && check_extent(path, source, error) &&
+         load_next(&parser, path, source, &yaml->document, error);
     if (ok && !check_end(&parser, yaml, source, error)) {
         gf_yaml_close(yaml);
         ok = false;

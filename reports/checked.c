@@ -12,16 +12,22 @@ static const gf_json_field record_fields[] = {{"target", JSON_STRING},
                                               {"transports", JSON_ARRAY},
                                               {0}};
 
+static bool holds_names(const json_t *list)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!json_is_string(json_array_get(list, i)))
+            return false;
+    return true;
+}
+
 bool gf_checked_validate(const json_t *checked, gf_error *error)
 {
     for (size_t i = 0; i < json_array_size(checked); i++) {
         const json_t *record = json_array_get(checked, i);
-        gf_strings names = {0};
         bool ok = gf_json_check(record, record_fields, error) &&
-                  ((gf_json_to_strings(json_object_get(record, "rules"), &names) &&
-                    gf_json_to_strings(json_object_get(record, "transports"), &names)) ||
+                  ((holds_names(json_object_get(record, "rules")) &&
+                    holds_names(json_object_get(record, "transports"))) ||
                    gf_fail(error, "\"rules\" and \"transports\" must be lists of names"));
-        gf_strings_clear(&names);
         if (!ok)
             return gf_fail_within(error, "\"checked\", item %zu", i + 1);
     }
