@@ -23,6 +23,7 @@ is_present() {
     library:*) pkg-config --exists "$name" ;;
     module:*) "$python" -c "import importlib.util as u; assert u.find_spec('$name')" ;;
     runtime:*) compgen -G "$("${CC:-clang}" -print-resource-dir)/lib/*/libclang_rt.$name*" ;;
+    package:*) dpkg-query -W -f '${Status}' "$name" | grep -q 'ok installed' ;;
     *) return 1 ;;
     esac
 } >/dev/null 2>&1
@@ -61,6 +62,17 @@ need() {
         rm -f "$build/.configured" # CMake leaves out the parts whose packages it lacked
     fi
     touch "$stamp"
+} </dev/null >&2
+
+# need_conda FOLDER PACKAGE...: an environment from conda-forge, for what Debian lacks.
+need_conda() {
+    local folder=$1
+    shift
+    [[ -f $folder/.complete ]] && return
+    command -v micromamba >/dev/null || fail "install micromamba, which is to fetch $*"
+    say "installing $*"
+    micromamba create -q -y -p "$folder" -c conda-forge "$@" || fail "could not install $*"
+    touch "$folder/.complete"
 } </dev/null >&2
 
 # Whether the cache holds each -DNAME=VALUE.

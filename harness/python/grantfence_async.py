@@ -114,6 +114,7 @@ class _Loop(asyncio.SelectorEventLoop):
         self._held: list[tuple[contextvars.Context, tuple[Any, ...]]] = []
         self._spins, self._waited = 0, 0.0
         self.process = _Lane()
+        self._lanes: set[_Lane] = set()  # since a loop does not keep its tasks alive
         self._base = contextvars.Context()  # what `start` has set, and sessions inherit
         super().__init__(_Selector(self._rest))
         threading.Thread(target=self._serve, name="event loop", daemon=True).start()
@@ -162,6 +163,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
     async def _attend(self, lane: _Lane) -> None:
         _owner.set(lane)
+        self._lanes.add(lane)
         while step := await lane.inbox.get():
             try:
                 result = step.work()
@@ -171,6 +173,7 @@ class _Loop(asyncio.SelectorEventLoop):
             step.ended, self._spins = True, 0
             if lane is self.process:
                 self._base = contextvars.copy_context()
+        self._lanes.remove(lane)
 
     def call_soon(self, callback: Any, *args: Any, context: Any = None) -> asyncio.Handle:  # type: ignore[override]
         task = getattr(callback, "__self__", None)

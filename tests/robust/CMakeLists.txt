@@ -17,6 +17,10 @@ target_include_directories(gf_readers PRIVATE $<TARGET_PROPERTY:gf_reports,INCLU
 target_link_libraries(gf_readers PUBLIC PkgConfig::jansson PkgConfig::yaml gf_tree_sitter m)
 set_target_properties(gf_readers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
+# Tracing the comparisons of the scanner's tables would take most of each run.
+list(FILTER sources INCLUDE REGEX "/scan/syntax/[a-z]+\\.c$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize-coverage=trace-cmp)
+
 add_custom_target(readers)
 file(GLOB readers CONFIGURE_DEPENDS readers/*.c)
 foreach(reader ${readers})
