@@ -57,3 +57,13 @@ jobs:
           shards: 4
           time: 300
           passphrase: ${{ secrets.GRANTFENCE_PASSPHRASE }}
+
+  # grantfence's own readers. Leave this job out elsewhere.
+  readers:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: scripts/fuzz-readers 600

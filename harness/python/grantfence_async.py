@@ -153,7 +153,7 @@ class _Loop(asyncio.SelectorEventLoop):
             step.started = True
             self._steps.append(step)
             if step.lane.task is None or step.lane.task.done():
-                step.lane.task = self._base.run(self.create_task, self._attend(step.lane))
+                step.lane.task = self._base.run(lambda: self.create_task(self._attend(step.lane)))
             step.lane.inbox.put_nowait(step)
 
     def _tell(self, news: FrameType | str) -> None:
@@ -175,7 +175,7 @@ class _Loop(asyncio.SelectorEventLoop):
                 self._base = contextvars.copy_context()
         self._lanes.remove(lane)
 
-    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> asyncio.Handle:  # type: ignore[override]
+    def call_soon(self, callback: Any, *args: Any, context: Any = None) -> asyncio.Handle:
         task = getattr(callback, "__self__", None)
         if not isinstance(task, asyncio.Task):
             return super().call_soon(callback, *args, context=context)
@@ -203,7 +203,7 @@ class _Loop(asyncio.SelectorEventLoop):
         self._step.stopped_at = None
         callback(*args)
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:
         """Starts the job as if its task woke, so that a step can be paused before it too."""
         task, submit = asyncio.current_task(self), super().run_in_executor
         if task is None:

@@ -72,6 +72,23 @@ static void normalise(gf_text *text)
     text->data = gf_resize(text->data, text->capacity = used + 1, 1);
 }
 
+/* A C adapter's policy is JSON, which is no C to a parser that expands no macro. */
+static void blank_policies(char *text)
+{
+    static const char start[] = "GF_JSON({";
+    for (char *at = text; (at = strstr(at, start)) != NULL;) {
+        char *first = at += strlen(start) - 1;
+        bool quoted = false;
+        for (; *at != '\0' && (quoted || *at != ')'); at++) {
+            quoted ^= *at == '"';
+            at += *at == '\\' && at[1] != '\0';
+        }
+        for (; *at == ')' && first < at; first++)
+            if (*first != '\n' && strncmp(first, "\\\n", 2) != 0)
+                *first = ' ';
+    }
+}
+
 bool gf_source_read(const char *path, gf_text *text, gf_error *error)
 {
     struct stat status;
@@ -86,6 +103,9 @@ bool gf_source_read(const char *path, gf_text *text, gf_error *error)
     if (text->size == 0)
         return true;
     normalise(text);
+    const char *suffix = strrchr(path, '.');
+    if (suffix != NULL && (strcmp(suffix, ".c") == 0 || strcmp(suffix, ".h") == 0))
+        blank_policies(text->data);
     return strlen(text->data) == text->size || gf_fail(error, "it holds NUL bytes, so is not text");
 }
 
