@@ -35,11 +35,11 @@ static void write_header(gf_text *out, const gf_report *report, const char *verd
               moods[status], gf_json_get(report->extra, "command"), GF_VERSION);
     gf_text_printf(out, "exit status %d</span></p>", status);
     gf_markup(out, "<h1>%s</h1><dl>", verdict);
-    gf_facts facts = gf_summary_facts(report);
+    gf_summary facts = gf_summary_facts(report);
     for (size_t i = 0; i < facts.count; i++)
         if (strcmp(facts.items[i].label, "checked") != 0) /* the table of rules says more */
             gf_markup(out, "<dt>%s<dd>%s", facts.items[i].label, facts.items[i].text);
-    gf_facts_clear(&facts);
+    gf_summary_clear(&facts);
     gf_text_add(out, "</dl></header>\n");
 }
 

@@ -160,9 +160,9 @@ static const struct {
     {"since", write_since},
 };
 
-gf_facts gf_summary_facts(const gf_report *report)
+gf_summary gf_summary_facts(const gf_report *report)
 {
-    gf_facts facts = {0};
+    gf_summary facts = {0};
     for (size_t i = 0; i < GF_COUNT(fact_table); i++) {
         gf_text text = {0};
         fact_table[i].write(&text, report);
@@ -173,12 +173,12 @@ gf_facts gf_summary_facts(const gf_report *report)
     return facts;
 }
 
-void gf_facts_clear(gf_facts *facts)
+void gf_summary_clear(gf_summary *facts)
 {
     for (size_t i = 0; i < facts->count; i++)
         free(facts->items[i].text);
     free(facts->items);
-    *facts = (gf_facts){0};
+    *facts = (gf_summary){0};
 }
 
 static size_t count_listed(const json_t *list, const gf_rule *rule)

@@ -10,7 +10,7 @@ typedef struct gf_fact {
     char *text;
 } gf_fact;
 
-typedef GF_ARRAY(gf_fact) gf_facts;
+typedef GF_ARRAY(gf_fact) gf_summary;
 
 /* How one rule fared. */
 typedef struct gf_standing {
@@ -24,8 +24,8 @@ gf_standing gf_summary_standing(const gf_report *report, const gf_rule *rule);
 /* "2 findings", "no new findings", "the run cannot be trusted". The caller frees it. */
 char *gf_summary_verdict(const gf_report *report);
 /* Only the facts that apply. */
-gf_facts gf_summary_facts(const gf_report *report);
-void gf_facts_clear(gf_facts *facts);
+gf_summary gf_summary_facts(const gf_report *report);
+void gf_summary_clear(gf_summary *facts);
 /* Adds "312 of 400 points in the watched code", or nothing if none was reached. */
 void gf_summary_coverage(gf_text *out, const json_t *coverage);
 /* The words for an "outcome" of the list "replayed". */

@@ -288,7 +288,7 @@ void gf_write_text(gf_text *out, const gf_report *report, const gf_style *style)
     if (!style->errors_elsewhere)
         write_messages(out, style, "error: ", &report->errors);
 
-    gf_facts facts = gf_summary_facts(report);
+    gf_summary facts = gf_summary_facts(report);
     bool never_started = style->errors_elsewhere && report->errors.count > 0 &&
                          report->findings.count == 0 && facts.count == 0;
     char *verdict = gf_summary_verdict(report);
@@ -299,5 +299,5 @@ void gf_write_text(gf_text *out, const gf_report *report, const gf_style *style)
     for (size_t i = 0; i < facts.count; i++)
         write_fact(out, style, &facts.items[i]);
     free(verdict);
-    gf_facts_clear(&facts);
+    gf_summary_clear(&facts);
 }

@@ -29,8 +29,7 @@ static bool find_grant(const gf_policy *policy, unsigned kinds, int tool, gf_gra
     return takes(kinds, GF_GRANT_OMITTED) && policy->omitted_gives_ceiling;
 }
 
-/* No steps if no grant can allow `tool`. */
-static gf_scenario granted_request(const gf_policy *policy, gf_step last, int tool)
+gf_scenario gf_control_request(const gf_policy *policy, gf_step last, int tool)
 {
     gf_scenario scenario = {0};
     gf_step resolve = {.kind = GF_STEP_RESOLVE};
@@ -80,7 +79,8 @@ static bool explain_ending(const gf_trace *trace, const char *otherwise, gf_erro
         return gf_fail(error, "%s%s%s%s%s", trace->summary, *trace->detail ? "\n" : "",
                        trace->detail, hint ? "\n" : "", hint ? hint : "");
     return gf_fail(error, "%s%s%.*s", otherwise, trace->log.size ? "\nThe target printed:\n" : "",
-                   (int)(trace->log.size - skipped), trace->log.size ? trace->log.data + skipped : "");
+                   (int)(trace->log.size - skipped),
+                   trace->log.size ? trace->log.data + skipped : "");
 }
 
 static bool reaches_handler(gf_lab *lab, gf_step step, gf_run run, gf_error *error)
@@ -90,7 +90,7 @@ static bool reaches_handler(gf_lab *lab, gf_step step, gf_run run, gf_error *err
     gf_fail(error, "none of the policy's kinds of grant can allow a tool of its ceiling");
     for (int tool = gf_toolset_next(&policy->ceiling, 0); tool >= 0 && tried < TOOLS_TRIED;
          tool = gf_toolset_next(&policy->ceiling, tool + 1)) {
-        gf_scenario scenario = granted_request(policy, step, tool);
+        gf_scenario scenario = gf_control_request(policy, step, tool);
         size_t steps = scenario.steps.count;
         const gf_trace *trace = steps > 0 ? gf_lab_run(lab, &scenario, run) : NULL;
         gf_scenario_clear(&scenario);
@@ -105,10 +105,9 @@ static bool reaches_handler(gf_lab *lab, gf_step step, gf_run run, gf_error *err
                        saw(trace, GF_EVENT_CALL) ? "the handler recorded another tool's name"
                                                  : what_went_wrong(trace),
                        error);
-        gf_fail_within(error, "look at the adapter's %s`%s`, given \"%s\"",
-                       steps > 1 ? "`resolve` and " : "",
-                       step.kind == GF_STEP_DELEGATE ? "delegate" : "execute",
-                       policy->tools[tool].name.data);
+        gf_fail_within(
+            error, "look at the adapter's %s`%s`, given \"%s\"", steps > 1 ? "`resolve` and " : "",
+            step.kind == GF_STEP_DELEGATE ? "delegate" : "execute", policy->tools[tool].name.data);
     }
     return false;
 }

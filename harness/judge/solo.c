@@ -103,6 +103,31 @@ static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
     return alone;
 }
 
+/* Adds the policy's keys, or else all the others. Clears `alone`. */
+static bool add_steady(gf_lab *lab, gf_scenario alone, size_t index, bool settings, json_t *values)
+{
+    json_t *read = json_array_get(gf_solo_readings(lab, &alone), index), *value = NULL;
+    const char *key = NULL;
+    json_object_foreach (read, key, value)
+        if (json_is_string(value) && (gf_solo_key(lab->facts->policy, key) >= 0) == settings)
+            json_object_set_nocheck(values, key, value);
+    gf_scenario_clear(&alone);
+    return read != NULL;
+}
+
+json_t *gf_solo_expected(gf_lab *lab, const gf_scenario *scenario, size_t index)
+{
+    const gf_step *step = &scenario->steps.items[index];
+    json_t *values = json_object();
+    gf_scenario alone = session_alone(scenario, &index);
+    bool known = add_steady(lab, alone, index, false, values);
+    if (step->kind == GF_STEP_SETTINGS)
+        known = add_steady(lab, profile_alone(scenario, step), 0, true, values);
+    if (!known)
+        json_decref(values);
+    return known ? values : NULL;
+}
+
 typedef struct comparison {
     const gf_policy *policy;
     json_t *read;  /* among others */
@@ -196,7 +221,8 @@ void gf_judge_solo(gf_lab *lab, const gf_scenario *scenario, const gf_trace *tra
     for (size_t i = 0; i < json_array_size(readings); i++) {
         const gf_step *step = &scenario->steps.items[i];
         json_t *read = json_array_get(readings, i);
-        if (step->kind == GF_STEP_SETTINGS && judge_profile(lab, scenario, i, read, ruling->verdict))
+        if (step->kind == GF_STEP_SETTINGS &&
+            judge_profile(lab, scenario, i, read, ruling->verdict))
             counts[GF_PROFILE_BLEED] += meets_other_profile(scenario, step);
         counts[GF_SESSION_BLEED] += judge_session(lab, scenario, i, read, ruling->verdict);
     }

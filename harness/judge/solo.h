@@ -12,6 +12,10 @@ void gf_judge_solo(gf_lab *lab, const gf_scenario *scenario, const gf_trace *tra
  * until the next call. */
 const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario);
 
+/* What the step at `index` must read, by key, less what is unsteady. NULL if there is no solo run
+ * to tell. The caller releases it. */
+json_t *gf_solo_expected(gf_lab *lab, const gf_scenario *scenario, size_t index);
+
 /* The index of one of the policy's settings, or -1. */
 int gf_solo_key(const gf_policy *policy, const char *name);
 

@@ -8,6 +8,9 @@
  * The format and our version are added. */
 GF_MUST_USE bool gf_reproducer_save(const char *path, const gf_scenario *scenario,
                                     const gf_policy *policy, const json_t *about, gf_error *error);
+/* Adds what that would save. */
+void gf_reproducer_write(gf_text *text, const gf_scenario *scenario, const gf_policy *policy,
+                         const json_t *about);
 
 typedef enum gf_loading {
     GF_LOADED,

@@ -197,21 +197,27 @@ static void add_notes(gf_text *text, const json_t *about)
         gf_text_add(text, "\n  }");
 }
 
+void gf_reproducer_write(gf_text *text, const gf_scenario *scenario, const gf_policy *policy,
+                         const json_t *about)
+{
+    gf_text_printf(text, "{\n  \"format\": %d,\n  \"grantfence\": \"%s\"", GF_REPRODUCER_FORMAT,
+                   GF_VERSION);
+    add_notes(text, about);
+    if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+        add_profiles(text, scenario, policy);
+    gf_text_add(text, ",\n  \"steps\": [");
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        gf_text_add(text, i ? ",\n    " : "\n    ");
+        add_step(text, step_to_json(&scenario->steps.items[i], policy));
+    }
+    gf_text_add(text, "\n  ]\n}\n");
+}
+
 bool gf_reproducer_save(const char *path, const gf_scenario *scenario, const gf_policy *policy,
                         const json_t *about, gf_error *error)
 {
     gf_text text = {0};
-    gf_text_printf(&text, "{\n  \"format\": %d,\n  \"grantfence\": \"%s\"", GF_REPRODUCER_FORMAT,
-                   GF_VERSION);
-    add_notes(&text, about);
-    if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
-        add_profiles(&text, scenario, policy);
-    gf_text_add(&text, ",\n  \"steps\": [");
-    for (size_t i = 0; i < scenario->steps.count; i++) {
-        gf_text_add(&text, i ? ",\n    " : "\n    ");
-        add_step(&text, step_to_json(&scenario->steps.items[i], policy));
-    }
-    gf_text_add(&text, "\n  ]\n}\n");
+    gf_reproducer_write(&text, scenario, policy, about);
     bool ok = gf_file_write(path, gf_text_bytes(&text), error);
     gf_text_clear(&text);
     return ok;

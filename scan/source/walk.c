@@ -13,29 +13,11 @@
 
 /* Left out unless named on the command line, or let back in by `!pattern` under `exclude`. */
 static const char *const usually_skipped[] = {
-    ".*/",
-    "test/",
-    "tests/",
-    "test_*.py",
-    "*_test.py",
-    "tests.py",
-    "conftest.py",
-    "test_*.c",
-    "*_test.c",
-    "venv/",
-    "site-packages/",
-    "dist-packages/",
-    "__pypackages__/",
-    "__pycache__/",
-    "node_modules/",
-    "vendor/",
-    "_vendor/",
-    "vendored/",
-    "third_party/",
-    "third-party/",
-    "thirdparty/",
-    "_build/",
-    "dist/",
+    ".*/",           "test/",          "tests/",         "test_*.py",       "*_test.py",
+    "tests.py",      "conftest.py",    "test_*.c",       "*_test.c",        "grantfence_helpers/",
+    "venv/",         "site-packages/", "dist-packages/", "__pypackages__/", "__pycache__/",
+    "node_modules/", "vendor/",        "_vendor/",       "vendored/",       "third_party/",
+    "third-party/",  "thirdparty/",    "_build/",        "dist/",
 };
 
 typedef struct walk {
