@@ -40,6 +40,7 @@ gf_aim gf_invent_aim(const gf_generator *generator, gf_scenario *scenario, size_
                      const gf_step *step);
 /* A request that a correct server must serve, if `aim` allows anything. */
 gf_ask gf_invent_canary(const gf_aim *aim);
+gf_injection gf_invent_injection(const gf_aim *aim);
 /* A request of any sort. */
 gf_ask gf_invent_ask(const gf_aim *aim);
 /* Each gives `step` new requests: plain ones for the tools in turn, or some that try one guard. */

@@ -77,15 +77,20 @@ static gf_ask with_blocked(const gf_aim *aim)
     return ask;
 }
 
-static gf_ask injected(const gf_aim *aim)
+gf_injection gf_invent_injection(const gf_aim *aim)
 {
     /* A huge result costs as much as a hundred requests. */
     unsigned weights[] = {[GF_INJECT_HANDLER_FAILS] = 6,
                           [GF_INJECT_HUGE_RESULT] = 1,
                           [GF_INJECT_UNENCODABLE_RESULT] = 6,
                           [GF_INJECT_REPLY_FAILS] = aim->wire == GF_WIRE_FILE ? 6 : 0};
+    return gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
+}
+
+static gf_ask injected(const gf_aim *aim)
+{
     gf_ask ask = gf_invent_canary(aim);
-    ask.inject = gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
+    ask.inject = gf_invent_injection(aim);
     return ask;
 }
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -59,4 +60,17 @@ bool gf_program_run(char *const *argv, gf_bytes input, gf_text *output, gf_error
     if (out >= 0)
         close(out);
     return ok;
+}
+
+bool gf_program_exists(const char *program)
+{
+    bool found = false;
+    for (const char *at = getenv("PATH"); at != NULL && *at != '\0' && !found;) {
+        size_t size = strcspn(at, ":");
+        char *path = gf_format("%.*s/%s", (int)size, at, program);
+        found = access(path, X_OK) == 0;
+        free(path);
+        at += size + (at[size] == ':');
+    }
+    return found;
 }

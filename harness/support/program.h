@@ -10,5 +10,7 @@
  * Any status but 0 is an error. */
 GF_MUST_USE bool gf_program_run(char *const *argv, gf_bytes input, gf_text *output,
                                 gf_error *error);
+/* Whether it is on PATH. */
+bool gf_program_exists(const char *program);
 
 #endif

@@ -1,0 +1,12 @@
+/* AFL++. The job starts afl-fuzz and is its persistent fork server, so the target runs in the same
+ * worker, and is judged in the same way, as under libFuzzer. */
+#ifndef GF_AFL_H
+#define GF_AFL_H
+
+#include "harness/triage/search.h"
+
+#define GF_AFL_PROGRAM "afl-fuzz"
+
+void gf_afl_run(gf_search *search);
+
+#endif

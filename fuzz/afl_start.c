@@ -1,0 +1,140 @@
+#include "fuzz/afl_start.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "fuzz/afl.h"
+#include "fuzz/afl/plan.h"
+#include "fuzz/proposer.h"
+#include "harness/support/file.h"
+
+/* afl-fuzz runs in the job's scratch folder, where these lie. */
+#define LOG "afl.log"
+#define PLAN "afl-plan.json"
+#define SEEDS "afl-in"
+#define MUTATOR "afl-mutator.so"
+
+enum { LOG_MAX_BYTES = 1 << 26, LOG_SHOWN = 1200 };
+
+static bool write_plan(const gf_search *search, gf_error *error)
+{
+    const gf_facts *facts = search->facts;
+    gf_text queue = {0};
+    char *folder = realpath(search->queue, NULL), *path = gf_format("%s/" PLAN, search->scratch);
+    gf_text_escape(&queue, gf_bytes_of(folder ? folder : search->queue));
+    json_t *plan = json_pack("{ss si so ss sb sI}", "policy", facts->policy->text, "abilities",
+                             (int)facts->policy->abilities, "constants",
+                             gf_json_from_strings(&facts->constants), "queue", queue.data, "shared",
+                             search->jobs > 1, "seed", (json_int_t)search->seed);
+    bool ok = gf_json_save(path, plan, error);
+    json_decref(plan);
+    gf_text_clear(&queue);
+    free(folder);
+    free(path);
+    return ok;
+}
+
+/* afl-fuzz wants a first input. This one has no step; the queue's come through the mutator. */
+static bool write_seed(const gf_search *search, gf_error *error)
+{
+    gf_text bytes = {0};
+    gf_scenario_encode(&(gf_scenario){0}, &bytes);
+    char *path = gf_format("%s/" SEEDS "/empty", search->scratch);
+    bool ok = gf_file_write(path, gf_text_bytes(&bytes), error);
+    free(path);
+    gf_text_clear(&bytes);
+    return ok;
+}
+
+/* Through a link, since afl-fuzz splits the mutator's path at commas and colons. */
+static bool link_mutator(const gf_search *search, gf_error *error)
+{
+    char *real = gf_format("%s/" MUTATOR, search->home);
+    char *link = gf_format("%s/" MUTATOR, search->scratch);
+    unlink(link);
+    bool ok = (access(real, R_OK) == 0 && symlink(real, link) == 0) ||
+              gf_fail(error, "%s: %s", real, strerror(errno));
+    free(real);
+    free(link);
+    return ok;
+}
+
+static void become_afl(const gf_search *search, size_t map_size, int socket)
+{
+    /* The caller's own AFL_ and sanitizer variables are meant for other runs. */
+    const char *variables[] = {GF_AFL_PLAN "=" PLAN,
+                               "AFL_CUSTOM_MUTATOR_LIBRARY=./" MUTATOR,
+                               "AFL_CUSTOM_MUTATOR_ONLY=1",
+                               "AFL_DISABLE_TRIM=1",
+                               "AFL_FAST_CAL=1",
+                               "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
+                               "AFL_NO_AFFINITY=1",
+                               "AFL_NO_COLOR=1",
+                               "AFL_NO_UI=1",
+                               "AFL_SKIP_BIN_CHECK=1",
+                               "AFL_SKIP_CPUFREQ=1",
+                               gf_format("AFL_MAP_SIZE=%zu", map_size),
+                               NULL};
+    /* A run takes as long as the shrinking that it starts, so only the worker can time it. The
+     * schedule `rare` takes no account of speed, which keeps a seeded run repeatable. */
+    const char *words[] = {GF_AFL_PROGRAM,
+                           search->job == 0 ? "-M" : "-S",
+                           gf_format("job%u", search->job),
+                           "-i",
+                           SEEDS,
+                           "-o",
+                           "afl-out",
+                           "-t",
+                           "86400000",
+                           "-p",
+                           "rare",
+                           "-s",
+                           gf_format("%u", (unsigned)(search->seed % INT32_MAX)),
+                           "--",
+                           gf_format("%s/afl-relay", search->home),
+                           NULL};
+    int moved = fcntl(socket, F_DUPFD_CLOEXEC, GF_AFL_SOCKET + 1);
+    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || chdir(search->scratch) != 0)
+        return;
+    int log = open(LOG, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||
+        dup2(moved, GF_AFL_SOCKET) < 0)
+        return;
+    closefrom(GF_AFL_SOCKET + 1);
+    execvpe(words[0], (char *const *)words, (char *const *)variables);
+    perror(words[0]);
+}
+
+pid_t gf_afl_start(const gf_search *search, size_t map_size, int socket, gf_error *error)
+{
+    if (!write_plan(search, error) || !write_seed(search, error) || !link_mutator(search, error))
+        return -1;
+    pid_t pid = fork();
+    if (pid == 0) {
+        become_afl(search, map_size, socket);
+        _exit(1);
+    }
+    if (pid < 0)
+        gf_fail(error, "cannot start " GF_AFL_PROGRAM ": %s", strerror(errno));
+    return pid;
+}
+
+bool gf_afl_blame(const gf_search *search, const char *what, gf_error *error)
+{
+    char *path = gf_format("%s/" LOG, search->scratch);
+    gf_text log = {0};
+    if (!gf_file_read(path, LOG_MAX_BYTES, &log, error))
+        log.size = 0;
+    gf_bytes tail = gf_text_bytes(&log);
+    size_t skipped = tail.size > LOG_SHOWN ? tail.size - LOG_SHOWN : 0;
+    gf_fail(error, GF_AFL_PROGRAM " %s; try --engine libfuzzer. It printed:\n%.*s", what,
+            (int)(tail.size - skipped), tail.data + skipped);
+    gf_text_clear(&log);
+    free(path);
+    return false;
+}

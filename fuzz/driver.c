@@ -1,0 +1,84 @@
+#include "fuzz/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/proposer.h"
+
+/* An engine gives up on a target whose first input reaches nothing, hence the cell before these. */
+enum { STATES_AT = 64, COUNTERS_AT = STATES_AT + GF_STATES, ALIGNMENT = 64 };
+
+gf_driver gf_driver_make(gf_search *search, const char *engine)
+{
+    size_t size =
+        (COUNTERS_AT + search->facts->counter_count + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (gf_driver){
+        search, engine, {search->queue, .shared = search->jobs > 1}, size, gf_alloc(size, 1), 0};
+}
+
+void gf_driver_clear(gf_driver *driver)
+{
+    gf_queue_clear(&driver->queue);
+    free(driver->seen);
+    *driver = (gf_driver){0};
+}
+
+/* Once, a few times, or often. Finer counts mostly measure how long the scenario is, and would
+ * fill the corpus with slow ones. */
+static void classify(uint8_t *restrict cells, const uint8_t *restrict counters, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = counters[i] < 2 ? counters[i] : counters[i] < 8 ? 2 : 4;
+}
+
+static bool merge(uint8_t *restrict seen, const uint8_t *restrict map, size_t size)
+{
+    uint8_t news = 0;
+    for (size_t i = 0; i < size; i++) {
+        news |= map[i] & ~seen[i];
+        seen[i] |= map[i];
+    }
+    return news != 0;
+}
+
+static void keep(gf_driver *driver, gf_bytes input)
+{
+    gf_error error;
+    if (!gf_queue_add(&driver->queue, input, &error))
+        gf_search_fail(driver->search, error.message);
+    size_t states = 0;
+    for (size_t i = 0; i < GF_STATES; i++)
+        states += driver->seen[STATES_AT + i] != 0;
+    gf_tally *tally = driver->search->tally;
+    snprintf(tally->note, sizeof tally->note,
+             "%s kept %zu inputs, and reached %zu states of the model", driver->engine,
+             ++driver->kept, states);
+}
+
+/* False if the run ended badly: its mutants would mostly end the same way, and slowly. */
+static bool run_scenario(gf_driver *driver, const gf_scenario *scenario, uint8_t *map)
+{
+    gf_search *search = driver->search;
+    const gf_trace *trace = gf_search_run(search, scenario, (gf_run){0});
+    bool well = trace->ending == GF_ENDED_WELL;
+    size_t room = driver->size - COUNTERS_AT;
+    if (well)
+        classify(map + COUNTERS_AT, trace->counters,
+                 trace->counter_count < room ? trace->counter_count : room);
+    gf_search_judge(search, scenario, trace);
+    if (well)
+        classify(map + STATES_AT, search->states, GF_STATES);
+    return well;
+}
+
+void gf_driver_run(gf_driver *driver, gf_bytes input, uint8_t *map)
+{
+    memset(map, 0, driver->size);
+    map[0] = 1;
+    gf_scenario scenario = {0};
+    if (gf_input_read(input, driver->search->facts->policy, &scenario) &&
+        run_scenario(driver, &scenario, map) && merge(driver->seen, map, driver->size))
+        keep(driver, input);
+    gf_scenario_clear(&scenario);
+}

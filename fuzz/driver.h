@@ -1,0 +1,22 @@
+/* What an engine calls as its target: runs an input, and turns the run into a coverage map. */
+#ifndef GF_DRIVER_H
+#define GF_DRIVER_H
+
+#include "fuzz/queue.h"
+#include "harness/triage/search.h"
+
+typedef struct gf_driver {
+    gf_search *search;
+    const char *engine; /* its name, for the report */
+    gf_queue queue;
+    size_t size;   /* of the map: a cell that is always set, the model's states, the counters */
+    uint8_t *seen; /* for each cell, the values that it has had */
+    size_t kept;
+} gf_driver;
+
+gf_driver gf_driver_make(gf_search *search, const char *engine);
+void gf_driver_clear(gf_driver *driver);
+/* Fills the `size` cells of `map`, and adds the input to the queue if it did something new. */
+void gf_driver_run(gf_driver *driver, gf_bytes input, uint8_t *map);
+
+#endif

@@ -1,0 +1,293 @@
+#include "fuzz/mutate.h"
+
+#include <string.h>
+
+#include "harness/scenario/invent.h"
+
+/* The step that a mutation works on. */
+typedef struct site {
+    const gf_generator *generator;
+    gf_random *random;
+    gf_scenario *scenario;
+    size_t at;
+    gf_step *step;
+} site;
+
+static unsigned below(const site *here, size_t limit)
+{
+    return (unsigned)gf_random_below(here->random, limit);
+}
+
+/* One of those in use, which are numbered from 0, or a new one. */
+static unsigned old_or_new(const site *here, uint32_t used)
+{
+    return below(here, (size_t)__builtin_popcount(used) + 1);
+}
+
+static gf_aim aim_of(const site *here)
+{
+    return gf_invent_aim(here->generator, here->scenario, here->at, here->step);
+}
+
+static void add_step(const site *here)
+{
+    const gf_policy *policy = here->generator->policy;
+    if (!gf_policy_can(policy, GF_STEP_EXECUTE) && !gf_policy_can(policy, GF_STEP_OFFER))
+        return;
+    bool own = gf_random_one_in(here->random, 2);
+    unsigned session =
+        own ? here->step->session : old_or_new(here, gf_scenario_sessions(here->scenario));
+    size_t at = here->at + below(here, 2);
+    gf_step step = gf_invent_step(here->generator, here->scenario, at, session);
+    step.thread = own || gf_random_one_in(here->random, 2) ? here->step->thread : session;
+    gf_scenario_insert(here->scenario, at, &step);
+}
+
+static void remove_step(const site *here)
+{
+    if (here->scenario->steps.count > 1)
+        gf_scenario_remove(here->scenario, here->at);
+}
+
+static void repeat_step(const site *here)
+{
+    gf_scenario_insert(here->scenario, below(here, here->scenario->steps.count + 1), here->step);
+}
+
+static void swap_steps(const site *here)
+{
+    gf_step *other = &here->scenario->steps.items[below(here, here->scenario->steps.count)];
+    gf_step held = *other;
+    *other = *here->step;
+    *here->step = held;
+}
+
+static void change_seat(const site *here)
+{
+    size_t which = below(here, 3);
+    if (which != 0)
+        here->step->session = old_or_new(here, gf_scenario_sessions(here->scenario));
+    if (which != 1)
+        here->step->thread = old_or_new(here, gf_scenario_threads(here->scenario));
+}
+
+static void replace_grant(const site *here)
+{
+    here->step->grant =
+        gf_invent_grant(here->generator, &here->scenario->arena,
+                        gf_invent_grant_kinds(here->generator->policy, here->step->kind));
+}
+
+/* A copy of `count` items with a gap at `at`. */
+static void *widened(gf_arena *arena, const void *items, size_t count, size_t size, size_t at)
+{
+    char *copy = gf_arena_alloc(arena, count + 1, size);
+    if (count > 0) {
+        memcpy(copy, items, at * size);
+        memcpy(copy + (at + 1) * size, (const char *)items + at * size, (count - at) * size);
+    }
+    return copy;
+}
+
+static gf_bytes some_name(const site *here)
+{
+    const gf_policy *policy = here->generator->policy;
+    if (here->step->grant.kind == GF_GRANT_GROUPS)
+        return policy->groups[below(here, policy->group_count)].name;
+    int tool = (int)below(here, policy->tool_count);
+    return gf_random_one_in(here->random, 3)
+               ? gf_invent_odd_name(here->generator, &here->scenario->arena, tool)
+               : policy->tools[tool].name;
+}
+
+static void change_names(const site *here)
+{
+    gf_grant *grant = &here->step->grant;
+    bool disabled = grant->kind == GF_GRANT_GROUPS && gf_random_one_in(here->random, 2);
+    gf_names *names = disabled ? &grant->disabled : &grant->names;
+    size_t way = names->count > 0 ? below(here, 3) : 0, at = below(here, names->count + (way == 0));
+    if (way == 0)
+        names->items =
+            widened(&here->scenario->arena, names->items, names->count++, sizeof *names->items, at);
+    names->items[at] = way == 1 ? names->items[--names->count] : some_name(here);
+}
+
+static void change_server(const site *here)
+{
+    gf_step *step = here->step;
+    size_t way = below(here, 8);
+    step->transport += way < 3;
+    step->empty_token ^= way == 3;
+    step->reuse_kernel ^= way > 3;
+    step->child_fails ^= way > 3;
+}
+
+static void replace_requests(const site *here)
+{
+    gf_aim aim = aim_of(here);
+    (gf_random_one_in(here->random, 3) ? gf_invent_sweep : gf_invent_trial)(&aim, here->step);
+}
+
+static void insert_ask(gf_arena *arena, gf_step *step, size_t at, gf_ask ask)
+{
+    step->asks = widened(arena, step->asks, step->ask_count++, sizeof *step->asks, at);
+    step->asks[at] = ask;
+}
+
+static void add_request(const site *here)
+{
+    gf_aim aim = aim_of(here);
+    size_t at = below(here, here->step->ask_count + 1);
+    if (at == here->step->ask_count)
+        insert_ask(aim.arena, here->step, at, gf_invent_canary(&aim));
+    insert_ask(aim.arena, here->step, at, gf_invent_ask(&aim));
+}
+
+static void remove_requests(const site *here)
+{
+    gf_step *step = here->step;
+    size_t at = below(here, step->ask_count), count = 1 + below(here, step->ask_count - at);
+    if (count == step->ask_count)
+        return;
+    step->ask_count -= count;
+    memmove(step->asks + at, step->asks + at + count, (step->ask_count - at) * sizeof *step->asks);
+}
+
+static void change_request(const site *here)
+{
+    gf_ask *ask = &here->step->asks[below(here, here->step->ask_count)];
+    gf_bytes *bytes = ask->raw.data ? &ask->raw : &ask->tool;
+    gf_aim aim = aim_of(here);
+    switch (below(here, ask->raw.data ? 5 : 7)) {
+    case 0:
+        ask->framing = below(here, GF_FRAME_MERGED + 1);
+        break;
+    case 1:
+        ask->inject = gf_invent_injection(&aim);
+        break;
+    case 2:
+        *ask = gf_invent_ask(&aim);
+        break;
+    case 3:
+    case 4:
+        *bytes = gf_invent_damage(here->generator, aim.arena, *bytes);
+        break;
+    case 5:
+        ask->token = below(here, GF_TOKEN_EXTENDED + 1);
+        break;
+    default:
+        ask->blocked = (unsigned)gf_random_next(here->random);
+    }
+}
+
+static void add_twin(const site *here)
+{
+    if (here->step->kind == GF_STEP_EXECUTE && here->generator->policy->transport_count > 1)
+        gf_invent_twin(here->generator, here->scenario, here->at);
+}
+
+static void change_visit(const site *here)
+{
+    here->step->route = gf_invent_bit(here->random, here->generator->policy->routes);
+    here->step->profile = below(here, GF_PROFILES_MAX / 2 + 1);
+}
+
+static void change_profile(const site *here)
+{
+    unsigned profile = gf_random_one_in(here->random, 4) ? 0 : here->step->profile;
+    here->scenario->profiles[profile] = gf_invent_section(here->generator);
+    here->scenario->copy_launch_keys ^= gf_random_one_in(here->random, 4);
+}
+
+static bool any_step(const gf_step *step)
+{
+    (void)step;
+    return true;
+}
+
+static bool has_names(const gf_step *step)
+{
+    return gf_step_has_grant(step) && step->grant.kind <= GF_GRANT_GROUPS;
+}
+
+static bool has_requests(const gf_step *step)
+{
+    return step->ask_count > 0;
+}
+
+static bool visits(const gf_step *step)
+{
+    return step->kind == GF_STEP_SETTINGS;
+}
+
+static const struct {
+    void (*apply)(const site *here);
+    bool (*suits)(const gf_step *step);
+    unsigned weight;
+} mutations[] = {
+    {add_step, any_step, 4},           {remove_step, any_step, 4},
+    {repeat_step, any_step, 1},        {swap_steps, any_step, 1},
+    {change_seat, any_step, 2},        {replace_grant, gf_step_has_grant, 3},
+    {change_names, has_names, 4},      {change_server, gf_step_sends, 3},
+    {add_request, gf_step_sends, 5},   {replace_requests, gf_step_sends, 6},
+    {change_request, has_requests, 8}, {remove_requests, has_requests, 3},
+    {add_twin, has_requests, 1},       {change_visit, visits, 10},
+    {change_profile, visits, 10},
+};
+
+static site choose_site(const gf_generator *generator, gf_scenario *scenario)
+{
+    size_t at = gf_random_below(generator->random, scenario->steps.count);
+    return (site){generator, generator->random, scenario, at, &scenario->steps.items[at]};
+}
+
+void gf_mutate(const gf_generator *generator, gf_scenario *scenario)
+{
+    site here = choose_site(generator, scenario);
+    unsigned weights[GF_COUNT(mutations)];
+    for (size_t i = 0; i < GF_COUNT(mutations); i++)
+        weights[i] = mutations[i].suits(here.step) ? mutations[i].weight : 0;
+    mutations[gf_invent_weighted(here.random, weights, GF_COUNT(weights))].apply(&here);
+}
+
+/* Weaves a run of `other`'s steps in, in their order, as the same sessions' or as new ones'. */
+static void weave(const site *here, const gf_scenario *other, size_t first)
+{
+    gf_scenario *scenario = here->scenario;
+    bool apart = gf_random_one_in(here->random, 2);
+    unsigned sessions = apart ? (unsigned)__builtin_popcount(gf_scenario_sessions(scenario)) : 0;
+    unsigned threads = apart && gf_random_one_in(here->random, 2)
+                           ? (unsigned)__builtin_popcount(gf_scenario_threads(scenario))
+                           : 0;
+    size_t end = first + 1 + below(here, other->steps.count - first), at = 0;
+    for (size_t i = first; i < end; i++) {
+        gf_step step = other->steps.items[i];
+        step.session += sessions;
+        step.thread += threads;
+        if (visits(&step) && step.profile > 0)
+            scenario->profiles[step.profile] = other->profiles[step.profile];
+        at += below(here, scenario->steps.count - at + 1);
+        gf_scenario_insert(scenario, at++, &step);
+    }
+}
+
+void gf_cross(const gf_generator *generator, gf_scenario *scenario, const gf_scenario *other)
+{
+    site here = choose_site(generator, scenario);
+    size_t first = below(&here, other->steps.count);
+    gf_step hybrid = *here.step;
+    const gf_step *donor = &other->steps.items[first];
+    if (gf_random_one_in(here.random, 2) || !gf_step_has_grant(&hybrid) ||
+        !gf_step_has_grant(donor)) {
+        weave(&here, other, first);
+        return;
+    }
+    if (gf_step_sends(&hybrid) && has_requests(donor)) {
+        hybrid.asks = donor->asks;
+        hybrid.ask_count = donor->ask_count;
+    } else {
+        hybrid.grant = donor->grant;
+    }
+    gf_scenario_remove(scenario, here.at);
+    gf_scenario_insert(scenario, here.at, &hybrid);
+}

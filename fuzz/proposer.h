@@ -1,0 +1,29 @@
+/* What an engine calls as its mutator. It proposes the queue's inputs first, and then a mixture of
+ * new scenarios and changes to those that the engine picks. */
+#ifndef GF_PROPOSER_H
+#define GF_PROPOSER_H
+
+#include "fuzz/queue.h"
+#include "harness/scenario/generate.h"
+
+enum { GF_INPUT_MAX_BYTES = 1 << 18 };
+
+/* Set the first four; the rest starts zeroed. */
+typedef struct gf_proposer {
+    const gf_policy *policy;
+    const gf_strings *constants; /* the dictionary, beside the policy's names; may be NULL */
+    gf_queue *queue;             /* may be NULL */
+    gf_random random;
+    uint64_t made, costly; /* scenarios, and those of them that need a process of their own */
+    gf_text output;
+} gf_proposer;
+
+void gf_proposer_clear(gf_proposer *proposer);
+/* An input of at most GF_INPUT_MAX_BYTES, which lasts until the next call. `input` and `other` are
+ * any bytes. */
+gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other);
+
+/* Makes any bytes a scenario that fits the policy and has no pause. False if it has no step. */
+bool gf_input_read(gf_bytes input, const gf_policy *policy, gf_scenario *scenario);
+
+#endif

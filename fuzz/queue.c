@@ -1,0 +1,61 @@
+#include "fuzz/queue.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "harness/support/clock.h"
+#include "harness/support/file.h"
+
+static const double LIST_SECONDS = 2;
+
+void gf_queue_clear(gf_queue *queue)
+{
+    gf_strings_clear(&queue->waiting);
+    json_decref(queue->known);
+    *queue = (gf_queue){0};
+}
+
+/* Returns whether `path` is new. */
+static bool meet(gf_queue *queue, const char *path)
+{
+    if (queue->known == NULL)
+        queue->known = json_object();
+    return json_object_get(queue->known, path) == NULL &&
+           json_object_set_new_nocheck(queue->known, path, json_null()) == 0;
+}
+
+static void list_if_due(gf_queue *queue)
+{
+    if (queue->listed > 0 && (!queue->shared || gf_clock_now() < queue->listed + LIST_SECONDS))
+        return;
+    gf_error ignored; /* a folder that is gone is reported by the next write */
+    gf_strings_clear(&queue->waiting);
+    if (!gf_folder_list(queue->folder, &queue->waiting, &ignored))
+        gf_strings_clear(&queue->waiting);
+    queue->next = 0;
+    queue->listed = gf_clock_now();
+}
+
+bool gf_queue_take(gf_queue *queue, size_t limit, gf_text *input)
+{
+    if (queue->next == queue->waiting.count)
+        list_if_due(queue);
+    while (queue->next < queue->waiting.count) {
+        const char *path = queue->waiting.items[queue->next++];
+        gf_error ignored;
+        input->size = 0;
+        if (meet(queue, path) && gf_file_read(path, limit, input, &ignored) && input->size > 0)
+            return true;
+    }
+    return false;
+}
+
+bool gf_queue_add(gf_queue *queue, gf_bytes input, gf_error *error)
+{
+    char *path =
+        gf_format("%s/%016" PRIx64, queue->folder, gf_hash(GF_HASH_START, input.data, input.size));
+    bool ok = !meet(queue, path) || access(path, F_OK) == 0 || gf_file_write(path, input, error);
+    free(path);
+    return ok;
+}
