@@ -14,7 +14,7 @@ void gf_search_fail(gf_search *search, const char *message)
     gf_text clean = {0};
     gf_text_sanitize(&clean, message);
     if (!search->pursuit->failed)
-        gf_triage_tell(search->pursuit->triage, "error", json_string(gf_text_bytes(&clean).data));
+        gf_triage_tell(search->pursuit->triage, "fatal", json_string(gf_text_bytes(&clean).data));
     search->pursuit->failed = true;
     gf_text_clear(&clean);
 }

@@ -1,0 +1,185 @@
+/* What a campaign says about itself: its target, and what it did and did not check. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "campaign/state.h"
+#include "harness/finding/rule.h"
+#include "harness/support/program.h"
+
+/* NULL outside a Git checkout. */
+static char *commit_of(const char *root)
+{
+    char *const argv[] = {(char *)"git", (char *)"-C",        (char *)root,
+                          (char *)"rev-parse", (char *)"HEAD", NULL};
+    gf_text output = {0};
+    gf_error ignored;
+    bool known = root != NULL && gf_program_run(argv, gf_bytes_of(""), &output, &ignored);
+    char *commit = known && output.size > 0
+                       ? gf_format("%.*s", (int)strcspn(output.data, "\n"), output.data)
+                       : NULL;
+    gf_text_clear(&output);
+    return commit;
+}
+
+static void add_option(gf_text *command, const char *option, char *const *values, size_t count)
+{
+    for (size_t i = 0; i < count && values[i] != NULL; i++) {
+        gf_text_printf(command, " %s ", option);
+        gf_text_shell_word(command, values[i]);
+    }
+}
+
+void gf_campaign_identify(gf_campaign *campaign)
+{
+    const gf_plan *plan = campaign->plan;
+    const gf_facts *facts = campaign->facts;
+    char *commit = commit_of(facts->root);
+    json_t *target = json_object();
+    gf_json_set(target, "name", plan->target);
+    gf_json_set(target, "root", facts->root);
+    gf_json_set(target, "commit", commit);
+    gf_json_set(target, "interpreter", facts->interpreter);
+    gf_report_set(campaign->report, "target", target);
+
+    campaign->about = json_object();
+    gf_json_set(campaign->about, "target", plan->target);
+    gf_json_set(campaign->about, "commit", commit);
+    gf_json_set(campaign->about, "interpreter", facts->interpreter);
+    json_object_set_new(campaign->about, "seed", json_integer((json_int_t)plan->seed));
+    free(commit);
+
+    gf_text before = {0}, after = {0};
+    gf_text_add(&before, "grantfence replay ");
+    gf_text_shell_word(&before, plan->target);
+    gf_text_add(&before, " ");
+    gf_text_add(&after, "");
+    add_option(&after, "--python", (char *const *)&plan->python, facts->interpreter != NULL);
+    add_option(&after, "--watch", plan->watch.items, plan->watch.count);
+    add_option(&after, "--allow-env", plan->allow.env.items, plan->allow.env.count);
+    add_option(&after, "--allow-write", plan->allow.write.items, plan->allow.write.count);
+    add_option(&after, "--allow-port", plan->allow.ports.items, plan->allow.ports.count);
+    campaign->replay_before = gf_text_take(&before);
+    campaign->replay_after = gf_text_take(&after);
+}
+
+size_t gf_campaign_coverage(const gf_campaign *campaign)
+{
+    size_t reached = 0;
+    for (size_t i = 0; i < campaign->facts->counter_count; i++)
+        reached += campaign->reached[i];
+    return reached;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const gf_place *one = *(const gf_place *const *)left, *other = *(const gf_place *const *)right;
+    int order = strcmp(one->path, other->path);
+    return order != 0 ? order : (one->line > other->line) - (one->line < other->line);
+}
+
+/* A line of C has several counters, and is reached when any of them is. */
+static json_t *unreached_lines(gf_campaign *campaign)
+{
+    const gf_place *places = gf_worker_places(campaign->slots[0].workers[GF_VARIANT_FUZZ]);
+    GF_ARRAY(const gf_place *) sorted = {0};
+    for (size_t i = 0; places != NULL && i < campaign->facts->counter_count; i++)
+        if (places[i].path != NULL)
+            GF_PUSH(&sorted, &places[i]);
+    if (sorted.count > 0)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_lines);
+
+    json_t *files = json_array(), *lines = NULL;
+    const char *path = NULL;
+    bool reached = false;
+    for (size_t i = 0; i < sorted.count; i++) {
+        const gf_place *place = sorted.items[i];
+        reached |= campaign->reached[place - places];
+        if (i + 1 < sorted.count && compare_lines(&sorted.items[i], &sorted.items[i + 1]) == 0)
+            continue;
+        if (!reached && (path == NULL || strcmp(path, place->path) != 0)) {
+            json_t *file = json_pack("{so}", "lines", lines = json_array());
+            gf_json_set(file, "path", path = place->path);
+            json_array_append_new(files, file);
+        }
+        if (!reached)
+            json_array_append_new(lines, json_integer(place->line));
+        reached = false;
+    }
+    free(sorted.items);
+    return files;
+}
+
+static void account_for_coverage(gf_campaign *campaign)
+{
+    size_t reached = gf_campaign_coverage(campaign);
+    if (reached == 0)
+        return;
+    json_t *coverage = json_pack("{sI sI sO}", "reached", (json_int_t)reached, "total",
+                                 (json_int_t)campaign->facts->counter_count, "timeline",
+                                 campaign->timeline);
+    if (!*campaign->plan->interrupted)
+        json_object_set_new(coverage, "unreached", unreached_lines(campaign));
+    gf_report_set(campaign->report, "coverage", coverage);
+}
+
+static bool has_finding(const gf_report *report, const char *rule)
+{
+    for (size_t i = 0; i < report->findings.count; i++)
+        if (strcmp(report->findings.items[i]->rule, rule) == 0)
+            return true;
+    return false;
+}
+
+static void account_for_checks(gf_campaign *campaign)
+{
+    gf_report *report = campaign->report;
+    bool searched = campaign->plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
+    json_t *checks = json_object();
+    uint64_t of_boundary = 0;
+    for (size_t i = 0; i < GF_DYNAMIC_RULES; i++) {
+        const char *rule = gf_rule_at(i)->id;
+        uint64_t count = campaign->total.checks.counts[i];
+        count += count == 0 && has_finding(report, rule); /* shrinking put it to the test */
+        json_object_set_new(checks, rule, json_integer((json_int_t)count));
+        if (count == 0 && searched)
+            gf_strings_add(&report->unchecked, rule);
+        of_boundary += i < GF_DATA_RACE ? count : 0;
+    }
+    gf_report_set(report, "checks", checks);
+    if (searched && of_boundary == 0 && report->findings.count + report->errors.count == 0 &&
+        !*campaign->plan->interrupted)
+        gf_strings_add(&report->errors, "no rule was put to a real test; raise --time or --runs");
+}
+
+/* Such as a suspect that ran out of time in one phase, and was confirmed in the next. */
+static void drop_explained_doubts(gf_report *report)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < report->unconfirmed.count; i++) {
+        gf_finding *doubt = report->unconfirmed.items[i];
+        if (gf_findings_find(&report->findings, doubt->fingerprint) != NULL)
+            gf_finding_free(doubt);
+        else
+            report->unconfirmed.items[kept++] = doubt;
+    }
+    report->unconfirmed.count = kept;
+}
+
+void gf_campaign_account(gf_campaign *campaign)
+{
+    gf_report *report = campaign->report;
+    const gf_policy *policy = campaign->facts->policy;
+    json_t *transports = json_array();
+    for (size_t i = 0; i < policy->transport_count; i++)
+        json_array_append_new(transports, json_string(policy->transports[i].name));
+    gf_report_set(report, "transports", transports);
+    gf_report_set(report, "phases", json_incref(campaign->phases));
+    if (campaign->plan->phases & GF_PHASE_REPLAY)
+        gf_report_set(report, "replayed", json_incref(campaign->replayed));
+    report->stats.scenarios += campaign->total.scenarios;
+    report->stats.schedules += campaign->total.schedules;
+    report->stats.requests += campaign->total.requests;
+    account_for_checks(campaign);
+    account_for_coverage(campaign);
+    drop_explained_doubts(report);
+}

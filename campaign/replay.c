@@ -1,0 +1,161 @@
+/* Runs saved scenarios, each alone in a fresh process, and says what became of each. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "campaign/state.h"
+#include "harness/scenario/reproducer.h"
+#include "harness/support/file.h"
+
+typedef struct replay {
+    gf_lab *const *labs;
+    gf_lab thorough; /* the first lab's worker, with no short cuts */
+    gf_triage *triage;
+    gf_tally *tally;
+    size_t ran;
+} replay;
+
+/* Of one file. */
+typedef struct outcome {
+    gf_strings fingerprints;
+    bool broke, unfinished;
+} outcome;
+
+static void tell_text(const replay *run, const char *key, char *text)
+{
+    gf_text clean = {0};
+    gf_text_sanitize(&clean, text);
+    gf_triage_tell(run->triage, key, json_string(gf_text_bytes(&clean).data));
+    gf_text_clear(&clean);
+    free(text);
+}
+
+static void tell_outcome(const replay *run, const char *path, const char *word, const char *reason,
+                         const gf_strings *fingerprints)
+{
+    json_t *entry = json_object();
+    gf_json_set(entry, "path", path);
+    gf_json_set(entry, "outcome", word);
+    gf_json_set(entry, "reason", reason);
+    json_object_set_new(entry, "fingerprints", gf_json_from_strings(fingerprints));
+    gf_triage_tell(run->triage, "replayed", entry);
+}
+
+static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario *scenario,
+                   outcome *result)
+{
+    gf_verdict verdict = {0};
+    const gf_trace *trace = gf_lab_run(lab, scenario, (gf_run){.fresh = true});
+    for (size_t i = 0; i < trace->event_count; i++)
+        run->tally->requests += trace->events[i].kind == GF_EVENT_SENT;
+    run->tally->checks.counts[GF_DATA_RACE] += lab->facts->module && lab == run->triage->observer;
+    gf_lab_judge(lab, scenario, trace, &(gf_ruling){&verdict, .checks = &run->tally->checks});
+    for (size_t i = 0; i < verdict.count && gf_lab_is_open(lab); i++) {
+        gf_suspect suspect = {lab, scenario, verdict.items[i], .path = path};
+        const char *fingerprint = gf_triage_follow(run->triage, &suspect);
+        if (fingerprint != NULL)
+            gf_strings_add(&result->fingerprints, fingerprint);
+    }
+    result->broke |= verdict.count > 0;
+    result->unfinished |= !gf_lab_is_open(lab) || !gf_lab_is_open(run->triage->observer);
+    if (lab->failure != NULL)
+        tell_text(run, "fatal", gf_format("%s: %s", path, lab->failure));
+    gf_verdict_clear(&verdict);
+}
+
+/* It is called fixed only once it has passed in every way that it could have failed. */
+static outcome run_scenario(replay *run, const char *path, const gf_scenario *scenario)
+{
+    gf_lab *plain = run->labs[GF_VARIANT_FUZZ], *observer = run->labs[GF_VARIANT_RACE];
+    bool pauses = gf_scenario_pauses(scenario);
+    outcome result = {0};
+    if (!pauses)
+        run_in(run, plain, path, scenario, &result);
+    if (pauses || (observer != plain && gf_scenario_threads(scenario) > 1))
+        run_in(run, observer, path, scenario, &result);
+    if (!pauses && !result.broke && !result.unfinished)
+        run_in(run, &run->thorough, path, scenario, &result);
+    run->tally->scenarios++;
+    run->tally->schedules += pauses;
+    return result;
+}
+
+/* False if the time ran out, or the adapter failed. */
+static bool replay_file(replay *run, const char *path)
+{
+    gf_scenario scenario = {0};
+    gf_error error;
+    outcome result = {0};
+    gf_loading loading = gf_reproducer_load(path, run->labs[0]->facts->policy, &scenario, NULL, &error);
+    if (loading == GF_LOADED && scenario.steps.count == 0) {
+        gf_fail(&error, "%s: it has no step that this target can take", path);
+        loading = GF_INAPPLICABLE;
+    }
+    if (loading == GF_LOADED)
+        result = run_scenario(run, path, &scenario);
+    run->ran += loading == GF_LOADED;
+
+    const gf_strings *found = &result.fingerprints;
+    if (loading == GF_UNREADABLE) {
+        tell_outcome(run, path, "unreadable", error.message, found);
+        tell_text(run, "error", gf_strdup(error.message));
+    } else if (loading == GF_INAPPLICABLE) {
+        tell_outcome(run, path, "inapplicable", error.message, found);
+    } else if (found->count > 0 || (result.broke && !result.unfinished)) {
+        tell_outcome(run, path, "fails", found->count ? NULL : "once, and not again", found);
+    } else if (!result.unfinished) {
+        tell_outcome(run, path, "fixed", NULL, found);
+    }
+    gf_strings_clear(&result.fingerprints);
+    gf_scenario_clear(&scenario);
+    return !result.unfinished;
+}
+
+static bool is_prose(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return strncmp(basename(path), "README", strlen("README")) == 0 ||
+           (extension != NULL && strcmp(extension, ".md") == 0);
+}
+
+static gf_strings list_files(const replay *run, const gf_strings *paths)
+{
+    gf_strings files = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        gf_strings inside = {0};
+        gf_error error;
+        if (!gf_path_is_folder(paths->items[i]))
+            GF_PUSH(&files, gf_strdup(paths->items[i]));
+        else if (!gf_folder_list(paths->items[i], &inside, &error))
+            tell_text(run, "error", gf_strdup(error.message));
+        for (size_t j = 0; j < inside.count; j++)
+            if (!is_prose(inside.items[j]))
+                GF_PUSH(&files, gf_strdup(inside.items[j]));
+        gf_strings_clear(&inside);
+    }
+    return files;
+}
+
+void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_triage *triage,
+                        gf_tally *tally)
+{
+    const gf_plan *plan = campaign->plan;
+    replay run = {labs, {labs[0]->worker, labs[0]->facts, triage->deadline, .confirming = true},
+                  .triage = triage, .tally = tally};
+    gf_strings files = list_files(&run, &plan->replay);
+    size_t done = 0;
+    while (done < files.count && !triage->done && replay_file(&run, files.items[done]))
+        done++;
+    bool failed = labs[0]->failure || labs[1]->failure || run.thorough.failure;
+    if (done < files.count && !triage->done && !failed && !*plan->interrupted)
+        tell_text(&run, "fatal",
+                  gf_format("the time ran out after %zu of %zu saved scenarios; raise --time", done,
+                            files.count));
+    else if (labs[1]->failure != NULL && labs[1] != labs[0])
+        tell_text(&run, "fatal", gf_strdup(labs[1]->failure));
+    else if (run.ran == 0 && plan->phases == GF_PHASE_REPLAY)
+        tell_text(&run, "error",
+                  gf_strdup(files.count > 0 ? "no scenario could be run, so nothing was checked"
+                                            : "there is no saved scenario to replay"));
+    gf_lab_clear(&run.thorough);
+    gf_strings_clear(&files);
+}
