@@ -9,7 +9,7 @@
 /* NULL outside a Git checkout. */
 static char *commit_of(const char *root)
 {
-    char *const argv[] = {(char *)"git", (char *)"-C",        (char *)root,
+    char *const argv[] = {(char *)"git",       (char *)"-C",   (char *)root,
                           (char *)"rev-parse", (char *)"HEAD", NULL};
     gf_text output = {0};
     gf_error ignored;
@@ -114,9 +114,9 @@ static void account_for_coverage(gf_campaign *campaign)
     size_t reached = gf_campaign_coverage(campaign);
     if (reached == 0)
         return;
-    json_t *coverage = json_pack("{sI sI sO}", "reached", (json_int_t)reached, "total",
-                                 (json_int_t)campaign->facts->counter_count, "timeline",
-                                 campaign->timeline);
+    json_t *coverage =
+        json_pack("{sI sI sO}", "reached", (json_int_t)reached, "total",
+                  (json_int_t)campaign->facts->counter_count, "timeline", campaign->timeline);
     if (!*campaign->plan->interrupted)
         json_object_set_new(coverage, "unreached", unreached_lines(campaign));
     gf_report_set(campaign->report, "coverage", coverage);

@@ -134,12 +134,9 @@ static gf_tally sum_of_jobs(const gf_campaign *campaign, gf_tally sum)
 static void show_progress(gf_campaign *campaign, const gf_phase *phase)
 {
     gf_tally sum = sum_of_jobs(campaign, campaign->total);
-    gf_progress progress = {phase->name,
-                            gf_clock_now() - campaign->started,
-                            sum.scenarios,
-                            sum.schedules,
-                            campaign->report->findings.count,
-                            gf_campaign_coverage(campaign)};
+    gf_progress progress = {
+        phase->name,   gf_clock_now() - campaign->started, sum.scenarios,
+        sum.schedules, campaign->report->findings.count,   gf_campaign_coverage(campaign)};
     size_t points = json_array_size(campaign->timeline);
     const json_t *last = json_array_get(campaign->timeline, points - 1);
     if (points == TIMELINE_POINTS)
@@ -176,12 +173,12 @@ static void record_phase(gf_campaign *campaign, const gf_phase *phase, double se
 {
     gf_tally own = sum_of_jobs(campaign, (gf_tally){0});
     const char *note = campaign->board->tallies[0].note;
-    json_array_append_new(
-        campaign->phases,
-        json_pack("{ss sf sI sI sI sf sf ss*}", "name", phase->name, "seconds", seconds,
-                  "scenarios", (json_int_t)own.scenarios, "requests", (json_int_t)own.requests,
-                  "resets", (json_int_t)own.resets, "reset_seconds", own.reset_seconds,
-                  "shrink_seconds", own.triage_seconds, "note", *note ? note : NULL));
+    json_array_append_new(campaign->phases,
+                          json_pack("{ss sf sI sI sI sf sf ss*}", "name", phase->name, "seconds",
+                                    seconds, "scenarios", (json_int_t)own.scenarios, "requests",
+                                    (json_int_t)own.requests, "resets", (json_int_t)own.resets,
+                                    "reset_seconds", own.reset_seconds, "shrink_seconds",
+                                    own.triage_seconds, "note", *note ? note : NULL));
     if (own.scenarios == 0 && phase->bit != GF_PHASE_REPLAY && !campaign->stopped &&
         !*campaign->plan->interrupted)
         fail(campaign, phase->name, "no time was left for a single scenario; raise --time");

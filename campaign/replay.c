@@ -85,7 +85,8 @@ static bool replay_file(replay *run, const char *path)
     gf_scenario scenario = {0};
     gf_error error;
     outcome result = {0};
-    gf_loading loading = gf_reproducer_load(path, run->labs[0]->facts->policy, &scenario, NULL, &error);
+    gf_loading loading =
+        gf_reproducer_load(path, run->labs[0]->facts->policy, &scenario, NULL, &error);
     if (loading == GF_LOADED && scenario.steps.count == 0) {
         gf_fail(&error, "%s: it has no step that this target can take", path);
         loading = GF_INAPPLICABLE;
@@ -139,8 +140,10 @@ void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_tri
                         gf_tally *tally)
 {
     const gf_plan *plan = campaign->plan;
-    replay run = {labs, {labs[0]->worker, labs[0]->facts, triage->deadline, .confirming = true},
-                  .triage = triage, .tally = tally};
+    replay run = {labs,
+                  {labs[0]->worker, labs[0]->facts, triage->deadline, .confirming = true},
+                  .triage = triage,
+                  .tally = tally};
     gf_strings files = list_files(&run, &plan->replay);
     size_t done = 0;
     while (done < files.count && !triage->done && replay_file(&run, files.items[done]))

@@ -9,4 +9,12 @@ target_link_libraries(gf_scenario PUBLIC gf_base)
 add_subdirectory(contain)
 add_subdirectory(sanitizer)
 
+file(GLOB judge CONFIGURE_DEPENDS judge/*.c)
+add_library(gf_judge STATIC ${judge})
+target_link_libraries(gf_judge PUBLIC gf_scenario gf_sanitizer gf_contain)
+
+file(GLOB triage CONFIGURE_DEPENDS triage/*.c)
+add_library(gf_triage STATIC ${triage})
+target_link_libraries(gf_triage PUBLIC gf_judge gf_handle)
+
 gf_stage(include include/grantfence.h)

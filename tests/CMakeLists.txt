@@ -1,4 +1,5 @@
 gf_unit_test(unit/test_support.c gf_base)
+gf_unit_test(judge/test_judge.c gf_judge)
 add_subdirectory(gateway)
 add_subdirectory(platform)
 add_subdirectory(reports)

@@ -12,11 +12,11 @@ typedef struct gf_lab {
     double deadline;
     bool confirming; /* every run takes no short cut */
     uint64_t fresh_runs;
-    bool cut;             /* a run met the deadline or an interrupt; the owner may clear it */
-    char *failure;        /* the first error of the adapter or the harness; nothing runs after it */
-    gf_strings unsteady;  /* keys whose value changes from one solo run to the next */
-    json_t *verdicts;     /* by the hash of a scenario */
-    json_t *readings;     /* likewise */
+    bool cut;            /* a run met the deadline or an interrupt; the owner may clear it */
+    char *failure;       /* the first error of the adapter or the harness; nothing runs after it */
+    gf_strings unsteady; /* keys whose value changes from one solo run to the next */
+    json_t *verdicts;    /* by the hash of a scenario */
+    json_t *readings;    /* likewise */
 } gf_lab;
 
 void gf_lab_clear(gf_lab *lab);

@@ -150,6 +150,16 @@ void gf_text_quote(gf_text *text, gf_bytes bytes)
     gf_text_add(text, "\"");
 }
 
+void gf_text_shell_word(gf_text *text, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-+=:,./@%";
+    const char *quote = *word != '\0' && word[strspn(word, plain)] == '\0' ? "" : "'";
+    gf_text_add(text, quote);
+    gf_text_replace(text, gf_bytes_of(word), "'", "'\\''");
+    gf_text_add(text, quote);
+}
+
 gf_bytes gf_text_bytes(const gf_text *text)
 {
     return (gf_bytes){text->data ? text->data : "", text->size};

@@ -28,6 +28,8 @@ bool gf_text_unescape(gf_text *text, gf_bytes escaped);
 void gf_text_sanitize(gf_text *text, const char *string);
 /* Adds `bytes` as a JSON string. Bytes that are not UTF-8 pass unchanged. */
 void gf_text_quote(gf_text *text, gf_bytes bytes);
+/* Adds `word`, quoted if a shell would not take it as it stands. */
+void gf_text_shell_word(gf_text *text, const char *word);
 /* The contents, never NULL. */
 gf_bytes gf_text_bytes(const gf_text *text);
 /* Hands the contents to the caller, who frees them, and leaves the buffer empty. */

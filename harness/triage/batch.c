@@ -97,5 +97,6 @@ bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
         size_t middle = (failing + passing) / 2;
         *(fails_after(batch, subject, middle) ? &failing : &passing) = middle;
     }
-    return try_with(batch, subject, failing, failing + 1) || try_with(batch, subject, failing, last);
+    return try_with(batch, subject, failing, failing + 1) ||
+           try_with(batch, subject, failing, last);
 }

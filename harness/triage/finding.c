@@ -149,8 +149,8 @@ bool gf_case_store(const gf_triage *triage, const gf_case *subject, const char *
                    const char *path, gf_finding *finding, gf_error *error)
 {
     const char *extension = path ? strrchr(path, '.') : NULL;
-    char *stem = gf_format("%s/%s/%s-%.8s", triage->corpus, folder, finding->rule,
-                           finding->fingerprint);
+    char *stem =
+        gf_format("%s/%s/%s-%.8s", triage->corpus, folder, finding->rule, finding->fingerprint);
     bool there = extension && strcmp(extension, ".json") == 0 && holds_case(path, subject);
     finding->reproducer = there ? gf_strdup(path) : gf_format("%s.json", stem);
     if (access(finding->reproducer, F_OK) == 0 && !holds_case(finding->reproducer, subject))

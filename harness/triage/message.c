@@ -51,9 +51,9 @@ static void add_why(gf_text *text, const gf_case *subject)
         break;
     case GF_STALE_GRANT:
         gf_text_printf(text, " because of an earlier grant left on its %s",
-                       traits & GF_TRAIT_KERNEL                       ? "kernel"
+                       traits & GF_TRAIT_KERNEL                      ? "kernel"
                        : traits & (GF_TRAIT_REUSED | GF_TRAIT_MOVED) ? "thread"
-                                                                      : "thread or session");
+                                                                     : "thread or session");
         break;
     case GF_DELEGATION_LEAK:
         gf_text_add(text, traits & GF_TRAIT_IN_CHILD ? ", which its parent could not give it"
@@ -129,7 +129,8 @@ char *gf_case_message(const gf_case *subject)
     case GF_SYMPTOM_REPLAYED:
         return gf_format("one %s request ran \"%s\" more than once", transport, at->name);
     case GF_SYMPTOM_MISNAMED:
-        gf_text_printf(&text, "serving session %c, \"%s\" was told ", 'A' + step->session, at->name);
+        gf_text_printf(&text, "serving session %c, \"%s\" was told ", 'A' + step->session,
+                       at->name);
         if (at->count > 0)
             gf_text_printf(&text, "that it served session %c", 'A' + at->count - 1);
         else

@@ -57,16 +57,16 @@ unsigned gf_case_traits(const gf_case *subject)
                       when(scenario->copy_launch_keys, GF_TRAIT_LAUNCHER);
     for (const gf_step *step = steps; step < steps + scenario->steps.count; step++) {
         bool settings = step->kind == GF_STEP_SETTINGS;
-        traits |= traits_of_requests(subject, step) | when(step->reuse_kernel, GF_TRAIT_KERNEL) |
-                  when(step->pause.hit > 0, GF_TRAIT_PAUSED) |
-                  when(step->kind == GF_STEP_LOOKUP, GF_TRAIT_LOOKUP) |
-                  when(step->child_fails, GF_TRAIT_CHILD_FAILS) |
-                  when(step->empty_token, GF_TRAIT_EMPTY_TOKEN) |
-                  when(step->grant.kind == GF_GRANT_UNLOADABLE, GF_TRAIT_UNLOADABLE) |
-                  when(settings && scenario->profiles[step->profile].unreadable,
-                       GF_TRAIT_UNREADABLE) |
-                  when(settings && step->route == GF_ROUTE_UNSCOPED, GF_TRAIT_UNSCOPED) |
-                  when(settings && step->route == GF_ROUTE_HOME, GF_TRAIT_HOME);
+        traits |=
+            traits_of_requests(subject, step) | when(step->reuse_kernel, GF_TRAIT_KERNEL) |
+            when(step->pause.hit > 0, GF_TRAIT_PAUSED) |
+            when(step->kind == GF_STEP_LOOKUP, GF_TRAIT_LOOKUP) |
+            when(step->child_fails, GF_TRAIT_CHILD_FAILS) |
+            when(step->empty_token, GF_TRAIT_EMPTY_TOKEN) |
+            when(step->grant.kind == GF_GRANT_UNLOADABLE, GF_TRAIT_UNLOADABLE) |
+            when(settings && scenario->profiles[step->profile].unreadable, GF_TRAIT_UNREADABLE) |
+            when(settings && step->route == GF_ROUTE_UNSCOPED, GF_TRAIT_UNSCOPED) |
+            when(settings && step->route == GF_ROUTE_HOME, GF_TRAIT_HOME);
         for (const gf_step *other = steps; other < step; other++) {
             bool session = other->session == step->session, thread = other->thread == step->thread;
             traits |= when(thread && !session, GF_TRAIT_REUSED) |
@@ -110,7 +110,8 @@ gf_property gf_case_rule(const gf_case *subject)
         [GF_SYMPTOM_TIMEOUT] = GF_TIMEOUT,
     };
     gf_symptom symptom = subject->violation.symptom;
-    bool of_session = symptom == GF_SYMPTOM_VALUE && gf_case_step(subject)->kind != GF_STEP_SETTINGS;
+    bool of_session =
+        symptom == GF_SYMPTOM_VALUE && gf_case_step(subject)->kind != GF_STEP_SETTINGS;
     bool of_grant = symptom == GF_SYMPTOM_GAINED || symptom == GF_SYMPTOM_REFUSED ||
                     symptom == GF_SYMPTOM_OFFERED;
     return of_grant || of_session ? rule_of_grant(subject, rules[symptom]) : rules[symptom];

@@ -30,7 +30,8 @@ static unsigned spare_profile(const gf_scenario *scenario)
 static void route_plainly(gf_case *subject, size_t index)
 {
     const gf_step *step = &subject->scenario.steps.items[index];
-    if (step->kind != GF_STEP_SETTINGS || (gf_case_policy(subject)->routes >> GF_ROUTE_SCOPE & 1) == 0)
+    if (step->kind != GF_STEP_SETTINGS ||
+        (gf_case_policy(subject)->routes >> GF_ROUTE_SCOPE & 1) == 0)
         return;
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     unsigned profile = step->profile == 0 ? spare_profile(&candidate) : step->profile;

@@ -42,7 +42,8 @@ static void report(const gf_triage *triage, const gf_case *subject, const char *
     gf_error error;
     if (!gf_case_store(triage, subject, confirmed ? "crashes" : "unconfirmed", path, finding,
                        &error))
-        gf_triage_tell(triage, "error", json_sprintf("cannot save a reproducer: %s", error.message));
+        gf_triage_tell(triage, "error",
+                       json_sprintf("cannot save a reproducer: %s", error.message));
     gf_triage_tell(triage, confirmed ? "finding" : "unconfirmed", gf_finding_to_json(finding));
     gf_finding_free(finding);
 }
@@ -66,8 +67,8 @@ static void doubt(gf_triage *triage, const gf_case *subject, const char *path)
 /* So that every run of a campaign does not add another file for the same finding. */
 static bool adopt_saved(const gf_triage *triage, gf_case *subject, const gf_finding *finding)
 {
-    char *path = gf_format("%s/crashes/%s-%.8s.json", triage->corpus, finding->rule,
-                           finding->fingerprint);
+    char *path =
+        gf_format("%s/crashes/%s-%.8s.json", triage->corpus, finding->rule, finding->fingerprint);
     gf_case saved = {subject->lab, .violation = subject->violation};
     gf_error ignored;
     saved.violation.granted_something = false;
@@ -165,7 +166,8 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
     if (fingerprint == NULL) {
         allow_until(triage, subject->lab, triage->deadline);
         fingerprint = conclude(triage, subject, suspect->path, whole);
-        json_object_set_new_nocheck(triage->settled, key, json_string(fingerprint ? fingerprint : ""));
+        json_object_set_new_nocheck(triage->settled, key,
+                                    json_string(fingerprint ? fingerprint : ""));
     }
     free(key);
     return fingerprint != NULL && *fingerprint != '\0' ? remember(triage, fingerprint) : NULL;

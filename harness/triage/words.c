@@ -5,7 +5,8 @@ enum { BYTES_SHOWN = 110, NAMES_SHOWN = 8 };
 
 static void add_cut(gf_text *text, gf_bytes bytes)
 {
-    gf_text_escape(text, (gf_bytes){bytes.data, bytes.size > BYTES_SHOWN ? BYTES_SHOWN / 2 : bytes.size});
+    gf_text_escape(text,
+                   (gf_bytes){bytes.data, bytes.size > BYTES_SHOWN ? BYTES_SHOWN / 2 : bytes.size});
     if (bytes.size > BYTES_SHOWN)
         gf_text_printf(text, "... (%zu bytes)", bytes.size);
 }
