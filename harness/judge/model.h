@@ -14,9 +14,6 @@ typedef struct gf_expectation {
 /* One for each step. The caller frees them. */
 gf_expectation *gf_model_expect(const gf_policy *policy, const gf_scenario *scenario);
 
-/* What a grant of any kind but GF_GRANT_SESSION allows. */
-gf_toolset gf_model_allowed(const gf_policy *policy, const gf_grant *grant);
-
 /* Whether the token of a request that is not raw must be accepted; for a raw one, may be. */
 bool gf_model_authentic(const gf_policy *policy, const gf_step *step, const gf_ask *ask);
 

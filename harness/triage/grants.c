@@ -6,7 +6,7 @@
 
 static bool allows_something(const gf_policy *policy, const gf_grant *grant)
 {
-    gf_toolset allowed = gf_model_allowed(policy, grant);
+    gf_toolset allowed = gf_policy_allowed(policy, grant);
     return !gf_toolset_is_empty(&allowed);
 }
 

@@ -50,7 +50,7 @@ static int judge(gf_step *steps, size_t step_count, gf_event *events, size_t eve
 
 static int only_tool(gf_grant grant)
 {
-    gf_toolset allowed = gf_model_allowed(policy, &grant);
+    gf_toolset allowed = gf_policy_allowed(policy, &grant);
     int tool = gf_toolset_next(&allowed, 0);
     assert_int_equal(gf_toolset_next(&allowed, tool + 1), NONE);
     return tool;

@@ -1,0 +1,21 @@
+/* Policies and random scenarios for the tests in this folder. */
+#ifndef SCENARIO_FIXTURE_H
+#define SCENARIO_FIXTURE_H
+
+#include "harness/scenario/generate.h"
+#include "tests/unit/unit.h"
+
+enum { EVERY_ABILITY = 0x3f | GF_CAN_LAUNCH | GF_CAN_COPY_LAUNCH_KEYS | GF_CAN_TURN };
+/* FULL has all that a policy can, and BARE the least. The others each lack something. */
+enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, POLICIES };
+
+/* The caller frees it. */
+gf_policy *sample_policy(unsigned which);
+/* A generated scenario with some fields set at random, so that it may well not fit. */
+gf_scenario wild_scenario(gf_random *random);
+
+gf_text encoded(const gf_scenario *scenario);
+void assert_same_scenario(const gf_scenario *left, const gf_scenario *right);
+void assert_says(const gf_error *error, const char *part);
+
+#endif

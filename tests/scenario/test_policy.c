@@ -1,0 +1,107 @@
+#include "tests/scenario/fixture.h"
+
+enum { EXECUTE = 1 << GF_STEP_EXECUTE, RESOLVE = 1 << GF_STEP_RESOLVE };
+enum { SETTINGS = 1 << GF_STEP_SETTINGS };
+
+TEST(defaults_are_those_documented)
+{
+    gf_error error;
+    gf_policy *policy = gf_policy_parse("{\"tools\": [\"a\", \"b\"]}", EXECUTE | RESOLVE, &error);
+    assert_non_null(policy);
+    assert_true(gf_toolset_has(&policy->ceiling, 0) && gf_toolset_has(&policy->ceiling, 1));
+    assert_string_equal(policy->tools[1].arguments, "{\"ref\": \"{id}\"}");
+    assert_false(policy->omitted_gives_ceiling);
+    assert_int_equal(policy->resolve_grants, 1 << GF_GRANT_LIST);
+    assert_int_equal(policy->execute_grants, 1 << GF_GRANT_LIST | 1 << GF_GRANT_SESSION);
+    assert_int_equal(policy->transport_count, 1);
+    assert_string_equal(policy->transports[0].name, "direct");
+    assert_int_equal(policy->token, GF_TOKEN_UNUSED);
+    assert_int_equal(policy->budget, 0);
+    assert_true(policy->threads_reused && policy->sessions_move && policy->writes_environment);
+    assert_false(gf_policy_can(policy, GF_STEP_END_TURN));
+    assert_true(gf_policy_can(policy, GF_STEP_CLOSE));
+    gf_policy_free(policy);
+}
+
+TEST(tools_keep_their_order_marks_and_blocked_values)
+{
+    gf_policy *policy = sample_policy(FULL);
+    assert_int_equal(gf_policy_tool(policy, gf_bytes_of("shell")), 3);
+    assert_int_equal(gf_policy_tool(policy, (gf_bytes){"shell\0", 6}), -1);
+    assert_true(policy->tools[0].marked);
+    assert_false(policy->tools[2].marked);
+    assert_string_equal(policy->tools[3].blocked[1].value, "\"/\"");
+    assert_int_equal(policy->transports[1].wire, GF_WIRE_FILE);
+    assert_int_equal(policy->transports[2].wire, GF_WIRE_VALUES);
+    gf_policy_free(policy);
+}
+
+TEST(ports_are_numbers_or_strings)
+{
+    gf_error error;
+    gf_policy *policy = gf_policy_parse(
+        GF_JSON({"tools" : ["a"], "watch" : ["a.py"], "allow" : {"ports" : [ 6379, "80" ]}}),
+        EXECUTE, &error);
+    assert_non_null(policy);
+    assert_string_equal(policy->allow.ports.items[0], "6379");
+    assert_string_equal(policy->allow.ports.items[1], "80");
+    gf_policy_free(policy);
+}
+
+#define WITH(rest) "{\"tools\": [\"a\"], " rest "}"
+#define KEY(rest) WITH("\"settings\": {\"keys\": {\"k\": {" rest "}}}")
+
+TEST(a_bad_policy_is_refused_with_its_cause)
+{
+    static const struct {
+        const char *text;
+        unsigned abilities;
+        const char *cause;
+    } cases[] = {
+        {NULL, EXECUTE, "declares no policy"},
+        {"{\"tools\": [", EXECUTE, "the policy: line 1: not valid JSON"},
+        {"[]", EXECUTE, "expected an object"},
+        {"{}", EXECUTE, "\"tools\" must name a tool"},
+        {"{\"tools\": [\"a\"]}", RESOLVE, "nothing to check"},
+        {"{\"tools\": [\"a\", \"a\"]}", EXECUTE, "\"a\" is declared twice"},
+        {"{\"tools\": [1]}", EXECUTE, "must be a name"},
+        {"{\"tools\": {\"a\": {\"argument\": {}}}}", EXECUTE, "tool \"a\": unknown key"},
+        {"{\"tools\": {\"a\": {\"arguments\": {\"x\": 1}, \"blocked\": {\"x\": 1}}}}", EXECUTE,
+         "both among its arguments and blocked"},
+        {WITH("\"cieling\": []"), EXECUTE, "unknown key \"cieling\""},
+        {WITH("\"ceiling\": []"), EXECUTE, "\"ceiling\" must name a tool"},
+        {WITH("\"ceiling\": [\"b\"]"), EXECUTE, "\"b\" is not among \"tools\""},
+        {WITH("\"groups\": {\"g\": \"a\"}"), EXECUTE, "group \"g\": expected a list"},
+        {WITH("\"grants\": {\"execute\": [\"groups\"]}"), EXECUTE, "cannot take \"groups\""},
+        {WITH("\"grants\": {\"resolve\": [\"groups\"]}"), EXECUTE, "none is declared"},
+        {WITH("\"grants\": {\"execute\": [\"session\"]}"), EXECUTE, "can allow a tool"},
+        {WITH("\"transports\": [\"file\", \"file\"]"), EXECUTE, "listed twice"},
+        {WITH("\"token\": \"yes\""), EXECUTE, "not one of: none, checked, settable"},
+        {WITH("\"budget\": 0"), EXECUTE, "leave it out for no limit"},
+        {WITH("\"budget\": \"5\""), EXECUTE, "must be a whole number"},
+        {WITH("\"allow\": {\"ports\": [70000]}"), EXECUTE, "from 1 to 65535"},
+        {"{\"tools\": [\"a\"]}", SETTINGS, "must declare the keys"},
+        {KEY("\"values\": [\"x\"]"), SETTINGS, "from 2 to 16"},
+        {KEY("\"values\": [\"x\", \"x\"]"), SETTINGS, "listed twice"},
+        {KEY("\"values\": [\"x\", \"y\"], \"exported\": \"z\""), SETTINGS, "needs a \"variable\""},
+        {WITH("\"settings\": {\"keys\": {\"k\": {\"values\": [\"x\", \"y\"]}},"
+              "\"routes\": [\"scope\", \"unscoped\"]}"),
+         SETTINGS, "needs a `launch` step"},
+    };
+    for (size_t i = 0; i < GF_COUNT(cases); i++) {
+        gf_error error = {""};
+        assert_null(gf_policy_parse(cases[i].text, cases[i].abilities, &error));
+        assert_says(&error, cases[i].cause);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(defaults_are_those_documented),
+        cmocka_unit_test(tools_keep_their_order_marks_and_blocked_values),
+        cmocka_unit_test(ports_are_numbers_or_strings),
+        cmocka_unit_test(a_bad_policy_is_refused_with_its_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
