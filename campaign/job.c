@@ -38,7 +38,7 @@ static void search(gf_campaign *campaign, const gf_phase *phase, unsigned job, g
         .home = plan->home,
         .queue = campaign->queue,
         .scratch = slot->scratch,
-        .seed = plan->seed + job * UINT64_C(0x9e3779b97f4a7c15),
+        .seed = gf_hash(plan->seed, &job, sizeof job),
         .job = job,
         .jobs = campaign->jobs,
         .tally = &campaign->board->tallies[job],

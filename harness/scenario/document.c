@@ -356,10 +356,10 @@ static bool check_format(const json_t *document, gf_error *error)
     if (format > GF_REPRODUCER_FORMAT)
         return gf_fail(error, "it is of format %lld, and grantfence %s reads format %d: upgrade it",
                        (long long)format, GF_VERSION, GF_REPRODUCER_FORMAT);
-    if (format < 1 || json_object_get(document, "steps") == NULL)
-        return gf_fail(error, "it is no reproducer, which has \"format\": %d and \"steps\"",
-                       GF_REPRODUCER_FORMAT);
-    return true;
+    if (json_object_get(document, "steps") == NULL)
+        return gf_fail(error, "it has no \"steps\", so it is no reproducer");
+    return format >= 1 ||
+           gf_fail(error, "\"format\" must be the whole number %d", GF_REPRODUCER_FORMAT);
 }
 
 static bool read_scenario(reader *in, json_t *document)
