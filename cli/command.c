@@ -11,6 +11,7 @@ const gf_command *const gf_command_table[] = {
     &gf_command_corpus_merge,
     &gf_command_init,
     &gf_command_cc,
+    &gf_command_explain,
     &gf_command_version,
     NULL,
 };

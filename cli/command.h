@@ -43,6 +43,7 @@ extern const gf_command gf_command_scan;
 extern const gf_command gf_command_corpus_merge;
 extern const gf_command gf_command_init;
 extern const gf_command gf_command_cc;
+extern const gf_command gf_command_explain;
 extern const gf_command gf_command_version;
 
 /* Whether its first operand is a TARGET. */

@@ -2,7 +2,7 @@
 #ifndef GF_RULE_H
 #define GF_RULE_H
 
-#include <stddef.h>
+#include "harness/support/text.h"
 
 typedef struct gf_rule {
     const char *id;
@@ -17,5 +17,10 @@ typedef struct gf_rule {
 const gf_rule *gf_rule_find(const char *id);
 /* The dynamic rules, then the static ones; NULL past the last. */
 const gf_rule *gf_rule_at(size_t index);
+
+typedef enum gf_example { GF_EXAMPLE_FAULTY, GF_EXAMPLE_FIXED } gf_example;
+
+/* Adds a few lines of Python, indented by four spaces. */
+void gf_rule_write_example(const gf_rule *rule, gf_example version, gf_text *text);
 
 #endif

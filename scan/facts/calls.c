@@ -50,7 +50,8 @@ static bool is_only_called_at_startup(const gf_function *function, unsigned dept
         if (use->role != GF_AS_CALLEE && use->role != GF_AS_TARGET)
             return false;
     GF_EACH_USE (call, function->calls)
-        if (is_in_serving_loop(call) || !runs_at_startup(gf_function_of(call), depth + 1))
+        if (is_in_serving_loop(call) || gf_node_above(call, GF_LAMBDA) ||
+            !runs_at_startup(gf_function_of(call), depth + 1))
             return false;
     return true;
 }

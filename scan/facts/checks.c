@@ -17,7 +17,7 @@ static bool starts_with_word(const gf_node *node, const char *words)
 bool gf_is_check(const gf_node *node)
 {
     gf_tags tags = gf_node_tags(node);
-    if ((tags & GF_NOISE) ||
+    if ((tags & GF_NOISE) || !(tags & (GF_VERIFY | GF_ASK | GF_ALLOW | GF_SAFE)) ||
         starts_with_word(node, "get set load save add remove build make list parse format send "
                                "show render update create register clear reset refresh cmd test"))
         return false;
@@ -93,6 +93,8 @@ static gf_verdict verdict_of_record(const gf_node *record)
     GF_EACH_CHILD (child, record) {
         const gf_node *value = gf_node_child(child, GF_AS_VALUE);
         gf_tags tags = gf_node_tags(child->kind == GF_PAIR ? gf_node_first(child) : child);
+        if (gf_node_is(value, GF_STRING) && gf_node_named(value, "allow permit"))
+            return GF_ALLOWS;
         if ((gf_node_is(value, GF_TRUE) || gf_node_is(value, GF_FALSE)) &&
             (tags & (GF_ALLOW | GF_DENY | GF_SAFE)))
             return flip(value->kind == GF_TRUE ? GF_ALLOWS : GF_REFUSES, tags & GF_DENY);
@@ -157,6 +159,8 @@ const gf_node *gf_unwrap(const gf_node *value)
 {
     for (;;) {
         const gf_node *inner = NULL;
+        if (value == NULL || value->size == 1)
+            return value;
         if (gf_node_calls(value, "set frozenset list tuple sorted bool str dict"))
             inner = gf_node_second(value);
         else if (gf_node_calls(value, "strip split copy keys values items lower"))

@@ -9,6 +9,7 @@ typedef struct gf_write {
     const gf_node *value; /* what goes in */
     const gf_node *key;   /* of `x[key] = value` and its like */
     bool whole;           /* the variable itself is bound, not changed in part */
+    bool if_absent;       /* it keeps what is there already, and gives that back */
     bool to_field;        /* what changes is one of its fields */
 } gf_write;
 

@@ -94,13 +94,18 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
         return false;
     memo->guard = guard_before(use, use);
     /* `if store is None: fill()` */
-    GF_EACH_USE (call, memo->guard || memo->write.key ? NULL : gf_function_of(use)->calls) {
+    GF_EACH_USE (call, memo->guard ? NULL : gf_function_of(use)->calls) {
         const gf_node *guard = gf_node_above(call, GF_IF);
-        if (guard && gf_node_statement(call) == call && guard_before(call, use) == guard)
+        if (guard && gf_node_statement(call) == call && guard_before(call, use) == guard &&
+            (!memo->write.key || !gf_call_argument(call, 0, NULL))) {
             memo->guard = guard;
+            memo->write.key = NULL;
+        }
     }
-    if (memo->guard == NULL && gf_node_calls(memo->write.at, "setdefault") &&
-        value->kind == GF_CALL && gf_node_statement(use) != memo->write.at)
+    bool by_itself = memo->write.if_absent &&
+                     (value->kind != GF_NAME || gf_function_named(value)) &&
+                     gf_node_statement(use) != memo->write.at;
+    if (memo->guard == NULL && by_itself)
         memo->guard = memo->write.at;
     memo->is_flag =
         gf_node_is_literal(value) || (value == memo->write.at && gf_node_named(value, "set"));
@@ -108,7 +113,7 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
     if (gf_node_calls(memo->write.at, "add"))
         memo->write.key = value;
     memo->gives_value = memo->guard && !memo->is_flag && memo->write.key != value &&
-                        ((gf_node_tags(use) & GF_CACHE) || is_returned(memo));
+                        (by_itself || (gf_node_tags(use) & GF_CACHE) || is_returned(memo));
     return memo->guard != NULL;
 }
 
@@ -199,7 +204,7 @@ static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
     return false;
 }
 
-static gf_omission omitted_argument(const gf_origins *work, const gf_origins *key)
+static gf_omission omitted_argument(gf_tags stored, const gf_origins *work, const gf_origins *key)
 {
     gf_tags keyed = tags_of_ends(key);
     gf_omission best = {0};
@@ -215,7 +220,8 @@ static gf_omission omitted_argument(const gf_origins *work, const gf_origins *ke
                                      (origin->kind != GF_STRING || (tags & GF_PLURAL))))
             continue;
         /* A key that tells callers apart may well tell their other traits apart too. */
-        bool doubtful = (tags & GF_SCOPE)    ? keyed & (GF_SCOPE | GF_SECRET | GF_LOCATION)
+        bool doubtful = (tags & GF_SCOPE)
+                            ? keyed & (GF_SCOPE | GF_SECRET | GF_LOCATION | (stored & GF_SESSION))
                         : (tags & GF_SECRET) ? keyed & GF_CALLER
                                              : keyed & (GF_SESSION | GF_SECRET);
         if (best.at == NULL || (best.doubtful && !doubtful))
@@ -277,7 +283,7 @@ gf_omission gf_memo_omission(const gf_memo *memo)
     gf_omission omission = {0};
     if (work.count > 0 && !gf_runs_at_startup(gf_function_of(memo->store))) {
         add_key(&key, memo);
-        omission = omitted_argument(&work, &key);
+        omission = omitted_argument(gf_node_tags(memo->store), &work, &key);
         gf_omission scope = omitted_scope(memo, &work, &key);
         if (omission.at == NULL || (omission.doubtful && scope.at != NULL))
             omission = scope;

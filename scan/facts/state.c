@@ -88,7 +88,8 @@ gf_sharing gf_sharing_at(const gf_node *use)
 gf_write gf_process_write_at(const gf_node *node)
 {
     if (node->kind == GF_NAME || node->kind == GF_FIELD)
-        return gf_node_means(node, "os.environ") ? gf_write_at(node) : (gf_write){0};
+        return node->role == GF_AS_OBJECT && gf_node_means(node, "os.environ") ? gf_write_at(node)
+                                                                               : (gf_write){0};
     if (gf_node_calls(node, "dict") && gf_node_named(gf_call_receiver(node), "patch") &&
         gf_node_means(gf_node_second(node), "os.environ"))
         return (gf_write){.at = node, .value = gf_node_next(gf_node_second(node))};

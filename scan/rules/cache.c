@@ -69,6 +69,18 @@ static void check_decorated(gf_suspects *suspects, const gf_node *node)
     gf_relate(finding, function->scope, "the current scope is read here");
 }
 
+/* Then the flag is the fault, and unscoped-latch reports it. */
+static bool is_behind_latch(const gf_memo *memo)
+{
+    GF_EACH_NODE (each, gf_function_of(memo->store)->node) {
+        gf_memo flag;
+        if (each->kind == GF_NAME && each->role == GF_AS_TARGET && gf_memo_at(each, &flag) &&
+            flag.is_flag && flag.guard == memo->guard && each->variable != memo->store->variable)
+            return true;
+    }
+    return false;
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     gf_memo memo;
@@ -79,7 +91,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     if (!gf_memo_at(node, &memo) || !memo.gives_value || (gf_node_tags(node) & GF_NOISE))
         return;
     gf_omission omission = gf_memo_omission(&memo);
-    if (omission.at == NULL)
+    if (omission.at == NULL || is_behind_latch(&memo))
         return;
     /* An object's own cache is as private as the object, unless its methods are told who calls. */
     bool private =

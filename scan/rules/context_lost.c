@@ -190,8 +190,8 @@ static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_nod
     if (read == NULL || !(tool.found || gf_search_down(&tool, code)))
         return false;
     const gf_variable *variable = gf_context_read_at(read);
-    if (!is_ever_set(variable) ||
-        gf_search_down(&(gf_search){.wanted = sets_any_context, .limit = 1}, code))
+    if (!is_ever_set(variable) || gf_search_down(&(gf_search){.wanted = sets_any_context}, code) ||
+        gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2}, code))
         return false;
     gf_finding *finding =
         gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, work, gf_function_of(call)->module},

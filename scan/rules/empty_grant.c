@@ -19,7 +19,8 @@ static bool stands_for(const gf_node *node, const gf_node *grant)
 static const gf_node *membership_in(const gf_node *code, const gf_node *grant)
 {
     GF_EACH_NODE (each, code)
-        if (stands_for(gf_container_of(each), grant) && gf_node_first(each)->kind != GF_STRING)
+        if ((each->op == GF_OP_IN || each->op == GF_OP_NOT_IN) && gf_container_of(each) &&
+            each[1].kind != GF_STRING && stands_for(gf_container_of(each), grant))
             return each;
     return NULL;
 }
@@ -151,7 +152,8 @@ static bool is_mask(const gf_node *node)
 static gf_known assume_in_c(const gf_node *node)
 {
     gf_tags tags = gf_node_all_tags(node);
-    if (node->kind == GF_CALL && (gf_node_tags(node) & GF_VACANT) && gf_tags_name_grant(tags))
+    if (node->kind == GF_CALL && (gf_node_tags(node) & GF_VACANT) &&
+        gf_tags_name_grant(gf_node_all_tags(gf_node_second(node))))
         return (gf_known){GF_A_NUMBER, 1};
     if ((tags & GF_DEMAND) || (gf_node_tags(node) & GF_CAPITALS) ||
         (node->kind == GF_CALL && !(gf_node_tags(node) & GF_COUNTED)))
@@ -179,6 +181,10 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
                    const char *outcome, const gf_node *where)
 {
     const gf_variable *variable = gf_variable_of(grant);
+    /* Of `is_empty(&list)` and `count(list)`, the list. */
+    if (gf_node_in_c(grant) && grant->kind == GF_CALL && gf_node_second(grant))
+        grant = gf_node_is(gf_node_second(grant), GF_BINARY) ? gf_node_second(grant) + 1
+                                                             : gf_node_second(grant);
     /* What only a command line reaches is its user's own choice. */
     if ((level == GF_LIKELY || !gf_is_grant(grant)) && gf_function_of(at)->calls &&
         gf_runs_at_startup(gf_function_of(at)))

@@ -4,6 +4,8 @@
 #include "scan/facts/checks.h"
 #include "scan/rules/rules.h"
 
+enum { FIRST_HTTP_ERROR = 400 };
+
 static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
                    const gf_node *outcome)
 {
@@ -94,6 +96,12 @@ static bool expects_bad_value(const gf_node *handler)
                          "ValueError TypeError AttributeError StopIteration IndexError");
 }
 
+/* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
+static bool says_allow(const gf_node *answer)
+{
+    return (gf_node_all_tags(answer) & GF_ALLOW) && gf_verdict_of(answer) == GF_ALLOWS;
+}
+
 static const gf_node *value_given(const gf_node *code, const gf_node *target)
 {
     GF_EACH_NODE (each, code)
@@ -113,13 +121,15 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         const gf_node *source = gf_write_at(target).value, *call = gf_node_find(source, GF_CALL);
         const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
-        bool grant = gf_is_grant(target) ||
-                     ((gf_node_tags(target) & GF_DENY) && given && gf_node_is_empty(given));
+        bool grant = gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) &&
+                                             gf_node_is_empty(given) && given->kind != GF_NONE);
         if (call == NULL || value == NULL || !(in_check || grant || check_call_in(source)))
             continue;
         stores |= given != NULL;
         if (grant && given && gf_is_wide(given) && (gf_node_tags(target) & GF_PLURAL))
             outcome = given;
+        else if (value->kind != GF_TRUE && says_allow(value))
+            outcome = value;
         else
             outcome = outcome_of(target, value, attempt);
         if (outcome != NULL) {
@@ -191,16 +201,6 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
         report(suspects, GF_LIKELY, handler, check, next);
 }
 
-/* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
-static bool says_allow(const gf_node *answer)
-{
-    gf_tags tags = gf_node_tags(answer);
-    GF_EACH_CHILD (part, answer)
-        tags |= gf_node_tags(part->kind == GF_PAIR ? part + 1 : part) &
-                (part->kind == GF_PAIR || part->kind == GF_KEYWORD ? GF_ALLOW : 0);
-    return (tags & GF_ALLOW) && gf_verdict_of(answer) == GF_ALLOWS;
-}
-
 static bool tests_permission(const gf_node *test)
 {
     GF_EACH_NODE (each, test)
@@ -213,6 +213,9 @@ static bool tests_permission(const gf_node *test)
 static bool skips_to_success(const gf_node *attempt, const gf_node *answer)
 {
     const gf_node *function = gf_function_of(attempt)->node, *gate = NULL;
+    GF_EACH_NODE (each, answer)
+        if (each->kind == GF_NUMBER && gf_known_literal(each).number >= FIRST_HTTP_ERROR)
+            return false;
     if (answer == NULL || gf_node_is_literal(answer))
         return false;
     for (const gf_node *each = attempt; each < gf_node_end(function); each++) {

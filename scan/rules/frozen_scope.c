@@ -4,17 +4,13 @@
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
-enum { SURE_DEPTH = 3, MAX_ALIASES = 3 };
+enum { SURE_DEPTH = 3, MAX_DERIVED = 6, SHORT_FUNCTION = 60 };
 
 /* A function or a lambda in the value is run later, when it is called. */
-static gf_scope_use scope_use_now(const gf_node *value, unsigned aliases)
+static gf_scope_use scope_use_now(const gf_node *value)
 {
     GF_EACH_NODE (each, value) {
-        const gf_variable *variable = each->kind == GF_NAME ? each->variable : NULL;
         gf_scope_use use = gf_scope_use_at(each);
-        if (use.at == NULL && variable && variable->module == gf_function_of(value)->module &&
-            variable->storage == GF_GLOBAL && variable->value < value && aliases < MAX_ALIASES)
-            use = scope_use_now(variable->value, aliases + 1);
         if (use.at != NULL)
             return use;
         if (each->kind == GF_LAMBDA)
@@ -23,16 +19,38 @@ static gf_scope_use scope_use_now(const gf_node *value, unsigned aliases)
     return (gf_scope_use){0};
 }
 
-static const gf_node *later_read(const gf_variable *variable)
+/* The constant that `use`, on import, helps to compute. */
+static const gf_node *derived_by(const gf_node *use)
 {
+    const gf_node *statement = gf_node_statement(use);
+    const gf_node *target = statement->kind == GF_ASSIGN ? gf_node_first(statement) : NULL;
+    bool derives = target && !gf_node_within(use, target) && gf_variable_of(target) &&
+                   !gf_function_of(use)->variable && !gf_node_above(use, GF_LAMBDA);
+    return derives ? target : NULL;
+}
+
+/* Where running code reads the constant, or one that was made from it. */
+static const gf_node *later_read(gf_variable *variable, unsigned depth)
+{
+    const gf_node *found = NULL;
+    if (variable->visited || depth > MAX_DERIVED)
+        return NULL;
+    variable->visited = true;
     GF_EACH_USE (use, variable->uses) {
         gf_function *reader = gf_function_of(use);
-        /* A function that reads the scope itself uses the constant only as a fallback. */
-        if (gf_reads_at(use) && !gf_runs_at_startup(reader) &&
-            !(reader->scope && gf_node_above(use, GF_IF) && reader->node->size < 60))
-            return use;
+        /* A short function that reads the scope itself uses the constant only as a fallback. */
+        if (derived_by(use) != NULL)
+            found = later_read(derived_by(use)->variable, depth + 1);
+        else if (gf_reads_at(use) &&
+                 (gf_node_above(use, GF_LAMBDA) || !gf_runs_at_startup(reader)) &&
+                 !(reader->scope && reader->node->size < SHORT_FUNCTION &&
+                   gf_node_find(reader->node, GF_IF)))
+            found = use;
+        if (found != NULL)
+            break;
     }
-    return NULL;
+    variable->visited = false;
+    return found;
 }
 
 /* A script serves one profile: the one that it was started under. */
@@ -52,8 +70,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
         gf_function_of(is_default ? gf_node_parent(gf_node_parent(node)) : node);
     if (function == NULL || function->variable || !gf_variable_of(target) || gf_node_in_c(node))
         return;
-    gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE), 0);
-    const gf_node *read = use.at ? later_read(target->variable) : NULL;
+    gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE));
+    const gf_node *read = use.at ? later_read(target->variable, 0) : NULL;
     if (read == NULL || gf_node_in_main_guard(node) || gf_is_per_thread(target->variable))
         return;
     bool doubtful =
@@ -63,6 +81,9 @@ static void check(gf_suspects *suspects, const gf_node *node)
         suspects, (gf_claim){doubtful ? GF_POSSIBLE : GF_LIKELY, node, target, function->module},
         "`%s` is computed once, on import, from `%s`, which depends on the current scope",
         gf_spelled(suspects, target), gf_spelled(suspects, use.at));
+    GF_EACH_USE (each, target->variable->uses)
+        if (derived_by(each) && gf_function_of(each) == function)
+            gf_relate(finding, derived_by(each), "made from it");
     gf_relate(finding, read, "used here");
     gf_relate(finding, use.source, "the current scope is read here");
 }

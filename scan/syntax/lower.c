@@ -165,8 +165,10 @@ void gf_lower_comment(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 void gf_lower_label(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 {
     (void)kind;
-    lowering->nodes.items[slot.parent].name =
-        gf_lexicon_intern(lowering->names, gf_lower_text(lowering, gf_lower_here(lowering)));
+    /* After a syntax error, a field's name can turn up at the top of a file. */
+    if (lowering->nodes.items[slot.parent].kind != GF_MODULE)
+        lowering->nodes.items[slot.parent].name =
+            gf_lexicon_intern(lowering->names, gf_lower_text(lowering, gf_lower_here(lowering)));
 }
 
 void gf_lower_content(gf_lowering *lowering, gf_slot slot, gf_kind kind)

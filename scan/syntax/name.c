@@ -97,9 +97,14 @@ gf_name *gf_lexicon_intern(gf_lexicon *names, gf_bytes text)
 
 bool gf_is_one_of(const char *text, const char *choices)
 {
-    size_t size = strlen(text);
-    for (const char *at = choices; size > 0 && (at = strstr(at, text)) != NULL; at++)
-        if ((at == choices || at[-1] == ' ') && (at[size] == ' ' || at[size] == '\0'))
+    for (const char *at = choices; *text != '\0' && (at = strchr(at, *text)) != NULL; at++) {
+        if (at != choices && at[-1] != ' ')
+            continue;
+        size_t size = 1;
+        while (text[size] != '\0' && text[size] != ' ' && text[size] == at[size])
+            size++;
+        if (text[size] == '\0' && (at[size] == ' ' || at[size] == '\0'))
             return true;
+    }
     return false;
 }

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "scan/syntax/lower.h"
+#include "scan/syntax/respell.h"
 
 /* Recovery from errors can take quadratic time. Real source needs a twentieth of this. */
 #define BASE_SECONDS 2.0
@@ -60,12 +61,13 @@ static bool is_overdue(TSParseState *state)
     return ++left->polls % 64 == 0 && thread_seconds() > left->until;
 }
 
-/* The C grammar knows `_Thread_local` only by its other spelling. The offsets stay as they are. */
+/* Names and comments are still taken from `source`. */
 static gf_bytes respell(gf_source_language language, gf_bytes source, gf_text *copy)
 {
-    if (language != GF_SOURCE_C || !gf_bytes_contain(source, "_Thread_local"))
+    if (language != GF_SOURCE_C || source.size == 0)
         return source;
-    gf_text_replace(copy, source, "_Thread_local", "__thread     ");
+    gf_text_append(copy, source.data, source.size);
+    gf_respell_c(copy->data);
     return gf_text_bytes(copy);
 }
 

@@ -16,7 +16,7 @@ static const struct {
         "completiontoken tokenlimit tokenusage pagetoken canceltoken cancellationtoken tokenizer "
         "dbsession httpsession clientsession asyncsession sqlsession sessionfactory sessionmaker "
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
-        "filepermission commandline granttype tokenbudget"},
+        "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
                "whitelisted allowlisted trusted entitled sanctioned accepted cleared accessible"},
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
