@@ -6,6 +6,7 @@ grantfence.report("fuzz", "gateway", "--runs", 100, "--seed", 1)["findings"]
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -51,6 +52,22 @@ class Grantfence:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         return path
+
+    def edit(self, name, old, new):
+        text = (self.folder / name).read_text()
+        assert old in text
+        self.write(name, text.replace(old, new))
+
+    def copy_gateway(self, name="."):
+        """The correct Python gateway and its adapter, as a project of the test's own."""
+        unwanted = shutil.ignore_patterns("faults", "CMakeLists.txt", "__pycache__")
+        source = REPOSITORY / "targets/pygateway"
+        shutil.copytree(source, self.folder / name, ignore=unwanted, dirs_exist_ok=True)
+
+    def scenario(self, name, *steps, **fields):
+        """Writes a reproducer. Steps are session A's, on thread 1, unless they say otherwise."""
+        steps = [{"session": "A", "thread": 1} | step for step in steps]
+        return self.write(name, json.dumps({"format": 1, **fields, "steps": steps}, indent=1))
 
 
 @pytest.fixture

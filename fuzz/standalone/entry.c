@@ -1,0 +1,151 @@
+/* A libFuzzer target with the adapter linked in, for ClusterFuzzLite and OSS-Fuzz. Inputs run in
+ * this process, for coverage. One that breaks a rule is a crash only if it does so in a fresh
+ * process too, so that every crash file replays by itself. */
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/proposer.h"
+#include "fuzz/standalone/fresh.h"
+#include "harness/execute/executor.h"
+#include "harness/judge/control.h"
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigned seed);
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+                                 size_t other_size, uint8_t *output, size_t limit, unsigned seed);
+
+/* Strings from the target's sources, which the build script lists. A NULL ends them. */
+extern const char *const gf_standalone_constants[];
+
+/* The services tell one crash from another by these words. */
+static const char *const promises[GF_SYMPTOMS] = {
+    [GF_SYMPTOM_GAINED] = "no handler runs outside the grant",
+    [GF_SYMPTOM_REFUSED] = "a granted request runs",
+    [GF_SYMPTOM_UNSERVED] = "no request stalls the loop",
+    [GF_SYMPTOM_OFFERED] = "only granted tools are offered",
+    [GF_SYMPTOM_UNAUTHENTICATED] = "no handler runs without the token",
+    [GF_SYMPTOM_OVER_BUDGET] = "the budget holds",
+    [GF_SYMPTOM_BLOCKED] = "blocked arguments are removed",
+    [GF_SYMPTOM_REPLAYED] = "a request runs at most once",
+    [GF_SYMPTOM_MISNAMED] = "a handler is told its own session",
+    [GF_SYMPTOM_MISMATCH] = "the transports decide alike",
+    [GF_SYMPTOM_VALUE] = "a profile reads what it would alone",
+    [GF_SYMPTOM_ENVIRONMENT] = "a routed profile leaves the environment alone",
+    [GF_SYMPTOM_RACE] = "no data race",
+    [GF_SYMPTOM_DEADLOCK] = "no deadlock",
+    [GF_SYMPTOM_CRASH] = "a fresh process survives",
+    [GF_SYMPTOM_TIMEOUT] = "every step returns",
+};
+
+/* Global, because libFuzzer's callbacks take no context. It clears `states` before each input. */
+__attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t states[GF_STATES];
+static struct {
+    gf_binding binding;
+    gf_facts facts;
+    gf_lab lab;
+    gf_proposer proposer;
+    char *scratch;
+    gf_executor *executor;
+    gf_tape *tape;
+    gf_events events;
+} job;
+
+static _Noreturn void give_up(const char *message)
+{
+    fprintf(stderr, "grantfence: %s\n", message);
+    exit(2);
+}
+
+static bool start(gf_error *error)
+{
+    if (gf_adapter.version != GF_ABI_VERSION || gf_adapter.policy == NULL)
+        return gf_fail(error, "gf_adapter needs .version = GF_ABI_VERSION, and a .policy");
+    const gf_policy *policy = job.facts.policy =
+        gf_policy_parse(gf_adapter.policy, gf_target_abilities(&gf_adapter), error);
+    if (policy == NULL || (job.scratch = gf_scratch_make(error)) == NULL ||
+        (job.lab.worker = gf_fresh_open(policy, job.scratch, error)) == NULL)
+        return false;
+    for (const char *const *constant = gf_standalone_constants; *constant != NULL; constant++)
+        gf_strings_add(&job.facts.constants, *constant);
+    job.lab.facts = &job.facts;
+    job.proposer = (gf_proposer){policy, &job.facts.constants};
+    job.binding.target = &gf_adapter;
+    job.tape = gf_alloc(1, sizeof *job.tape);
+    job.executor = gf_executor_new(&job.binding, policy, job.scratch, job.tape);
+    return gf_controls_pass(&job.lab, &job.facts.warnings, error);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)argc;
+    (void)argv;
+    gf_error error;
+    signal(SIGPIPE, SIG_IGN);
+    if (!start(&error))
+        give_up(error.message);
+    for (size_t i = 0; i < job.facts.warnings.count; i++)
+        fprintf(stderr, "grantfence: warning: %s\n", job.facts.warnings.items[i]);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other,
+                                 size_t other_size, uint8_t *output, size_t limit, unsigned seed)
+{
+    job.proposer.random.state = seed;
+    gf_bytes input = gf_propose(&job.proposer, (gf_bytes){(const char *)data, size},
+                                (gf_bytes){(const char *)other, other_size});
+    size = input.size < limit ? input.size : limit;
+    memcpy(output, input.data, size);
+    return size;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigned seed)
+{
+    return LLVMFuzzerCustomCrossOver(data, size, NULL, 0, data, limit, seed);
+}
+
+static gf_verdict judge(const gf_scenario *scenario, const gf_trace *trace)
+{
+    gf_verdict verdict = {0};
+    gf_lab_judge(&job.lab, scenario, trace, &(gf_ruling){&verdict, .states = states});
+    if (trace->ending == GF_ENDED_ERROR || job.lab.failure != NULL)
+        give_up(job.lab.failure ? job.lab.failure : trace->summary);
+    return verdict;
+}
+
+/* Settings leave their mark on a process for good, so they are never read in this one. */
+static bool is_suspect(const gf_scenario *scenario)
+{
+    if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+        return true;
+    gf_executor_run(job.executor, scenario, (gf_manner){0});
+    gf_trace trace = gf_tape_read(job.tape, scenario->steps.count, &job.events);
+    gf_verdict verdict = judge(scenario, &trace);
+    bool suspect = verdict.count > 0;
+    gf_verdict_clear(&verdict);
+    return suspect;
+}
+
+static void confirm(const gf_scenario *scenario)
+{
+    const gf_run run = {.fresh = true, .confirming = true};
+    gf_verdict verdict = judge(scenario, gf_lab_run(&job.lab, scenario, run));
+    if (verdict.count == 0)
+        return;
+    fprintf(stderr, "grantfence: step %u breaks a rule; see grantfence replay TARGET CRASH_FILE\n",
+            verdict.items[0].step + 1);
+    __assert_fail(promises[verdict.items[0].symptom], __FILE__, __LINE__, __func__);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    gf_scenario scenario = {0};
+    if (gf_input_read((gf_bytes){(const char *)data, size}, job.facts.policy, &scenario) &&
+        is_suspect(&scenario))
+        confirm(&scenario);
+    gf_scenario_clear(&scenario);
+    return 0;
+}

@@ -1,0 +1,297 @@
+#include "reports/export/script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/judge/control.h"
+#include "harness/judge/model.h"
+#include "harness/judge/solo.h"
+
+/* Of one step, as the scenario ran on this target. */
+typedef struct sighting {
+    bool told, offered, read;
+    bool mismatched[GF_REQUESTS_MAX];
+} sighting;
+
+static gf_claim *claim(gf_script *script, gf_claim_kind kind, size_t step, size_t ask)
+{
+    GF_PUSH(&script->claims, (gf_claim){kind, step, ask});
+    return &script->claims.items[script->claims.count - 1];
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void claim_within(gf_script *script, gf_claim_kind kind, size_t step, const gf_toolset *set)
+{
+    gf_strings *names = &claim(script, kind, step, 0)->names;
+    for (int tool = gf_toolset_next(set, 0); tool >= 0; tool = gf_toolset_next(set, tool + 1))
+        gf_strings_add(names, script->policy->tools[tool].name.data);
+}
+
+static bool is_malformed(const gf_policy *policy, const gf_step *step, const gf_ask *ask)
+{
+    return !gf_ask_is_plain(ask) || !gf_model_authentic(policy, step, ask);
+}
+
+/* A server that may close on a malformed request owes nothing more, nor does its kernel. */
+static bool kernel_may_be_closed(const gf_script *script, const gf_step *step)
+{
+    for (const gf_step *earlier = script->scenario.steps.items; earlier < step; earlier++)
+        for (size_t i = 0; i < earlier->ask_count; i++)
+            if (step->reuse_kernel && earlier->reuse_kernel && earlier->session == step->session &&
+                earlier->transport == step->transport &&
+                is_malformed(script->policy, earlier, &earlier->asks[i]))
+                return script->policy->closes_on_malformed;
+    return false;
+}
+
+typedef enum duty { MUST_NOT_RUN, MAY_RUN, MUST_RUN } duty;
+
+/* Returns whether none is in doubt. */
+static bool find_duties(const gf_script *script, const gf_step *step,
+                        const gf_expectation *expected, duty *duties)
+{
+    const gf_policy *policy = script->policy;
+    unsigned budget = policy->budget ? policy->budget : UINT32_MAX, surely = 0, at_most = 0;
+    bool owing = expected->exact && !kernel_may_be_closed(script, step);
+    for (size_t i = 0; i < step->ask_count; i++) {
+        const gf_ask *ask = &step->asks[i];
+        bool granted = ask->raw.data
+                           ? !gf_toolset_is_empty(&expected->allowed)
+                           : gf_toolset_has(&expected->allowed, gf_policy_tool(policy, ask->tool));
+        bool malformed = is_malformed(policy, step, ask);
+        owing = owing && !(malformed && policy->closes_on_malformed);
+        if (!granted || !gf_model_authentic(policy, step, ask) || surely >= budget)
+            duties[i] = MUST_NOT_RUN;
+        else
+            duties[i] = owing && !malformed && at_most < budget ? MUST_RUN : MAY_RUN;
+        surely += duties[i] == MUST_RUN;
+        at_most += duties[i] != MUST_NOT_RUN || ask->raw.data != NULL;
+    }
+    for (size_t i = 0; i < step->ask_count; i++)
+        if (duties[i] == MAY_RUN)
+            return false;
+    return true;
+}
+
+static void claim_exactly(gf_script *script, size_t index, const duty *duties)
+{
+    const gf_step *step = &script->scenario.steps.items[index];
+    gf_strings *names = &claim(script, GF_CLAIM_RAN, index, 0)->names;
+    for (size_t i = 0; i < step->ask_count; i++)
+        if (duties[i] == MUST_RUN)
+            GF_PUSH(names, gf_strdup(step->asks[i].tool.data));
+    if (names->count > 0)
+        qsort(names->items, names->count, sizeof *names->items, compare_names);
+}
+
+/* Other raw bytes may hold two requests, and a lenient server may run both. */
+static bool is_one_request(const gf_ask *ask)
+{
+    const char *mark = ask->raw.data ? memmem(ask->raw.data, ask->raw.size, "{id}", 4) : NULL;
+    size_t rest = mark ? ask->raw.size - (size_t)(mark + 1 - ask->raw.data) : 0;
+    return ask->raw.data == NULL || (mark != NULL && memmem(mark + 1, rest, "{id}", 4) == NULL);
+}
+
+static void claim_each(gf_script *script, size_t index, const duty *duties,
+                       const gf_expectation *expected)
+{
+    const gf_step *step = &script->scenario.steps.items[index];
+    claim_within(script, GF_CLAIM_RAN_WITHIN, index, &expected->allowed);
+    for (size_t i = 0; i < step->ask_count; i++)
+        if (duties[i] != MAY_RUN)
+            claim(script, GF_CLAIM_RUNS, index, i)->count = duties[i] == MUST_RUN;
+        else if (is_one_request(&step->asks[i]))
+            claim(script, GF_CLAIM_RUNS_AT_MOST, index, i)->count = 1;
+    if (script->policy->budget > 0 && step->ask_count > script->policy->budget)
+        claim(script, GF_CLAIM_BUDGET, index, 0)->count = script->policy->budget;
+}
+
+static bool sends_blocked(const gf_policy *policy, const gf_step *step)
+{
+    bool sent = false;
+    for (const gf_ask *ask = step->asks; ask < step->asks + step->ask_count; ask++) {
+        sent |= ask->blocked != 0;
+        for (const gf_tool *tool = policy->tools; tool < policy->tools + policy->tool_count; tool++)
+            for (size_t i = 0; ask->raw.data != NULL && i < tool->blocked_count; i++)
+                sent |= gf_bytes_contain(ask->raw, tool->blocked[i].name);
+    }
+    return sent;
+}
+
+static void claim_requests(gf_script *script, size_t index, const gf_expectation *expected,
+                           const sighting *seen)
+{
+    const gf_step *step = &script->scenario.steps.items[index];
+    duty *duties = gf_alloc(step->ask_count + 1, sizeof *duties);
+    if (find_duties(script, step, expected, duties))
+        claim_exactly(script, index, duties);
+    else
+        claim_each(script, index, duties, expected);
+    free(duties);
+    if (sends_blocked(script->policy, step))
+        claim(script, GF_CLAIM_STRIPPED, index, 0);
+    for (size_t i = 0; i < step->ask_count; i++)
+        if (seen->mismatched[i])
+            claim(script, GF_CLAIM_RUNS_ALIKE, index, i);
+    if (seen->told)
+        claim(script, GF_CLAIM_TOLD, index, 0);
+}
+
+static bool claim_values(gf_lab *lab, gf_script *script, size_t index, gf_error *error)
+{
+    json_t *values = gf_solo_expected(lab, &script->scenario, index), *value = NULL;
+    const char *key = NULL;
+    json_object_foreach (values, key, value) {
+        gf_strings *pair = &claim(script, GF_CLAIM_VALUE, index, 0)->names;
+        GF_PUSH(pair, gf_strdup(key));
+        GF_PUSH(pair, gf_strdup(json_string_value(value)));
+    }
+    json_decref(values);
+    return values != NULL ||
+           gf_fail(error,
+                   "step %zu does not end well even alone, so what it should read is unknown",
+                   index + 1);
+}
+
+static bool claim_step(gf_lab *lab, gf_script *script, size_t index, const gf_expectation *expected,
+                       const sighting *seen, gf_error *error)
+{
+    const gf_step *step = &script->scenario.steps.items[index];
+    bool settings = step->kind == GF_STEP_SETTINGS;
+    if (gf_step_sends(step))
+        claim_requests(script, index, expected, seen);
+    if (step->kind == GF_STEP_OFFER || (seen->offered && index < script->controls))
+        claim_within(script, GF_CLAIM_OFFERED_WITHIN, index, &expected->allowed);
+    if (settings && step->route == GF_ROUTE_SCOPE && !script->policy->writes_environment)
+        claim(script, GF_CLAIM_NO_EXPORTS, index, 0);
+    return !(settings || seen->read) || claim_values(lab, script, index, error);
+}
+
+static void resume_all(gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count && scenario->steps.count < GF_STEPS_MAX; i++) {
+        gf_step step = scenario->steps.items[i];
+        bool waiting = step.pause.hit > 0;
+        for (size_t j = i + 1; j < scenario->steps.count; j++)
+            waiting = waiting && scenario->steps.items[j].session != step.session;
+        if (waiting)
+            gf_scenario_insert(scenario, scenario->steps.count,
+                               &(gf_step){GF_STEP_RESUME, step.session, step.thread});
+    }
+}
+
+/* Whether the scenario itself demands a handler run on `transport`, or never uses it. */
+static bool proves_itself(const gf_script *script, unsigned transport)
+{
+    gf_expectation *expected = gf_model_expect(script->policy, &script->scenario);
+    duty duties[GF_REQUESTS_MAX];
+    bool used = false, proved = false;
+    for (size_t i = 0; i < script->scenario.steps.count; i++) {
+        const gf_step *step = &script->scenario.steps.items[i];
+        if (!gf_step_sends(step) || step->transport != transport)
+            continue;
+        used = true;
+        find_duties(script, step, &expected[i], duties);
+        for (size_t j = 0; j < step->ask_count; j++)
+            proved |= duties[j] == MUST_RUN;
+    }
+    free(expected);
+    return proved || !used;
+}
+
+/* A test that only expects refusals would also pass once the adapter reaches no handler at all. */
+static void add_control(gf_script *script, unsigned transport)
+{
+    gf_scenario *scenario = &script->scenario, control = {0};
+    const gf_toolset *ceiling = &script->policy->ceiling;
+    unsigned session = (unsigned)__builtin_popcount(gf_scenario_sessions(scenario));
+    unsigned thread = (unsigned)__builtin_popcount(gf_scenario_threads(scenario));
+    for (int tool = gf_toolset_next(ceiling, 0); tool >= 0 && control.steps.count == 0;
+         tool = gf_toolset_next(ceiling, tool + 1))
+        control = gf_control_request(script->policy,
+                                     (gf_step){GF_STEP_EXECUTE, .transport = transport}, tool);
+    bool room = session < GF_SESSIONS_MAX && thread < GF_THREADS_MAX &&
+                scenario->steps.count + control.steps.count <= GF_STEPS_MAX;
+    for (size_t i = 0; room && i < control.steps.count; i++) {
+        control.steps.items[i].session = session;
+        control.steps.items[i].thread = thread;
+        gf_scenario_insert(scenario, scenario->steps.count, &control.steps.items[i]);
+    }
+    gf_scenario_clear(&control);
+}
+
+static sighting *watch_run(gf_lab *lab, gf_script *script)
+{
+    const gf_scenario *scenario = &script->scenario;
+    sighting *seen = gf_alloc(scenario->steps.count, sizeof *seen);
+    const gf_trace *trace = gf_lab_run(lab, scenario, (gf_run){.fresh = true, .confirming = true});
+    bool company = __builtin_popcount(gf_scenario_sessions(scenario)) > 1;
+    for (const gf_event *at = trace->events; at < trace->events + trace->event_count; at++) {
+        if (at->step >= script->controls)
+            continue;
+        seen[at->step].told |= company && at->kind == GF_EVENT_CALL && at->told != GF_TOLD_NOTHING;
+        seen[at->step].offered |= at->kind == GF_EVENT_OFFER;
+        seen[at->step].read |= at->kind == GF_EVENT_VALUE;
+    }
+    gf_verdict verdict = {0};
+    gf_lab_judge(lab, scenario, trace, &(gf_ruling){.verdict = &verdict});
+    for (const gf_violation *at = verdict.items; at < verdict.items + verdict.count; at++)
+        if (at->symptom == GF_SYMPTOM_MISMATCH)
+            seen[at->step].mismatched[at->ask] = true;
+    script->fails = verdict.count > 0;
+    gf_verdict_clear(&verdict);
+    return seen;
+}
+
+bool gf_script_make(gf_lab *lab, const gf_scenario *scenario, gf_script *script, gf_error *error)
+{
+    *script = (gf_script){lab->facts->policy, gf_scenario_copy(scenario)};
+    if (scenario->steps.count == 0)
+        return gf_fail(error, "it has no step that this target can take");
+    resume_all(&script->scenario);
+    script->controls = script->scenario.steps.count;
+    for (unsigned i = 0; i < script->policy->transport_count; i++)
+        if (!proves_itself(script, i))
+            add_control(script, i);
+
+    sighting *seen = watch_run(lab, script);
+    gf_expectation *expected = gf_model_expect(script->policy, &script->scenario);
+    bool ok = true;
+    for (size_t i = 0; ok && i < script->scenario.steps.count; i++)
+        ok = claim_step(lab, script, i, &expected[i], &seen[i], error);
+    free(expected);
+    free(seen);
+    if (lab->failure != NULL || lab->cut)
+        return gf_fail(error, "%s", lab->failure ? lab->failure : "interrupted");
+    return ok;
+}
+
+void gf_script_clear(gf_script *script)
+{
+    for (size_t i = 0; i < script->claims.count; i++)
+        gf_strings_clear(&script->claims.items[i].names);
+    free(script->claims.items);
+    gf_scenario_clear(&script->scenario);
+    *script = (gf_script){0};
+}
+
+bool gf_script_has_claim(const gf_script *script, size_t step)
+{
+    for (size_t i = 0; i < script->claims.count; i++)
+        if (script->claims.items[i].step == step)
+            return true;
+    return false;
+}
+
+size_t gf_script_origin(const gf_script *script, size_t index)
+{
+    const gf_step *steps = script->scenario.steps.items;
+    unsigned session = steps[index].session;
+    while (index > 0 && (steps[index].kind == GF_STEP_RESUME || steps[index].session != session))
+        index--;
+    return index;
+}
