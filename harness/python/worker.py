@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import faulthandler
 import gc
+import importlib.machinery
 import importlib.util
 import inspect
 import io
@@ -175,6 +176,22 @@ def describe(error: BaseException) -> str:
     return "".join(report.format()).rstrip()
 
 
+def cache_bytecode(folder: str) -> None:
+    """Compiled modules are read from where they are, but written only below `folder`."""
+    loader: Any = importlib.machinery.SourceFileLoader
+    read, write = loader.get_data, loader.set_data
+
+    def get_data(self: object, path: str) -> Any:
+        cached = str(path).endswith(".pyc") and os.access(f"{folder}/{path}", os.F_OK)
+        return read(self, f"{folder}/{path}" if cached else path)
+
+    def set_data(self: object, path: str, data: bytes, **options: Any) -> None:
+        write(self, f"{folder}/{path}", data, **options)
+
+    loader.get_data, loader.set_data = get_data, set_data
+    sys.dont_write_bytecode = False
+
+
 def load_adapter(path: str, arguments: list[str]) -> Any:
     sys.path[0] = os.path.dirname(path)
     spec = importlib.util.spec_from_file_location("grantfence_adapter", path)
@@ -229,6 +246,7 @@ def main(path: str, *arguments: str) -> int:
     faulthandler.register(signal.SIGUSR1)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A fork would repeat what is buffered.
         sys.stdout.reconfigure(line_buffering=True)
+    cache_bytecode(os.path.abspath("../bytecode"))  # The working folder is in the scratch one.
     harness = Harness()
     try:
         adapter = load_adapter(path, list(arguments))

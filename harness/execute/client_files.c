@@ -1,0 +1,167 @@
+/* The client of the file format: req_NNNNNN, answered by res_NNNNNN. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "harness/execute/client.h"
+#include "harness/support/clock.h"
+#include "harness/support/file.h"
+
+enum { ROUNDS_MAX = 16, POLL_MICROSECONDS = 1000, CHUNK = 1 << 14 };
+
+typedef struct client {
+    const gf_endpoint *endpoint;
+    unsigned patience_ms;
+    int folder;
+    gf_text text;
+} client;
+
+typedef struct file_name {
+    char text[24];
+} file_name;
+
+static file_name name_of(const char *kind, const gf_request *request, const char *suffix)
+{
+    file_name name;
+    snprintf(name.text, sizeof name.text, "%s_%06u%s", kind, request->id, suffix);
+    return name;
+}
+
+static bool exists(const client *self, file_name name)
+{
+    return faccessat(self->folder, name.text, F_OK, 0) == 0;
+}
+
+static bool is_done(const client *self, const gf_batch *batch)
+{
+    const char *token = self->endpoint->token;
+    for (size_t i = 0; i < batch->count; i++) {
+        const gf_request *request = batch->items[i];
+        bool owed = gf_client_is_well_formed(request) && request->token == GF_TOKEN_RIGHT &&
+                    (token == NULL || token[0] != '\0');
+        if (exists(self, name_of("req", request, "")) ||
+            (owed && !exists(self, name_of("res", request, ""))))
+            return false;
+    }
+    return true;
+}
+
+static void await(const client *self, const gf_batch *batch)
+{
+    if (self->endpoint->pump != NULL) {
+        /* Bounded, since a server that never removes a request always has something to do. */
+        for (int round = 0; round < ROUNDS_MAX; round++)
+            if (!gf_client_pump(self->endpoint) || is_done(self, batch))
+                break;
+        return;
+    }
+    double deadline = gf_clock_now() + self->patience_ms / 1000.0;
+    while (!is_done(self, batch) && gf_clock_now() < deadline)
+        usleep(POLL_MICROSECONDS);
+}
+
+static bool write_draft(const client *self, file_name name, gf_bytes data)
+{
+    int fd = openat(self->folder, name.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool written = fd >= 0 && gf_file_send(fd, data);
+    if (fd >= 0)
+        close(fd);
+    return written;
+}
+
+static bool post(client *self, const gf_request *request)
+{
+    self->text.size = 0;
+    gf_client_encode(self->endpoint, request, &self->text);
+    if (request->raw.data == NULL)
+        gf_text_printf(&self->text, ", \"seq\": %u}", request->id);
+    gf_bytes data = gf_text_bytes(&self->text);
+
+    file_name draft = name_of("req", request, ".tmp"), reply = name_of("res", request, "");
+    unlinkat(self->folder, reply.text, 0); /* left by a request that gave this `seq` as its own */
+    if (request->inject == GF_INJECT_REPLY_FAILS) {
+        /* Unlike a permission, a folder in the way stops root too. */
+        mkdirat(self->folder, reply.text, S_IRWXU);
+        mkdirat(self->folder, name_of("res", request, ".tmp").text, S_IRWXU);
+    }
+    if (request->framing == GF_FRAME_SPLIT &&
+        write_draft(self, draft, (gf_bytes){data.data, data.size / 2}))
+        await(self, &(gf_batch){0});
+    return write_draft(self, draft, data) &&
+           renameat(self->folder, draft.text, self->folder, name_of("req", request, "").text) == 0;
+}
+
+static void collect(client *self, const gf_request *request)
+{
+    file_name name = name_of("res", request, "");
+    int fd = openat(self->folder, name.text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    char chunk[CHUNK];
+    ssize_t size = 0;
+    self->text.size = 0;
+    gf_text_add(&self->text, "");
+    while ((size = read(fd, chunk, sizeof chunk)) > 0 && self->endpoint->on_reply != NULL)
+        gf_text_append(&self->text, chunk, (size_t)size);
+    close(fd);
+    if (size >= 0)
+        gf_client_answered(self->endpoint, request, self->text.data);
+    unlinkat(self->folder, name.text, 0);
+}
+
+/* A later execution in this folder must not be served this one's requests, nor be blocked.
+ * Closes the folder. */
+static void tidy(const client *self)
+{
+    DIR *folder = fdopendir(self->folder);
+    if (folder == NULL) {
+        close(self->folder);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        if ((strncmp(entry->d_name, "req_", 4) == 0 || strncmp(entry->d_name, "res_", 4) == 0) &&
+            unlinkat(self->folder, entry->d_name, 0) != 0)
+            unlinkat(self->folder, entry->d_name, AT_REMOVEDIR);
+    closedir(folder);
+}
+
+static bool send_all(client *self, gf_execution *execution)
+{
+    gf_batch batch = {0};
+    bool ok = true;
+    while (ok && gf_client_take(execution, &batch)) {
+        for (size_t i = 0; ok && i < batch.count; i++)
+            ok = post(self, batch.items[i]);
+        if (ok)
+            await(self, &batch);
+        for (size_t i = 0; ok && i < batch.count; i++)
+            collect(self, batch.items[i]);
+    }
+    free(batch.items);
+    /* One more round shows whether a request that was answered is run again. */
+    if (ok && self->endpoint->pump != NULL)
+        gf_client_pump(self->endpoint);
+    return ok;
+}
+
+void gf_client_files(gf_execution *execution, const gf_endpoint *endpoint)
+{
+    if (endpoint->path == NULL) {
+        gf_adapter_fail("gf_client_files() needs the folder for requests as the endpoint's path");
+        return;
+    }
+    gf_client_enter(endpoint);
+    client self = {endpoint, execution->patience_ms,
+                   .folder = open(endpoint->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    if (self.folder < 0 || !send_all(&self, execution))
+        gf_adapter_fail("cannot write a request in %s: %s", endpoint->path, strerror(errno));
+    if (self.folder >= 0)
+        tidy(&self);
+    gf_text_clear(&self.text);
+    gf_client_leave(endpoint);
+}

@@ -1,0 +1,174 @@
+/* The pool. Whichever thread holds the baton asks the plan who is next, and wakes that one. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "harness/execute/state.h"
+#include "harness/support/file.h"
+
+/* Global, because what the target calls takes no context. */
+static gf_executor *current_executor;
+static _Thread_local gf_lane *current_lane;
+
+gf_executor *gf_executor_current(void)
+{
+    return current_executor;
+}
+
+gf_lane *gf_lane_current(void)
+{
+    return current_lane;
+}
+
+unsigned gf_executor_step(const gf_executor *executor)
+{
+    return current_lane ? current_lane->step : executor->tape->step % GF_STEPS_MAX;
+}
+
+void gf_executor_fail(gf_executor *executor, const char *format, ...)
+{
+    gf_error error;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.message, sizeof error.message, format, arguments);
+    va_end(arguments);
+    gf_tape_end(executor->tape, GF_ENDED_ERROR, gf_executor_step(executor), error.message, NULL,
+                NULL, 0);
+}
+
+gf_executor *gf_executor_new(const gf_binding *binding, const gf_policy *policy,
+                             const char *scratch, gf_tape *tape)
+{
+    gf_executor *executor = gf_alloc(1, sizeof *executor);
+    executor->binding = binding;
+    executor->target = binding->target;
+    executor->policy = policy;
+    executor->scratch = scratch;
+    executor->folder = gf_format("%s/run", scratch);
+    executor->tape = tape;
+    for (size_t i = 0; i < policy->key_count; i++) {
+        const gf_key *key = &policy->keys[i];
+        if (key->variable == NULL || key->exported == NULL)
+            continue;
+        if (binding->set_variable != NULL)
+            binding->set_variable(key->variable, key->exported);
+        else
+            setenv(key->variable, key->exported, 1);
+    }
+    return current_executor = executor;
+}
+
+void gf_executor_tidy(const gf_executor *executor)
+{
+    gf_folder_remove(executor->folder);
+}
+
+void gf_executor_free(gf_executor *executor)
+{
+    if (executor == NULL)
+        return;
+    for (gf_lane *lane = executor->lanes; lane < executor->lanes + GF_THREADS_MAX; lane++) {
+        lane->action = GF_ACTION_QUIT;
+        gf_baton_give(&lane->baton);
+        if (lane->started)
+            pthread_join(lane->thread, NULL);
+        gf_strings_clear(&lane->environment);
+    }
+    current_executor = NULL;
+    for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
+        free(executor->sessions[i].directory);
+    for (size_t i = 0; i < GF_STEPS_MAX; i++)
+        gf_text_clear(&executor->flights[i].text);
+    gf_executor_tidy(executor);
+    gf_arena_clear(&executor->profile_arena);
+    free(executor->folder);
+    free(executor);
+}
+
+/* Returns the baton of whoever is next. */
+static gf_baton *next_baton(gf_executor *executor)
+{
+    gf_lane *lane = gf_plan_next(executor);
+    if (lane == NULL)
+        return &executor->baton;
+    executor->tape->step = lane->step;
+    executor->tape->beat++;
+    return &lane->baton;
+}
+
+static void *serve_lane(void *context)
+{
+    gf_lane *lane = current_lane = context;
+    gf_executor *executor = lane->executor;
+    lane->id = gettid();
+    gf_baton_take(&lane->baton);
+    if (executor->binding->thread_start != NULL)
+        executor->binding->thread_start();
+    gf_hide_accesses();
+    while (lane->action != GF_ACTION_QUIT) {
+        executor->tape->thread = lane->id;
+        gf_lane_perform(lane);
+        gf_baton *next = next_baton(executor);
+        if (next != &lane->baton) {
+            gf_baton_give(next);
+            gf_baton_take(&lane->baton);
+        }
+    }
+    gf_show_accesses();
+    return NULL;
+}
+
+/* Here and not when first needed: a thread is ordered after the one that made it. */
+static void start_lane(gf_executor *executor, gf_lane *lane)
+{
+    lane->executor = executor;
+    int failure = pthread_create(&lane->thread, NULL, serve_lane, lane);
+    lane->started = failure == 0;
+    if (failure != 0)
+        gf_executor_fail(executor, "cannot start a thread: %s", strerror(failure));
+}
+
+static void reset(gf_executor *executor)
+{
+    const gf_scenario *scenario = executor->scenario;
+    executor->serial++;
+    executor->next = 0;
+    executor->posting_count = 0;
+    for (size_t i = 0; i < GF_THREADS_MAX; i++)
+        executor->lanes[i].turn = -1;
+    for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
+        executor->sessions[i].open = false;
+    for (unsigned i = 0; i < scenario->steps.count; i++) {
+        const gf_step *step = &scenario->steps.items[i];
+        gf_flight *flight = &executor->flights[i];
+        *flight = (gf_flight){.step = i,
+                              .session = step->session,
+                              .profile = step->kind == GF_STEP_SETTINGS ? (int)step->profile : -1,
+                              .last_unmarked = -1,
+                              .text = flight->text};
+        if (!executor->lanes[step->thread].started)
+            start_lane(executor, &executor->lanes[step->thread]);
+    }
+}
+
+void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_manner manner)
+{
+    gf_hide_accesses();
+    gf_tape_rewind(executor->tape);
+    executor->scenario = scenario;
+    executor->manner = manner;
+    executor->tape->thread = executor->started ? executor->id : (executor->id = gettid());
+    if (!executor->started && executor->target->start != NULL)
+        GF_CALL_TARGET(executor->target->start());
+    executor->started = true;
+    gf_profiles_launch(executor);
+    reset(executor);
+
+    gf_order_publish(&executor->set_up);
+    gf_baton_give(next_baton(executor));
+    gf_baton_take(&executor->baton);
+    gf_order_observe(&executor->wound_up);
+    gf_show_accesses();
+}

@@ -1,0 +1,132 @@
+/* What the executor's files share. Harness code runs with its accesses hidden from
+ * ThreadSanitizer, and shows them only around calls of the target. */
+#ifndef GF_EXECUTE_STATE_H
+#define GF_EXECUTE_STATE_H
+
+#include <pthread.h>
+
+#include "harness/execute/baton.h"
+#include "harness/execute/executor.h"
+
+#define GF_CALL_TARGET(...)                                                                        \
+    do {                                                                                           \
+        gf_show_accesses();                                                                        \
+        __VA_ARGS__;                                                                               \
+        gf_hide_accesses();                                                                        \
+    } while (0)
+
+typedef enum gf_action {
+    GF_ACTION_OPEN,
+    GF_ACTION_BEGIN_TURN,
+    GF_ACTION_STEP,
+    GF_ACTION_END_TURN,
+    GF_ACTION_CLOSE,
+    GF_ACTION_QUIT,
+} gf_action;
+
+/* One thread of the pool. */
+typedef struct gf_lane {
+    gf_executor *executor;
+    pthread_t thread;
+    pid_t id;
+    bool started;
+    gf_baton baton;
+    int turn; /* the session whose turn is open here, or -1 */
+
+    gf_action action;
+    unsigned session, step;
+    bool guards_environment;
+    gf_strings environment; /* then: as it was when last looked at */
+} gf_lane;
+
+enum { GF_WORD_SIZE = 16 };
+
+typedef struct gf_session {
+    char id[GF_WORD_SIZE];
+    void *handle;
+    bool open;
+    unsigned thread, step; /* its latest */
+    char *directory;       /* made when first needed, and kept for later scenarios */
+} gf_session;
+
+/* A step that has begun. Threads of the target may look at it however late, so it lasts as long as
+ * the executor, and they follow none of its pointers. */
+typedef struct gf_flight {
+    gf_execution execution; /* first, so that gf_request_next() finds the rest */
+    unsigned step, session;
+    int profile; /* or -1 */
+    unsigned first_request, request_count;
+    _Atomic unsigned taken;
+    _Atomic int last_unmarked; /* the last such ask that was taken, or -1 */
+    atomic_bool ended;
+    gf_text text; /* of its requests */
+} gf_flight;
+
+typedef struct gf_posting {
+    gf_request request; /* first, for gf_record_reply() */
+    unsigned step;
+    bool marked;
+} gf_posting;
+
+struct gf_executor {
+    const gf_binding *binding;
+    const gf_target *target;
+    const gf_policy *policy;
+    const char *scratch;
+    char *folder;
+    gf_tape *tape;
+    bool started;
+    pid_t id;
+    gf_baton baton;        /* of the thread that calls gf_executor_run() */
+    char set_up, wound_up; /* keys for gf_order_publish() */
+
+    const gf_scenario *scenario;
+    gf_manner manner;
+    unsigned serial; /* of the scenario, in this process */
+    size_t next;     /* the first step that has not begun */
+    _Atomic unsigned posting_count;
+    gf_arena profile_arena;
+    gf_profile profiles[GF_PROFILES_MAX];
+    gf_lane lanes[GF_THREADS_MAX];
+    gf_session sessions[GF_SESSIONS_MAX];
+    gf_flight flights[GF_STEPS_MAX];
+    gf_posting postings[GF_REQUESTS_MAX];
+};
+
+/* executor.c. The process's executor, and the calling thread's lane; either may be NULL. */
+gf_executor *gf_executor_current(void);
+gf_lane *gf_lane_current(void);
+/* The step that the calling thread is taken to work for. */
+unsigned gf_executor_step(const gf_executor *executor);
+__attribute__((format(printf, 2, 3))) void gf_executor_fail(gf_executor *executor,
+                                                            const char *format, ...);
+
+/* plan.c. Gives some lane its next action and returns it, or NULL when the scenario is over. */
+gf_lane *gf_plan_next(gf_executor *executor);
+
+/* perform.c */
+void gf_lane_perform(gf_lane *lane);
+
+/* requests.c. Fills in the flight's execution and requests. */
+void gf_requests_prepare(gf_executor *executor, const gf_step *step, gf_flight *flight);
+
+/* profiles.c */
+void gf_profiles_launch(gf_executor *executor);
+/* Notes the environment, and records how it differs from that note. */
+void gf_environment_note(gf_lane *lane);
+void gf_environment_compare(gf_lane *lane);
+
+/* words.c. The words that stand for a request, a session and a profile. Each kind has one length,
+ * so that the target takes the same path in every run. */
+void gf_word_for_request(char *word, unsigned serial, unsigned id);
+void gf_word_for_session(char *word, unsigned serial, unsigned session);
+void gf_word_for_profile(char *word, unsigned profile);
+/* The id of the request whose mark is in `text`; 0 for none; -1 for an earlier scenario's. */
+int gf_word_find_request(const char *text, unsigned serial);
+/* The session whose id is in `text`, or a GF_TOLD_ value. */
+int gf_word_find_session(const char *text, unsigned serial);
+/* Adds `value` with all that differs from run to run replaced. */
+void gf_words_generalize(const gf_executor *executor, const gf_flight *flight, const char *value,
+                         gf_text *general);
+
+#endif

@@ -1,0 +1,47 @@
+/* Where a run writes what it does. It holds no pointer, so it can lie in memory that outlives a
+ * crashed runner. It starts zeroed. */
+#ifndef GF_TAPE_H
+#define GF_TAPE_H
+
+#include <stdatomic.h>
+
+#include "harness/execute/trace.h"
+
+enum { GF_TAPE_EVENTS = 1 << 14, GF_TAPE_TEXT = 1 << 20, GF_TAPE_STRING_MAX = 4096 };
+
+typedef struct gf_tape_event {
+    _Atomic uint32_t take; /* the tape's, once the rest is written */
+    uint32_t name, text;   /* offsets into `text`, or 0 for NULL */
+    gf_event event;        /* without its strings */
+} gf_tape_event;
+
+typedef struct gf_tape {
+    uint32_t take;
+    _Atomic uint32_t beat; /* changes whenever the run gets further */
+    _Atomic uint32_t step; /* the one that is running */
+    _Atomic int thread;    /* and the kernel's number for its thread */
+    _Atomic uint32_t event_count, text_size;
+    atomic_bool overflowed;
+
+    _Atomic uint32_t ending; /* a gf_ending; the first bad one stays */
+    uint32_t ending_step, line;
+    char summary[8192], detail[8192], path[1024];
+
+    gf_tape_event events[GF_TAPE_EVENTS];
+    char text[GF_TAPE_TEXT];
+} gf_tape;
+
+void gf_tape_rewind(gf_tape *tape);
+/* These two may be called from any thread. */
+void gf_tape_add(gf_tape *tape, const gf_event *event);
+/* `detail` and `path` may be NULL. */
+void gf_tape_end(gf_tape *tape, gf_ending ending, unsigned step, const char *summary,
+                 const char *detail, const char *path, unsigned line);
+
+typedef GF_ARRAY(gf_event) gf_events;
+
+/* The trace points into the tape and into `events`, whose owner frees `items`. It has no log and no
+ * counters. Events whose step is not below `step_count` are left out. */
+gf_trace gf_tape_read(gf_tape *tape, size_t step_count, gf_events *events);
+
+#endif

@@ -1,0 +1,149 @@
+/* One run: the order, the wait, and the trace. */
+#include <poll.h>
+#include <string.h>
+
+#include "harness/support/clock.h"
+#include "harness/worker/handle.h"
+#include "harness/worker/processor.h"
+#include "harness/worker/watchdog.h"
+
+enum { TICK_MS = 10, STACKS_TICKS = 300 };
+#define HANG_SECONDS 1.5
+#define CONFIRMING_HANG_SECONDS 5.0
+
+typedef enum outcome { FINISHED, DIED, HUNG, CUT, LOST } outcome;
+
+static bool is_lost(const gf_worker *worker)
+{
+    struct pollfd watched = {worker->socket, POLLRDHUP, 0};
+    return poll(&watched, 1, 0) > 0;
+}
+
+static bool is_gone(const gf_worker *worker)
+{
+    return worker->channel->gone == worker->ledger->runner;
+}
+
+static void place_order(gf_worker *worker, const gf_run *run)
+{
+    gf_channel *channel = worker->channel;
+    gf_ledger *ledger = worker->ledger;
+    bool fresh = run->fresh || !ledger->reusable || is_gone(worker);
+    ledger->reusable = false;
+    memcpy(channel->scenario, worker->encoded.data, worker->encoded.size);
+    channel->scenario_size = (uint32_t)worker->encoded.size;
+    channel->manner = (gf_manner){.confirming = run->confirming};
+    channel->processor = gf_processor_keep(worker->plan->slot);
+    channel->order = ++ledger->order;
+    channel->runner = ledger->runner += fresh;
+    gf_tape_rewind(&channel->tape);
+    if (fresh)
+        gf_worker_request(worker, GF_REPLACE);
+    else
+        gf_baton_give(&channel->ordered);
+}
+
+static double hang_limit(const gf_run *run)
+{
+    return run->confirming ? CONFIRMING_HANG_SECONDS : HANG_SECONDS;
+}
+
+static outcome await(gf_worker *worker, const gf_run *run)
+{
+    gf_channel *channel = worker->channel;
+    for (gf_watchdog watchdog = {0};;) {
+        bool woken = gf_baton_take_within(&channel->answered, TICK_MS);
+        if (channel->finished == worker->ledger->order)
+            return FINISHED;
+        if (is_gone(worker))
+            return DIED;
+        if (woken)
+            continue;
+        if (gf_worker_is_cut(worker, run->deadline))
+            return CUT;
+        if (is_lost(worker))
+            return LOST;
+        double spent =
+            gf_watchdog_sample(&watchdog, channel->pid, channel->tape.beat, TICK_MS / 1e3);
+        if (spent >= hang_limit(run))
+            return HUNG;
+    }
+}
+
+static void end_runner(gf_worker *worker, char request, double deadline)
+{
+    gf_worker_request(worker, request);
+    for (int tick = 0; tick < STACKS_TICKS && !is_gone(worker) && !is_lost(worker) &&
+                       !gf_worker_is_cut(worker, deadline);
+         tick++)
+        gf_baton_take_within(&worker->channel->answered, TICK_MS);
+}
+
+static void read_trace(gf_worker *worker, const gf_scenario *scenario, outcome result)
+{
+    gf_channel *channel = worker->channel;
+    if (result != FINISHED)
+        memset(channel->counters, 0, worker->facts.counter_count);
+    gf_log_take(worker, &worker->output);
+    worker->trace = gf_tape_read(&channel->tape, scenario->steps.count, &worker->events);
+    worker->trace.log = gf_text_bytes(&worker->output);
+    worker->trace.counters = channel->counters;
+    worker->trace.counter_count = worker->facts.counter_count;
+}
+
+static void end_hang(gf_worker *worker, const gf_run *run)
+{
+    gf_text stacks = {0};
+    if (run->confirming) {
+        end_runner(worker, GF_ABORT, run->deadline);
+        gf_log_take(worker, &stacks);
+    }
+    gf_ending_timeout(worker, hang_limit(run), gf_text_bytes(&stacks));
+    gf_text_clear(&stacks);
+}
+
+static void run_once(gf_worker *worker, const gf_scenario *scenario, const gf_run *run)
+{
+    gf_trace *trace = &worker->trace;
+    place_order(worker, run);
+    outcome result = await(worker, run);
+    read_trace(worker, scenario, result);
+    bool explained = trace->ending != GF_ENDED_WELL;
+    if (result == LOST)
+        gf_ending_lost(worker);
+    else if (result == CUT)
+        trace->ending = GF_ENDED_CUT;
+    else if (result == DIED && !explained)
+        gf_ending_crash(worker);
+    else if (result == HUNG && !explained)
+        end_hang(worker, run);
+    if (result == HUNG || result == CUT)
+        end_runner(worker, GF_KILL, run->deadline);
+    if (result != LOST && (trace->ending == GF_ENDED_CRASH || trace->ending == GF_ENDED_ERROR))
+        gf_ending_advise(worker);
+    worker->ledger->reusable = trace->ending == GF_ENDED_WELL;
+}
+
+static const gf_trace *unrun(gf_worker *worker, gf_ending ending, const char *summary)
+{
+    memset(worker->channel->counters, 0, worker->facts.counter_count);
+    worker->trace = (gf_trace){ending,
+                               .summary = summary,
+                               .detail = "",
+                               .log = gf_bytes_of(""),
+                               .counters = worker->channel->counters,
+                               .counter_count = worker->facts.counter_count};
+    return &worker->trace;
+}
+
+const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, const gf_run *run)
+{
+    if (gf_worker_is_cut(worker, run->deadline))
+        return unrun(worker, GF_ENDED_CUT, "");
+    worker->encoded.size = 0;
+    gf_scenario_encode(scenario, &worker->encoded);
+    if (worker->encoded.size > GF_SCENARIO_MAX_BYTES)
+        return unrun(worker, GF_ENDED_ERROR, "the scenario is too large to run");
+    run_once(worker, scenario, run);
+    return &worker->trace;
+}

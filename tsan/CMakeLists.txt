@@ -1,0 +1,1 @@
+gf_library(gf_tsan gf_triage)

@@ -1,0 +1,68 @@
+#include "tsan/source.h"
+
+#include <stdlib.h>
+
+#include "harness/support/file.h"
+
+void gf_source_list(gf_source *source, const char *folder)
+{
+    gf_error ignored; /* the generator alone will do */
+    if (!gf_folder_list(folder, &source->queued, &ignored))
+        gf_strings_clear(&source->queued);
+}
+
+void gf_source_clear(gf_source *source)
+{
+    gf_strings_clear(&source->queued);
+}
+
+static bool is_concurrent(const gf_scenario *scenario)
+{
+    return __builtin_popcount(gf_scenario_sessions(scenario)) > 1 &&
+           __builtin_popcount(gf_scenario_threads(scenario)) > 1;
+}
+
+static bool take_queued(gf_source *source, gf_scenario *scenario)
+{
+    gf_strings *queued = &source->queued;
+    size_t index = gf_random_below(source->generator.random, queued->count);
+    char *path = queued->items[index];
+    queued->items[index] = queued->items[--queued->count];
+
+    gf_text bytes = {0};
+    gf_error ignored;
+    bool read = gf_file_read(path, GF_SCENARIO_MAX_BYTES, &bytes, &ignored) &&
+                gf_scenario_decode(gf_text_bytes(&bytes), scenario, &ignored);
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        scenario->steps.items[i].pause = (gf_pause){0};
+    gf_scenario_fit(scenario, source->generator.policy);
+    gf_text_clear(&bytes);
+    free(path);
+    return read && is_concurrent(scenario);
+}
+
+void gf_source_next(gf_source *source, gf_scenario *scenario)
+{
+    while (source->queued.count > 0 && gf_random_one_in(source->generator.random, 2)) {
+        if (take_queued(source, scenario))
+            return;
+        gf_scenario_clear(scenario);
+    }
+    gf_generate_concurrent(&source->generator, scenario);
+}
+
+void gf_scenario_shuffle(gf_scenario *scenario, const gf_generator *generator)
+{
+    gf_step *steps = scenario->steps.items;
+    for (size_t done = 0; done + 1 < scenario->steps.count; done++) {
+        size_t left = scenario->steps.count - done, at = done;
+        unsigned session = steps[done + gf_random_below(generator->random, left)].session;
+        while (steps[at].session != session)
+            at++;
+        gf_step step = steps[at];
+        for (; at > done; at--)
+            steps[at] = steps[at - 1];
+        steps[done] = step;
+    }
+    gf_scenario_fit(scenario, generator->policy);
+}
