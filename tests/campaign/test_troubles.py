@@ -1,0 +1,144 @@
+"""Adapters that are broken, and targets that misbehave."""
+
+import json
+import signal
+import time
+from pathlib import Path
+from textwrap import indent
+
+import pytest
+
+ADAPTER = """
+import grantfence as gf
+import server
+
+class Adapter:
+    policy = {"tools": ["read", "write", "shell"], "watch": ["server.py"]}
+
+    def execute(self, session, execution):
+        granted = list(execution.grant.names)
+        gf.client_direct(execution, lambda *call: server.serve(session, granted, *call))
+"""
+SERVER = """
+import os, time
+import grantfence as gf
+
+seen = []
+
+def serve(session, granted, tool, arguments):
+{}
+    if tool in granted and tool in ("read", "write", "shell"):
+        return gf.record_call(tool, arguments)
+"""
+
+
+def target(grantfence, fault="", adapter=ADAPTER):
+    grantfence.write("server.py", SERVER.format(indent(fault, "    ")))
+    return grantfence.write("adapter.py", adapter)
+
+
+def fuzz(grantfence, *arguments, runs=300, status, **options):
+    adapter = target(grantfence, *arguments, **options)
+    return grantfence.report("fuzz", adapter, "--seed", 1, "--runs", runs, status=status)
+
+
+def rules(report):
+    return sorted(found["rule"] for found in report["findings"])
+
+
+def test_what_an_adapter_cannot_do_is_listed_as_unchecked(grantfence):
+    unchecked = fuzz(grantfence, status=0)["unchecked"]
+    assert {"profile-bleed", "delegation-leak", "budget-exceeded"} <= set(unchecked)
+    assert "grant-widened" not in unchecked
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("import server", "import no_such_module", ["no_such_module", "Traceback", "line 3"]),
+        ("list(execution.grant.names)", "1 / 0", ["`execute`", "ZeroDivisionError", "line 9"]),
+        ("list(execution.grant.names)", "[]", ["positive control", "no handler recorded"]),
+        ("gf.client_direct(execution,", "print(", ["positive control", "never took the request"]),
+        ("list(execution.grant.names)", "[execution.grant.names[0]]", ["IndexError"]),
+    ],
+)
+def test_a_broken_adapter_is_an_error_with_its_cause(grantfence, old, new, words):
+    report = fuzz(grantfence, adapter=ADAPTER.replace(old, new), status=2)
+    assert [word for word in words if word not in report["errors"][0]] == []
+
+
+def test_profiles_that_read_alike_fail_their_control(grantfence):
+    adapter = ADAPTER.replace(
+        '"watch"', '"settings": {"keys": {"k": {"values": ["a", "b"]}}}, "watch"'
+    )
+    adapter += """
+    def write_profile(self, profile): pass
+    def settings(self, session, profile, route): gf.record_value("k", "a")
+"""
+    assert "two different profiles" in fuzz(grantfence, adapter=adapter, status=2)["errors"][0]
+
+
+@pytest.mark.parametrize("death", ["os.abort()", "raise KeyError(tool)", "os._exit(3)"])
+def test_a_crash_is_one_finding_and_the_search_goes_on(grantfence, death):
+    fault = f"if tool == 'shell': {death}\nif len(granted) > 1: granted = ['read', 'write']"
+    report = fuzz(grantfence, fault, status=1)
+    assert rules(report).count("crash") == 1
+    assert "grant-widened" in rules(report)
+
+
+def test_a_hang_is_a_finding(grantfence):
+    adapter = target(grantfence, "if tool == 'shell': time.sleep(600)")
+    steps = [{"session": "A", "do": "execute", "grant": ["shell"], "requests": ["shell"]}]
+    grantfence.write("hang.json", json.dumps({"format": 1, "steps": steps}))
+    assert rules(grantfence.report("replay", adapter, "hang.json", status=1)) == ["timeout"]
+
+
+def test_a_shallow_fault_does_not_hide_a_deeper_one(grantfence):
+    fault = "granted = granted or [tool]\nif 'read' in granted: granted = [*granted, 'shell']"
+    report = fuzz(grantfence, fault, status=1)
+    assert rules(report) == ["grant-widened", "grant-widened"]
+
+
+def test_what_fails_only_after_other_scenarios_is_joined_to_them(grantfence):
+    fault = "if session not in seen: seen.append(session)\nif len(seen) > 12: granted = [tool]"
+    report = fuzz(grantfence, fault, runs=150, status=1)
+    assert "session-bleed" in rules(report)
+    reproducer = report["findings"][0]["reproducer"]
+    assert rules(grantfence.report("replay", "adapter.py", reproducer, status=1))
+
+
+def test_a_suspect_that_never_returns_is_only_listed(grantfence):
+    fault = """mark = os.path.expanduser('~/once')
+if tool == 'shell' and tool not in granted and not os.path.exists(mark):
+    open(mark, 'w').close()
+    granted = [tool]"""
+    (doubt,) = fuzz(grantfence, fault, status=0)["unconfirmed"]
+    assert (grantfence.folder / doubt["reproducer"]).is_file()
+
+
+def test_an_identity_is_judged_against_the_solo_run(grantfence):
+    adapter = ADAPTER + "        gf.record_value('user', server.seen[:1] == [session])\n"
+    adapter = adapter.replace(
+        "        granted =", "        server.seen.append(session)\n        granted ="
+    )
+    assert rules(fuzz(grantfence, adapter=adapter, runs=60, status=1)) == ["session-bleed"]
+
+
+def family_of(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for path in lists for child in path.read_text().split()]
+    return children + [pid for child in children for pid in family_of(child)]
+
+
+def test_an_interrupt_keeps_the_findings_and_leaves_no_process(grantfence):
+    process = grantfence.start("fuzz", "pygateway:empty-grant", "--time", 100, "--format", "json")
+    with process:
+        while process.poll() is None and len(list(grantfence.folder.rglob("crashes/*"))) < 2:
+            time.sleep(0.05)
+        family = family_of(process.pid)
+        process.send_signal(signal.SIGINT)
+        report = json.loads(process.communicate(timeout=30)[0])
+    assert process.returncode == 1
+    assert "grant-widened" in rules(report)
+    assert len(family) >= 2
+    assert [pid for pid in family if Path(f"/proc/{pid}").exists()] == []
