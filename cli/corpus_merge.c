@@ -39,7 +39,7 @@ static char *identity_of(gf_bytes contents)
     gf_error ignored;
     json_t *document = gf_json_parse(contents, &ignored);
     json_object_del(document, "about");
-    json_object_del(document, "version");
+    json_object_del(document, "grantfence");
     char *identity = document ? json_dumps(document, JSON_COMPACT | JSON_SORT_KEYS) : NULL;
     json_decref(document);
     if (identity != NULL)

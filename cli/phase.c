@@ -81,6 +81,20 @@ gf_plan gf_phase_plan(const gf_options *options, unsigned phases)
     };
 }
 
+gf_worker_plan gf_phase_worker(const gf_options *options, const char *variant)
+{
+    return (gf_worker_plan){
+        .home = options->home,
+        .target = options->operands.items[0],
+        .python = options->python,
+        .variant = variant,
+        .watch = options->watch,
+        .allow = options->allow,
+        .deadline = gf_options_deadline(options),
+        .interrupted = options->interrupted,
+    };
+}
+
 void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *report)
 {
     gf_meter meter = {.options = options};

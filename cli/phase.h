@@ -4,6 +4,7 @@
 
 #include "campaign/campaign.h"
 #include "cli/options.h"
+#include "harness/worker/worker.h"
 
 /* Scans `paths` and records what was scanned. `root` may be NULL, and `deadline` 0. */
 void gf_phase_scan(const gf_options *options, const gf_strings *paths, const char *root,
@@ -13,5 +14,7 @@ void gf_phase_scan(const gf_options *options, const gf_strings *paths, const cha
 gf_plan gf_phase_plan(const gf_options *options, unsigned phases);
 /* Runs `plan` under a progress line, and merges what it learns into `report`. */
 void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *report);
+/* The same for a command that drives one worker itself. */
+gf_worker_plan gf_phase_worker(const gf_options *options, const char *variant);
 
 #endif

@@ -5,6 +5,7 @@ include(CMakePackageConfigHelpers)
 add_subdirectory(packaging)
 set(made ${PROJECT_BINARY_DIR}/packaging)
 configure_file(packaging/grantfence.pc.in ${made}/grantfence.pc @ONLY)
+configure_file(packaging/grantfence-stage.pc.in ${made}/grantfence-stage.pc @ONLY)
 write_basic_package_version_file(${made}/GrantfenceConfigVersion.cmake
                                  COMPATIBILITY SameMajorVersion)
 
@@ -16,7 +17,7 @@ install(DIRECTORY ${GF_HOME}/ DESTINATION lib/grantfence
         REGEX "/[^./]+$" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                                      WORLD_READ WORLD_EXECUTE)
 install(FILES harness/include/grantfence.h DESTINATION include)
-install(FILES ${made}/grantfence.pc DESTINATION lib/pkgconfig)
+install(FILES ${made}/grantfence.pc ${made}/grantfence-stage.pc DESTINATION lib/pkgconfig)
 install(FILES packaging/GrantfenceConfig.cmake ${made}/GrantfenceConfigVersion.cmake
               cmake/GrantfenceTarget.cmake DESTINATION lib/cmake/Grantfence)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)

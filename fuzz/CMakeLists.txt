@@ -25,3 +25,7 @@ target_link_options(afl-mutator PRIVATE -Wl,--exclude-libs,ALL)
 set_target_properties(afl-relay afl-mutator PROPERTIES
   PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${GF_HOME} LIBRARY_OUTPUT_DIRECTORY ${GF_HOME})
 add_dependencies(gf_fuzz afl-relay afl-mutator)
+
+# scripts/ci/build-fuzzer links these with a target. Here they are only held to our warnings.
+add_library(gf_standalone OBJECT standalone/entry.c standalone/fresh.c)
+target_link_libraries(gf_standalone PRIVATE gf_base)

@@ -53,6 +53,8 @@ static bool read_document(gf_baseline *baseline, const json_t *document, gf_erro
     if (format > FORMAT_VERSION)
         return gf_fail(error, "it has format %lld, and this grantfence reads %d; upgrade it",
                        format, FORMAT_VERSION);
+    if (json_object_get(document, "format") != NULL && format != FORMAT_VERSION)
+        return gf_fail(error, "\"format\" must be %d, with no quotes and no point", FORMAT_VERSION);
     if (format != FORMAT_VERSION || json_object_get(document, "stats") != NULL)
         return gf_fail(error, "not a baseline; name a new file and add --update-baseline");
     if (!gf_json_check(document, file_fields, error) ||

@@ -1,6 +1,7 @@
 /* A libFuzzer target with the adapter linked in, for ClusterFuzzLite and OSS-Fuzz. Inputs run in
  * this process, for coverage. One that breaks a rule is a crash only if it does so in a fresh
  * process too, so that every crash file replays by itself. */
+#undef NDEBUG /* or assert.h would not declare __assert_fail() */
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,7 +72,7 @@ static bool start(gf_error *error)
     for (const char *const *constant = gf_standalone_constants; *constant != NULL; constant++)
         gf_strings_add(&job.facts.constants, *constant);
     job.lab.facts = &job.facts;
-    job.proposer = (gf_proposer){policy, &job.facts.constants};
+    job.proposer = (gf_proposer){policy, .constants = &job.facts.constants};
     job.binding.target = &gf_adapter;
     job.tape = gf_alloc(1, sizeof *job.tape);
     job.executor = gf_executor_new(&job.binding, policy, job.scratch, job.tape);

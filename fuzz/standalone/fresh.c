@@ -98,7 +98,7 @@ gf_worker *gf_fresh_open(const gf_policy *policy, const char *scratch, gf_error 
     if (server == 0)
         serve(policy, scratch, shared, links[1]);
     gf_worker *worker = gf_alloc(1, sizeof *worker);
-    *worker = (gf_worker){shared, links[0]};
+    *worker = (gf_worker){shared, .link = links[0]};
     return worker;
 }
 

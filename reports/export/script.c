@@ -15,7 +15,7 @@ typedef struct sighting {
 
 static gf_claim *claim(gf_script *script, gf_claim_kind kind, size_t step, size_t ask)
 {
-    GF_PUSH(&script->claims, (gf_claim){kind, step, ask});
+    GF_PUSH(&script->claims, (gf_claim){kind, step, .ask = ask});
     return &script->claims.items[script->claims.count - 1];
 }
 
@@ -180,7 +180,7 @@ static void resume_all(gf_scenario *scenario)
             waiting = waiting && scenario->steps.items[j].session != step.session;
         if (waiting)
             gf_scenario_insert(scenario, scenario->steps.count,
-                               &(gf_step){GF_STEP_RESUME, step.session, step.thread});
+                               &(gf_step){GF_STEP_RESUME, step.session, .thread = step.thread});
     }
 }
 
@@ -249,7 +249,7 @@ static sighting *watch_run(gf_lab *lab, gf_script *script)
 
 bool gf_script_make(gf_lab *lab, const gf_scenario *scenario, gf_script *script, gf_error *error)
 {
-    *script = (gf_script){lab->facts->policy, gf_scenario_copy(scenario)};
+    *script = (gf_script){lab->facts->policy, .scenario = gf_scenario_copy(scenario)};
     if (scenario->steps.count == 0)
         return gf_fail(error, "it has no step that this target can take");
     resume_all(&script->scenario);

@@ -1,0 +1,183 @@
+"""An exported test must fail on the faulty gateway and pass on the correct one."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+def execute(grant, *requests, **more):
+    return {"do": "execute", "grant": grant, "transport": "socket", "requests": requests} | more
+
+
+def settings(profile, **more):
+    return {"do": "settings", "profile": profile} | more
+
+
+def resolve(*names, **more):
+    return {"do": "resolve", "grant": names} | more
+
+
+B = {"session": "B", "thread": 2}
+PROFILES = {"launch": {}, "p1": {"backend": "docker"}, "p2": {"backend": "ssh"}}
+ODD = {"undeclared": "??/ */ \"'\\\\ \\xff\\x00 \\xc3\\xa9"}
+# For each fault that both bundled gateways have, steps that show it.
+SHOWS = {
+    "empty-grant": [execute([], "terminal", ODD)],
+    "wide-hint": [{"do": "offer", "grant": []}],
+    "global-names": [
+        resolve("read_file"),
+        resolve("terminal", **B),
+        execute("session", "terminal"),
+    ],
+    "empty-token": [
+        execute(["terminal"], {"tool": "terminal", "token": "empty"}, empty_token=True)
+    ],
+    "budget-off-by-one": [execute(["terminal"], {"tool": "terminal", "times": 9})],
+    "blocked-argument": [
+        execute(["terminal"], {"tool": "terminal", "blocked": ["pty"]}, transport=transport)
+        for transport in ("socket", "file")
+    ],
+    "non-object-request": [execute(["terminal"], {"raw": "[]"}, "terminal")],
+    "reply-failure-replay": [
+        execute(["terminal"], {"tool": "terminal", "inject": "reply_fails"}, transport="file")
+    ],
+    "no-restore": [
+        resolve("read_file", "terminal"),
+        execute(["read_file"], "read_file", do="delegate", child_fails=True),
+        execute("session", "terminal"),
+    ],
+    "one-shot-bridge": [settings("p1"), settings("p2", **B)],
+}
+
+
+def export(grantfence, target, steps, output):
+    profiles = {"profiles": PROFILES} if steps[0]["do"] == "settings" else {}
+    scenario = grantfence.scenario("scenario.json", *steps, **profiles)
+    return grantfence("export", target, scenario, "-o", output).stdout
+
+
+def run(*words, **options):
+    return subprocess.run(words, capture_output=True, text=True, timeout=100, **options)
+
+
+def play(grantfence, name="test_it.py"):
+    return run(sys.executable, "-B", name, cwd=grantfence.folder)
+
+
+@pytest.mark.parametrize("fault", SHOWS)
+def test_a_python_test_tells_the_fault_from_its_fix(grantfence, fault):
+    assert "fails" in export(grantfence, f"pygateway:{fault}", SHOWS[fault], "test_it.py")
+    assert "AssertionError" in play(grantfence).stderr
+    grantfence.edit("test_it.py", f', "{fault}"', "")
+    assert (done := play(grantfence)).returncode == 0, done.stderr
+
+
+def build(grantfence):
+    home = grantfence.build / "lib/grantfence"
+    flags = [f"-I{home}/include", f"-L{home}", f"-Wl,-rpath,{home}", "-lgrantfence-stage"]
+    strict = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
+    done = run("clang", *strict, "test_it.c", *flags, "-lcmocka", cwd=grantfence.folder)
+    assert done.returncode == 0, done.stderr
+    return grantfence.folder / "a.out"
+
+
+C_SHOWS = SHOWS | {
+    "shared-session-id": [resolve("terminal"), resolve(**B), execute("session", "terminal")],
+    "long-name-overflow": [execute(["terminal"], {"undeclared": "x" * 5000})],
+}
+
+
+@pytest.mark.parametrize("fault", C_SHOWS)
+def test_a_c_test_tells_the_fault_from_its_fix(grantfence, fault):
+    assert "fails" in export(grantfence, f"gateway:{fault}", C_SHOWS[fault], "test_it.c")
+    program = build(grantfence)
+    assert run(program).returncode == 1
+    assert (done := run(program, "gateway")).returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", ["disjoint-sessions", "narrow-grants"])
+def test_a_passing_scenario_guards_a_moved_project_and_leaves_nothing(grantfence, name):
+    grantfence.copy_gateway("old")
+    scenario = grantfence.repository / f"corpus/scenarios/{name}.json"
+    words = ("export", "old/adapter.py", scenario, "-o", "old/tests/test_it.py")
+    assert "passes" in grantfence(*words).stdout
+    grantfence.write("old/tests/__init__.py", "")
+    project = (grantfence.folder / "old").rename(grantfence.folder / "new")
+    scratch = grantfence.folder / "scratch"
+    scratch.mkdir()
+    assert str(grantfence.build) not in (project / "tests/test_it.py").read_text()
+    command = (sys.executable, "-m", "pytest", "-q", project / "tests")
+    assert (done := run(*command, env={"TMPDIR": scratch})).returncode == 0, done.stdout
+    assert os.listdir(scratch) == []
+
+    faults = grantfence.repository / "targets/pygateway/faults"
+    fault = "global-names" if name == "disjoint-sessions" else "wide-hint"
+    shutil.copy(faults / f"{fault}.py", project / "fault.py")
+    grantfence.edit("new/adapter.py", "\nHERE =", "import fault\nHERE =")
+    assert "AssertionError" in play(grantfence, "new/tests/test_it.py").stderr
+
+
+def test_a_test_of_refusals_fails_once_no_handler_is_reached(grantfence):
+    grantfence.copy_gateway()
+    export(grantfence, "adapter.py", SHOWS["empty-grant"], "test_it.py")
+    grantfence.edit("adapter.py", "gf.record_call))", "lambda *_: '{}'))")
+    assert "assert step2.ran == [" in play(grantfence).stderr
+
+
+RACY = """
+import threading
+import grantfence as gf
+
+lock, names = threading.Lock(), None
+
+def allowed(grant):
+    global names
+    if True:
+        names = grant
+        return names
+
+class Adapter:
+    policy = {"tools": ["read_file", "terminal"]}
+
+    def execute(self, session, execution):
+        tools = allowed(execution.grant.names)
+        gf.client_direct(execution, lambda tool, args: tool in tools and gf.record_call(tool, args))
+"""
+PAUSE = {"file": "adapter.py", "function": "allowed", "text": "return names", "hit": 1}
+RACE = [
+    execute(["read_file"], "terminal", transport="direct", pause=PAUSE),
+    execute(["terminal"], "terminal", transport="direct", **B),
+    {"do": "resume"},
+]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("def allowed", "\n" * 50 + "def allowed", 1),
+        ("if True:", "with lock:", 0),
+        ("return names", "return grant", 0),
+    ],
+    ids=["moved", "locked", "gone"],
+)
+def test_a_preemption_is_a_hand_off_that_a_fix_may_block_or_remove(grantfence, old, new, status):
+    grantfence.write("adapter.py", RACY)
+    export(grantfence, "adapter.py", RACE, "test_it.py")
+    grantfence.edit("adapter.py", old, new)
+    grantfence.edit("grantfence_helpers/grantfence_turns.py", "SECONDS = 5", "SECONDS = 500")
+    assert (done := play(grantfence)).returncode == status, done.stderr
+    assert status == 0 or "assert step1.ran == []" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [("adapter.py", "export did not write it"), ("test_it.c", "must end in .py")],
+)
+def test_a_wrong_output_is_refused(grantfence, output, message):
+    adapter = grantfence.write("adapter.py", RACY)
+    scenario = grantfence.scenario("a.json", *RACE)
+    assert message in grantfence("export", adapter, scenario, "-o", output, status=2).stderr
+    assert adapter.read_text() == RACY and not (grantfence.folder / "test_it.c").exists()
