@@ -114,8 +114,15 @@ class Steps:
         found = {name: getattr(adapter, name, None) for name in native.STEPS.split()}
         self.steps: dict[str, Callable[..., Any]] = {n: f for n, f in found.items() if f}
         for name, step in self.steps.items():
-            if not callable(step) or inspect.iscoroutinefunction(step):
-                raise gf.AdapterError(f"{path}: the step `{name}` must be a plain method")
+            if not callable(step):
+                raise gf.AdapterError(f"{path}: the step `{name}` must be a method")
+        self.is_async = any(map(inspect.iscoroutinefunction, self.steps.values()))
+        if self.is_async:
+            from grantfence_async import Synchronous  # Only now: asyncio makes each fork dearer.
+
+            runner = Synchronous(adapter)
+            names = {*self.steps, "open_session", "close_session"}
+            self.steps = {name: getattr(runner, name) for name in names}
 
     def plain(self, name: str, *arguments: object) -> object:
         if arguments and arguments[0] is BROKEN:
@@ -207,13 +214,15 @@ def load_adapter(path: str, arguments: list[str]) -> Any:
     return adapter
 
 
-def policy_text(adapter: Any, path: str) -> bytes:
+def policy_text(adapter: Any, path: str, *, is_async: bool) -> bytes:
     def as_list(value: object) -> list[Any]:
         if isinstance(value, set | frozenset):
             return sorted(value)
         raise gf.AdapterError(f"{path}: the policy holds {value!r}, which JSON cannot express")
 
-    return json.dumps(adapter.policy, default=as_list).encode()
+    # An async session is a task: which of our threads waits for it makes no difference.
+    tasks = {"threads": {"reused": False, "sessions_move": False}} if is_async else {}
+    return json.dumps(adapter.policy | tasks, default=as_list).encode()
 
 
 def make_watch(adapter: Any, path: str) -> Watch:
@@ -252,7 +261,7 @@ def main(path: str, *arguments: str) -> int:
         adapter = load_adapter(path, list(arguments))
         watch = make_watch(adapter, path)
         steps = Steps(adapter, path, watch, harness)
-        policy, facts = policy_text(adapter, path), facts_text(watch)
+        policy, facts = policy_text(adapter, path, is_async=steps.is_async), facts_text(watch)
         watch.begin()
     except gf.AdapterError as error:
         native.refuse(to_c(error))

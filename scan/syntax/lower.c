@@ -165,10 +165,8 @@ void gf_lower_comment(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 void gf_lower_label(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 {
     (void)kind;
-    /* After a syntax error, a field's name can turn up at the top of a file. */
-    if (lowering->nodes.items[slot.parent].kind != GF_MODULE)
-        lowering->nodes.items[slot.parent].name =
-            gf_lexicon_intern(lowering->names, gf_lower_text(lowering, gf_lower_here(lowering)));
+    lowering->nodes.items[slot.parent].name =
+        gf_lexicon_intern(lowering->names, gf_lower_text(lowering, gf_lower_here(lowering)));
 }
 
 void gf_lower_content(gf_lowering *lowering, gf_slot slot, gf_kind kind)
@@ -236,6 +234,8 @@ bool gf_lower(const gf_dialect *dialect, gf_lexicon *names, gf_bytes source, TSN
         free(lowering.nodes.items);
         return false;
     }
+    /* After a syntax error, a field's name or a string's text can turn up at the top of a file. */
+    lowering.nodes.items[0].name = NULL;
     measure(lowering.nodes.items, lowering.nodes.count);
     syntax->nodes = gf_resize(lowering.nodes.items, lowering.nodes.count, sizeof(gf_node));
     syntax->error_line = ts_node_has_error(root) ? first_error_line(root) : 0;
