@@ -87,7 +87,9 @@ def compare(source: Path, scratch: Path, runs: int) -> dict[str, Cost]:
     report = subprocess.run([*SCAN, str(folder)], stdout=subprocess.PIPE, check=False).stdout
     scanned = json.loads(report)["stats"]["files"]
     if scanned != len(files):
-        sys.exit(f"the scanner read {scanned} of {len(files)} files, so the times would not compare")
+        sys.exit(
+            f"the scanner read {scanned} of {len(files)} files, so the times would not compare"
+        )
     lines = sum(path.read_bytes().count(b"\n") for path in files)
     print(f"{source}: {len(files)} files, {lines} lines, {len(os.sched_getaffinity(0))} cores")
     for number in range(10):

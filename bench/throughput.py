@@ -1,0 +1,93 @@
+"""Requests a second on the C gateway beside a bare libFuzzer loop, and two jobs against one."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from peers import measure
+
+GATEWAY = measure.ROOT / "targets" / "gateway"
+REQUEST = '{"tool": "%s", "args": {"path": "notes-1.txt"}, "token": "secret", "seq": 1}'
+BARE_RUNS = 200_000
+LEAST_SHARE = 1 / 2
+LEAST_GAIN = 1.7
+
+
+def build_with_only(transport: str, folder: Path) -> Path:
+    """The correct gateway, with a policy that declares one transport."""
+    policy = (GATEWAY / "policy.h").read_text().replace('["socket", "file"]', f'["{transport}"]')
+    source = folder / f"{transport}.c"
+    source.write_text(f'{policy}\nconst char gateway_policy[] = GATEWAY_POLICY("false");\n')
+    sources = [source, GATEWAY / "adapter.c", *GATEWAY.glob("src/*.c")]
+    words = ["cc", "-o", folder / transport, *sources, "-D_GNU_SOURCE", "-ljansson"]
+    subprocess.run([measure.GRANTFENCE, *map(str, words)], check=True, stdout=sys.stderr)
+    return folder / transport
+
+
+def bare_rate(transport: str, seed: int, folder: Path) -> float:
+    with tempfile.TemporaryDirectory(dir=folder) as corpus:
+        for tool in ("read_file", "write_file"):
+            Path(corpus, tool).write_text(REQUEST % tool)
+        words = [corpus, f"-seed={seed}", f"-runs={BARE_RUNS}", "-detect_leaks=0"]
+        variables = {"RPC_FOLDER": "."} if transport == "file" else {}
+        run = measure.run(
+            measure.BUILD / "bench" / "bare-peer", *words, limit=300, variables=variables
+        )
+    if run.status != 0:
+        raise SystemExit(f"the bare loop ended with status {run.status}")
+    return BARE_RUNS / run.cpu
+
+
+def our_rates(target: Path, seed: int, seconds: float) -> tuple[float, float]:
+    """Requests a processor second within a batch, and the milliseconds of a run in a new process."""
+    run = measure.fuzz(target, seed, seconds)
+    phase = run.phase
+    batched = (phase["seconds"] - phase["reset_seconds"]) / run.wall
+    return phase["requests"] / (run.cpu * batched), 1000 * phase["reset_seconds"] / phase["resets"]
+
+
+def main() -> int:
+    options = measure.options(__doc__, 5, "the length of each campaign")
+    targets = []
+    print("Median requests a processor second\n")
+    measure.header("transport", "grantfence", "bare libFuzzer", "a reset, ms")
+    with tempfile.TemporaryDirectory() as name:
+        for transport in ("socket", "file"):
+            target = build_with_only(transport, Path(name))
+            runs = [
+                (*our_rates(target, seed, options.seconds), bare_rate(transport, seed, Path(name)))
+                for seed in options.seeds
+            ]
+            ours, reset, bare = map(statistics.median, zip(*runs, strict=True))
+            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}", f"{reset:.1f}")
+            claim = (
+                f"{transport}: {ours / bare:.2f} of the bare loop's rate, of at least {LEAST_SHARE}"
+            )
+            targets.append((claim, ours / bare >= LEAST_SHARE))
+
+    print("\nMedian scenarios a second\n")
+    measure.header("engine", "one job", "two jobs")
+    for engine in ("libfuzzer", "afl"):
+        phases = [
+            [
+                measure.fuzz(
+                    "gateway", seed, options.seconds, "--engine", engine, "--jobs", jobs
+                ).phase
+                for jobs in (1, 2)
+            ]
+            for seed in options.seeds
+        ]
+        one, two = (
+            statistics.median(phase["scenarios"] / phase["seconds"] for phase in column)
+            for column in zip(*phases, strict=True)
+        )
+        measure.row(engine, f"{one:,.0f}", f"{two:,.0f}")
+        claim = f"{engine}: two jobs run {two / one:.2f} times as many, of at least {LEAST_GAIN}"
+        targets.append((claim, two / one >= LEAST_GAIN))
+    return measure.conclude(targets)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
