@@ -200,6 +200,7 @@ def cache_bytecode(folder: str) -> None:
 
 
 def load_adapter(path: str, arguments: list[str]) -> Any:
+    sys.path.append(sys.path[0])  # Our own modules come last, where they hide none of the target's.
     sys.path[0] = os.path.dirname(path)
     spec = importlib.util.spec_from_file_location("grantfence_adapter", path)
     if spec is None or spec.loader is None or not os.path.isfile(path):
