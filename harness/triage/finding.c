@@ -80,6 +80,22 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
     gf_alarms_clear(&alarms);
 }
 
+/* Shrinking prefers the more general grant, but the empty one is what a maintainer looks for. */
+static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
+{
+    const gf_step *step = gf_case_step(subject);
+    gf_property rule = gf_case_rule(subject);
+    if ((rule != GF_GRANT_WIDENED && rule != GF_ADVERTISED_UNGRANTED) ||
+        subject->violation.granted_something || step->grant.kind != GF_GRANT_LIST)
+        return;
+    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
+    gf_step emptied = *step;
+    emptied.grant.names.count = 0;
+    if (gf_case_try_step(&trial, subject->violation.step, emptied))
+        replace(&finding->message, gf_format("%s; an empty grant does the same", finding->message));
+    gf_case_clear(&trial);
+}
+
 gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
 {
     const gf_rule *rule = gf_rule_at(gf_case_rule(subject));
@@ -95,6 +111,8 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
     gf_text class = {0};
     gf_cause cause = {0};
     gf_text_add(&class, kind);
+    if (observer != NULL)
+        mention_empty_grant(subject, finding);
     if (observer != NULL && subject->violation.symptom >= GF_SYMPTOM_RACE)
         describe_ending(subject, finding, &class);
     else if (observer != NULL)

@@ -34,7 +34,7 @@ static void add_own_grant(gf_text *text, const gf_case *subject)
     gf_words_grant(text, grant);
     if (grant->kind == GF_GRANT_LIST && grant->names.count > 0 &&
         !subject->violation.granted_something)
-        gf_text_add(text, ", which allows nothing in the sandbox");
+        gf_text_add(text, ", which lies outside the ceiling");
 }
 
 static void add_why(gf_text *text, const gf_case *subject)

@@ -5,7 +5,7 @@
 #include "harness/triage/name.h"
 #include "harness/triage/shrink.h"
 
-enum { MOST_RUNS = 60, MOST_SLOW_RUNS = 4 };
+enum { MOST_RUNS = 40, MOST_SLOW_RUNS = 4, SMALLEST_CUT = 16, READABLE = 200 };
 
 /* As a change of class would make it another finding, such a change is taken back. */
 static bool keep_class(gf_case *subject, gf_case *trial, bool failed)
@@ -26,16 +26,21 @@ static gf_bytes *bytes_of(gf_ask *ask)
     return ask->raw.data != NULL ? &ask->raw : &ask->tool;
 }
 
-static bool try_cut(gf_case *subject, size_t index, size_t number, size_t start, size_t size)
+static bool try_bytes(gf_case *subject, size_t index, size_t number, gf_bytes bytes)
 {
     gf_ask ask = subject->scenario.steps.items[index].asks[number];
-    gf_bytes *bytes = bytes_of(&ask);
-    gf_text shorter = {0};
-    gf_text_append(&shorter, bytes->data, start);
-    gf_text_append(&shorter, bytes->data + start + size, bytes->size - start - size);
-    *bytes = gf_text_bytes(&shorter);
+    *bytes_of(&ask) = bytes;
     gf_case trial = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
-    bool kept = keep_class(subject, &trial, gf_case_try_ask(&trial, index, number, ask));
+    return keep_class(subject, &trial, gf_case_try_ask(&trial, index, number, ask));
+}
+
+static bool try_cut(gf_case *subject, size_t index, size_t number, size_t start, size_t size)
+{
+    gf_bytes bytes = *bytes_of(&subject->scenario.steps.items[index].asks[number]);
+    gf_text shorter = {0};
+    gf_text_append(&shorter, bytes.data, start);
+    gf_text_append(&shorter, bytes.data + start + size, bytes.size - start - size);
+    bool kept = try_bytes(subject, index, number, gf_text_bytes(&shorter));
     gf_text_clear(&shorter);
     return kept;
 }
@@ -50,11 +55,18 @@ static size_t size_at(const gf_case *subject, size_t index, size_t number)
     return declared ? 0 : bytes_of(ask)->size;
 }
 
-/* Stops at pieces of a few bytes: what is left of a request should still look like one. */
+/* Only what is too long to read is cut, since a cut request no longer looks like one. */
 static void shorten(gf_case *subject, size_t index, size_t number, unsigned *runs)
 {
-    for (size_t size = size_at(subject, index, number) / 2; size >= 16; size /= 2)
-        for (size_t start = 0; start + size < size_at(subject, index, number) && *runs > 0; --*runs)
+    static const char *const simplest[] = {"[]", "null", "{"};
+    bool raw = subject->scenario.steps.items[index].asks[number].raw.data != NULL;
+    for (size_t i = 0; raw && i < GF_COUNT(simplest); i++)
+        if (try_bytes(subject, index, number, gf_bytes_of(simplest[i])))
+            return;
+    for (size_t size = size_at(subject, index, number) / 2; size >= SMALLEST_CUT; size /= 2)
+        for (size_t start = 0; size_at(subject, index, number) > (raw ? READABLE : SMALLEST_CUT) &&
+                               start + size < size_at(subject, index, number) && *runs > 0;
+             --*runs)
             start += try_cut(subject, index, number, start, size) ? 0 : size;
 }
 
