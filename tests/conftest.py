@@ -53,6 +53,12 @@ class Grantfence:
         path.write_text(text)
         return path
 
+    def coverage(self, target, corpus):
+        """What the inputs in a corpus reach. A search takes them before it makes any of its own."""
+        inputs = len(list((self.folder / corpus / "queue").iterdir()))
+        words = (target, "--corpus", corpus, "--runs", inputs, "--seed", 1)
+        return self.report("fuzz", *words, status=None)["coverage"]["reached"]
+
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()
         assert old in text

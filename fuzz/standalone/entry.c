@@ -144,6 +144,7 @@ static void confirm(const gf_scenario *scenario)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     gf_scenario scenario = {0};
+    states[0] = 1; /* libFuzzer gives up if its first input reaches nothing */
     if (gf_input_read((gf_bytes){(const char *)data, size}, job.facts.policy, &scenario) &&
         is_suspect(&scenario))
         confirm(&scenario);
