@@ -134,6 +134,10 @@ bool gf_case_confirm(gf_case *subject)
     const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, run);
     gf_lab_judge(subject->lab, &subject->scenario, trace, &(gf_ruling){.verdict = &verdict});
     bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
+    /* With the longer limit, a step that runs away may get as far as a cap or its stack's end. */
+    for (size_t i = 0; subject->violation.symptom == GF_SYMPTOM_TIMEOUT && i < verdict.count; i++)
+        confirmed |= verdict.items[i].symptom == GF_SYMPTOM_CRASH &&
+                     verdict.items[i].step == subject->violation.step;
     gf_verdict_clear(&verdict);
     return confirmed;
 }

@@ -2,12 +2,13 @@
 #include <poll.h>
 #include <string.h>
 
+#include "harness/contain/processes.h"
 #include "harness/support/clock.h"
 #include "harness/worker/handle.h"
 #include "harness/worker/processor.h"
 #include "harness/worker/watchdog.h"
 
-enum { TICK_MS = 10, STACKS_TICKS = 300 };
+enum { TICK_MS = 10, STACKS_TICKS = 300, SWELLING_MS = 100, SWELLING_BYTES = 1 << 20 };
 #define HANG_SECONDS 1.5
 #define CONFIRMING_HANG_SECONDS 5.0
 
@@ -91,14 +92,26 @@ static void read_trace(gf_worker *worker, const gf_scenario *scenario, outcome r
     worker->trace.counter_count = worker->facts.counter_count;
 }
 
+/* Where memory comes slowly, a step that allocates without end meets the time limit first. */
+static bool is_swelling(const gf_worker *worker)
+{
+    size_t before = gf_process_resident("/proc", worker->channel->pid);
+    poll(NULL, 0, SWELLING_MS);
+    return gf_process_resident("/proc", worker->channel->pid) > before + SWELLING_BYTES;
+}
+
 static void end_hang(gf_worker *worker, const gf_run *run)
 {
     gf_text stacks = {0};
-    if (run->confirming) {
+    bool swelling = is_swelling(worker);
+    if (run->confirming || run->fresh) {
         end_runner(worker, GF_ABORT, run->deadline);
         gf_log_take(worker, &stacks);
     }
     gf_ending_timeout(worker, hang_limit(run), gf_text_bytes(&stacks));
+    if (swelling)
+        gf_text_add(&worker->summary, ", and its memory kept growing");
+    worker->trace.summary = worker->summary.data;
     gf_text_clear(&stacks);
 }
 

@@ -1,6 +1,8 @@
 """Targets that misbehave are contained and reported, and leave nothing behind."""
 
+import functools
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,8 @@ import pytest
 # Each misdeed has an end of its own, in case the guard against it has none.
 GATEWAY = """
 import os, signal, socket, time
+
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 def write(path):
     open(path, "w").close()
@@ -28,7 +32,6 @@ def allocate(_):
     time.sleep(60)
 
 def ignore_sigterm(_):
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     os.fork()
     time.sleep(60)
     os._exit(0)
@@ -43,6 +46,7 @@ class Adapter:
     policy = {"tools": ["tool"], "watch": ["gateway.py"]}
 
     def __init__(self, word):
+        assert os.fsencode(__file__) in Path("/proc/self/cmdline").read_bytes()  # for survivors()
         self.when, misdeed, self.argument = word.split(",")
         self.misdeed = getattr(gateway, misdeed)
         Path(__file__).with_name("notes").joinpath("home").write_text(os.environ["HOME"])
@@ -69,21 +73,33 @@ def survivors(folder):
     return found
 
 
-@pytest.fixture
-def replay(grantfence):
+def run_unruly(grantfence, word, *options, status):
     grantfence.write("gateway.py", GATEWAY)
     grantfence.write("adapter.py", ADAPTER)
     grantfence.write("scenario.json", SCENARIO)
     home = grantfence.write("notes/home", "")
+    words = [f"adapter.py:{word}", "scenario.json", "--allow-write", "notes", *options]
+    report = grantfence.report("replay", *words, status=status)
+    assert survivors(grantfence.folder) == []
+    assert not Path(home.read_text()).parent.exists()
+    return report
 
-    def replay(word, *options, status):
-        words = [f"adapter.py:{word}", "scenario.json", "--allow-write", "notes", *options]
-        report = grantfence.report("replay", *words, status=status)
-        assert survivors(grantfence.folder) == []
-        assert not Path(home.read_text()).parent.exists()
-        return report
 
-    return replay
+@pytest.fixture
+def replay(grantfence):
+    return functools.partial(run_unruly, grantfence)
+
+
+@pytest.fixture(scope="module")
+def slow_reports(shared_grantfence):
+    """These wait for time limits, so they do it together."""
+
+    def run(name):
+        grantfence = type(shared_grantfence)(shared_grantfence.folder / name)
+        return run_unruly(grantfence, f"later,{name},", status=1)
+
+    with ThreadPoolExecutor() as pool:
+        return {name: pool.submit(run, name) for name in ("allocate", "ignore_sigterm")}
 
 
 def only_finding(report, rule):
@@ -124,12 +140,14 @@ def test_many_children(replay):
     assert "64 processes" in only_finding(replay("later,fork,", status=1), "crash")["message"]
 
 
-def test_endless_allocation(replay):
-    assert "memory" in only_finding(replay("later,allocate,", status=1), "crash")["message"]
+def test_endless_allocation(slow_reports):
+    (finding,) = slow_reports["allocate"].result()["findings"]  # by the cap, or the time limit
+    assert "memory" in finding["message"]
 
 
-def test_a_hang_that_ignores_sigterm(replay):
-    assert "ignore_sigterm" in only_finding(replay("later,ignore_sigterm,", status=1), "timeout")["detail"]
+def test_a_hang_that_ignores_sigterm(slow_reports):
+    finding = only_finding(slow_reports["ignore_sigterm"].result(), "timeout")
+    assert "in ignore_sigterm" in finding["detail"]
 
 
 def test_many_children_while_loading(replay):
