@@ -1,4 +1,4 @@
-"""Times each fault of the C gateway from an empty corpus, on both engines and on plain libFuzzer."""
+"""Times each fault of the C gateway from an empty corpus, on our engines and plain libFuzzer."""
 
 import statistics
 import sys

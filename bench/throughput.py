@@ -41,7 +41,7 @@ def bare_rate(transport: str, seed: int, folder: Path) -> float:
 
 
 def our_rates(target: Path, seed: int, seconds: float) -> tuple[float, float]:
-    """Requests a processor second within a batch, and the milliseconds of a run in a new process."""
+    """Requests a processor second within a batch, and milliseconds for a reset."""
     run = measure.fuzz(target, seed, seconds)
     phase = run.phase
     batched = (phase["seconds"] - phase["reset_seconds"]) / run.wall

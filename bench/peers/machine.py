@@ -11,11 +11,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+import grantfence as gf
 import hypothesis
 from hypothesis import stateful
 from hypothesis import strategies as st
-
-import grantfence as gf
 from peers import model
 
 STEPS = 8  # in an example; Hypothesis's own 50 finds and shrinks more slowly here

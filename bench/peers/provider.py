@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import atheris
-
 import grantfence as gf
 from peers import model
 
