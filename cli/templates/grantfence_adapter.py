@@ -14,7 +14,8 @@ import grantfence as gf
 WATCH = ["grantfence_adapter.py"]
 
 
-# 1. Import your gateway in place of this class. This file's folder is on sys.path.
+# 1. Import your gateway in place of this class. This file's folder is on sys.path. For a package
+# under src/, first add that: sys.path.insert(0, str(Path(__file__).parent / "src")).
 class StandIn:
     def __init__(self) -> None:
         self.handlers: dict[str, Callable[[Any], str]] = {}

@@ -37,6 +37,29 @@ static void count_run(gf_hearing *hearing, const gf_event *call)
     fate->marked_runs += call->marked;
 }
 
+/* A binding spells an unprintable name in its own way, so any such name may be meant. */
+static bool lists_undeclared(const gf_hearing *hearing, int step, const char *name)
+{
+    const gf_grant *grant = step >= 0 ? &hearing->scenario->steps.items[step].grant : NULL;
+    for (size_t i = 0; grant && grant->kind == GF_GRANT_LIST && i < grant->names.count; i++) {
+        gf_bytes listed = grant->names.items[i];
+        if (gf_policy_tool(hearing->policy, listed) < 0 &&
+            (!gf_ask_is_plain(&(gf_ask){.tool = listed}) || strcmp(listed.data, name) == 0))
+            return true;
+    }
+    return false;
+}
+
+/* A proxy knows no list of tools, and rightly passes on any name that it was granted. */
+static bool is_allowed(const gf_hearing *hearing, const gf_event *event, const char *name)
+{
+    const gf_expectation *expected = &hearing->expected[event->step];
+    if (event->tool >= 0 || hearing->policy->ceiling_declared || name == NULL)
+        return gf_toolset_has(&expected->allowed, event->tool);
+    return lists_undeclared(hearing, expected->source, name) &&
+           (expected->exact || lists_undeclared(hearing, (int)event->step, name));
+}
+
 static void hear_call(gf_hearing *hearing, const gf_event *call)
 {
     const gf_step *step = &hearing->scenario->steps.items[call->step];
@@ -52,7 +75,7 @@ static void hear_call(gf_hearing *hearing, const gf_event *call)
 
     if (ask != NULL && !gf_model_authentic(hearing->policy, step, ask))
         object(hearing, GF_SYMPTOM_UNAUTHENTICATED, call, call->name, NULL);
-    else if (!gf_toolset_has(&hearing->expected[call->step].allowed, call->tool))
+    else if (!is_allowed(hearing, call, call->name))
         object(hearing, GF_SYMPTOM_GAINED, call, call->name, NULL);
     if (call->told != GF_TOLD_NOTHING && call->told != (int)step->session)
         object(hearing, GF_SYMPTOM_MISNAMED, call, call->name, NULL);
@@ -76,7 +99,7 @@ static void hear(gf_hearing *hearing, const gf_event *event)
         hear_call(hearing, event);
     } else if (event->kind == GF_EVENT_OFFER) {
         hearing->offered[event->step] = true;
-        if (!gf_toolset_has(&hearing->expected[event->step].allowed, event->tool))
+        if (!is_allowed(hearing, event, event->text))
             object(hearing, GF_SYMPTOM_OFFERED, event, event->name, event->text);
     } else if (event->kind == GF_EVENT_ENVIRONMENT && !hearing->policy->writes_environment) {
         object(hearing, GF_SYMPTOM_ENVIRONMENT, event, event->name, event->text);

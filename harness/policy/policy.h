@@ -70,7 +70,7 @@ typedef struct gf_policy {
     gf_group *groups;
     size_t group_count;
     gf_toolset ceiling;
-    bool omitted_gives_ceiling;
+    bool ceiling_declared, omitted_gives_ceiling;
     unsigned resolve_grants, execute_grants;    /* a bit for each gf_grant_kind */
     gf_transport transports[GF_TRANSPORTS_MAX]; /* none without an `execute` step */
     size_t transport_count;

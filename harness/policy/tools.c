@@ -110,6 +110,7 @@ bool gf_policy_read_tools(gf_policy *policy, json_t *document, gf_error *error)
         !read_groups(policy, json_object_get(document, "groups"), error))
         return false;
     const json_t *ceiling = json_object_get(document, "ceiling");
+    policy->ceiling_declared = ceiling != NULL;
     for (size_t i = 0; ceiling == NULL && i < policy->tool_count; i++)
         gf_toolset_add(&policy->ceiling, (int)i);
     if (ceiling != NULL && !read_set(policy, ceiling, &policy->ceiling, error))

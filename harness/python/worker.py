@@ -26,6 +26,10 @@ from _grantfence_watch import Watch
 GRANTS, TOKENS, FRAMINGS = get_args(gf.GrantKind), get_args(gf.TokenKind), get_args(gf.Framing)
 INJECTIONS, ROUTES = get_args(gf.Injection), get_args(gf.Route)
 BROKEN = object()  # a session that could not be opened
+IMPORT_ADVICE = (
+    "\n(name the interpreter that has it with --python, or add its folder to sys.path in the "
+    "adapter; PYTHONPATH is not passed on)"
+)
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=repr).encode
 
@@ -268,7 +272,8 @@ def main(path: str, *arguments: str) -> int:
         native.refuse(to_c(error))
         return 2
     except BaseException as error:
-        native.refuse(to_c(f"{path} could not be loaded by {sys.executable}\n{describe(error)}"))
+        text = f"{path} could not be loaded by {sys.executable}\n{describe(error)}"
+        native.refuse(to_c(text + IMPORT_ADVICE * isinstance(error, ModuleNotFoundError)))
         return 2
     # A collection in a runner would write to, and so copy, every page of the parent's objects.
     gc.collect()

@@ -82,6 +82,17 @@ TEST(a_session_keeps_its_own_latest_names)
     assert_int_equal(checks.counts[GF_SESSION_BLEED], 1);
 }
 
+TEST(without_a_ceiling_an_undeclared_name_may_run_if_it_was_granted)
+{
+    gf_step granted = {GF_STEP_EXECUTE, LIST(NAME("x")), ASKS(ASK("x"))};
+    gf_step other = {GF_STEP_EXECUTE, LIST(NAME("y")), ASKS(ASK("x"))};
+    assert_int_equal(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))), GF_SYMPTOM_GAINED);
+    policy->ceiling_declared = false;
+    assert_int_equal(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))), NONE);
+    assert_int_equal(judge(&other, 1, EVENTS(CALL(0, 0, NONE))), GF_SYMPTOM_GAINED);
+    policy->ceiling_declared = true;
+}
+
 TEST(a_request_that_was_never_sent_checks_nothing)
 {
     gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), ASKS(ASK("shell"))};
@@ -165,6 +176,7 @@ int main(void)
         cmocka_unit_test(names_compare_whole_and_within_the_ceiling),
         cmocka_unit_test(a_disabled_group_wins),
         cmocka_unit_test(a_session_keeps_its_own_latest_names),
+        cmocka_unit_test(without_a_ceiling_an_undeclared_name_may_run_if_it_was_granted),
         cmocka_unit_test(a_request_that_was_never_sent_checks_nothing),
         cmocka_unit_test(a_child_may_get_less_but_not_more),
         cmocka_unit_test(silence_after_a_malformed_request_is_a_stall),
