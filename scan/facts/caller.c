@@ -81,6 +81,19 @@ const gf_node *gf_passed_in(const gf_origins *origins, gf_tags tags)
     return NULL;
 }
 
+const gf_node *gf_passed_by_caller(const gf_node *origin, gf_tags tags)
+{
+    const gf_node *parameter = origin ? gf_parameter_behind(origin) : NULL, *found = NULL;
+    GF_EACH_USE (call, parameter ? gf_function_of(parameter)->calls : NULL) {
+        gf_origins origins = {0};
+        gf_origins_add(&origins, gf_argument_for(call, parameter));
+        if (found == NULL && !gf_runs_at_startup(gf_function_of(call)))
+            found = gf_passed_in(&origins, tags);
+        gf_origins_clear(&origins);
+    }
+    return found;
+}
+
 static bool takes_caller(const gf_node *node, const void *subject)
 {
     (void)subject;

@@ -20,6 +20,9 @@ const gf_node *gf_parameter_behind(const gf_node *origin);
 /* What `origin`, taken from a parameter, says that it holds. */
 gf_tags gf_origin_tags(const gf_node *origin);
 
+/* What some running code passes for the parameter behind `origin`, if that has any of `tags`. */
+const gf_node *gf_passed_by_caller(const gf_node *origin, gf_tags tags);
+
 typedef struct gf_dispatch {
     const gf_node *choice; /* what the caller chose by; NULL if the call is no dispatch */
     const gf_node *table;  /* the collection or function that finds the handler */

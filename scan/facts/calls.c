@@ -18,7 +18,10 @@ static bool is_command(const gf_function *function)
         parameters += child->kind == GF_PARAMETER;
         parsed_arguments |= child->kind == GF_PARAMETER && gf_node_named(child, "args argv");
     }
-    return gf_node_named(function->node, "main") || (parameters == 1 && parsed_arguments);
+    /* A wrapper's `*args` are no command line. */
+    bool nested = gf_node_above(function->node, GF_FUNCTION) != NULL;
+    return gf_node_named(function->node, "main") ||
+           (parameters == 1 && parsed_arguments && !nested);
 }
 
 static bool sounds_like_startup(const gf_function *function)
@@ -42,6 +45,14 @@ static bool is_in_serving_loop(const gf_node *node)
     return false;
 }
 
+static bool is_called_by_another(const gf_function *function)
+{
+    GF_EACH_USE (call, function->calls)
+        if (gf_function_of(call) != function)
+            return true;
+    return false;
+}
+
 static bool runs_at_startup(gf_function *function, unsigned depth);
 
 static bool is_only_called_at_startup(const gf_function *function, unsigned depth)
@@ -61,8 +72,8 @@ static bool runs_at_startup(gf_function *function, unsigned depth)
     if (function->startup == UNKNOWN && depth <= MAX_CALLERS_DEEP) {
         function->startup = AT_STARTUP; /* so that recursion alone changes nothing */
         bool early = function->variable == NULL || is_command(function) ||
-                     (function->calls ? is_only_called_at_startup(function, depth)
-                                      : sounds_like_startup(function));
+                     (is_called_by_another(function) ? is_only_called_at_startup(function, depth)
+                                                     : sounds_like_startup(function));
         function->startup = early ? AT_STARTUP : LATER;
     }
     return function->startup == AT_STARTUP;

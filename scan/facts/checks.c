@@ -17,6 +17,12 @@ static bool starts_with_word(const gf_node *node, const char *words)
 bool gf_is_check(const gf_node *node)
 {
     gf_tags tags = gf_node_tags(node);
+    /* `acl.require()` and `user.can()` */
+    if (tags & (GF_VERIFY | GF_ASK))
+        tags |= gf_node_named(node, "can may allows permits") ? GF_AUTH
+                : gf_node_named(node, "check require enforce verify evaluate")
+                    ? gf_node_tags(gf_call_receiver(node)) & (GF_AUTH | GF_GRANT)
+                    : 0;
     if ((tags & GF_NOISE) || !(tags & (GF_VERIFY | GF_ASK | GF_ALLOW | GF_SAFE)) ||
         starts_with_word(node, "get set load save add remove build make list parse format send "
                                "show render update create register clear reset refresh cmd test"))
@@ -48,14 +54,44 @@ bool gf_speaks_of_refusal(const gf_node *code)
     return false;
 }
 
+static bool gates_a_caller(const gf_function *function)
+{
+    GF_EACH_USE (call, function->calls) {
+        const gf_node *decision = gf_decision_of(call);
+        if (gf_node_is(decision, GF_IF) && gf_node_parent(call) == decision + 1 &&
+            decision[1].kind == GF_NOT &&
+            gf_speaks_of_refusal(gf_exit_of(gf_node_second(decision))))
+            return true;
+    }
+    return false;
+}
+
+/* `return ACCESS_DENIED`, or `return reply["allow"]` */
+static bool answers_in_verdicts(const gf_node *answer)
+{
+    GF_EACH_NODE (each, gf_node_is(answer, GF_CALL) ? NULL : answer) {
+        gf_tags tags = gf_node_tags(each);
+        bool key = each->kind == GF_STRING && gf_node_parent(each)->kind == GF_INDEX;
+        if (!(tags & GF_PLURAL) &&
+            ((key && (tags & GF_ALLOW)) || (each->kind == GF_NAME && (tags & GF_CAPITALS) &&
+                                            (tags & GF_DENY) && (tags & (GF_AUTH | GF_GRANT)))))
+            return true;
+    }
+    return false;
+}
+
 bool gf_decides(const gf_node *function)
 {
-    if (gf_is_check(function))
+    if (gf_is_check(function) || gates_a_caller(function->function))
         return true;
-    GF_EACH_NODE (each, gf_node_tags(function) & GF_VERIFY ? function : NULL)
-        if ((each->kind == GF_RAISE && gf_speaks_of_refusal(each)) ||
-            (gf_container_of(each) && gf_is_grant(gf_container_of(each))))
+    bool verifies = gf_node_tags(function) & GF_VERIFY;
+    GF_EACH_NODE (each, function->kind == GF_FUNCTION ? function : NULL) {
+        if (each->kind == GF_RETURN && answers_in_verdicts(gf_node_first(each)))
             return true;
+        if (verifies && ((each->kind == GF_RAISE && gf_speaks_of_refusal(each)) ||
+                         gf_is_grant(gf_container_of(each))))
+            return true;
+    }
     return false;
 }
 

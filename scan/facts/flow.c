@@ -256,6 +256,14 @@ bool gf_flows_from(const gf_node *value, const gf_variable *variable)
     return used;
 }
 
+bool gf_awaits_between(const gf_node *from, const gf_node *to)
+{
+    for (const gf_node *each = gf_node_end(from); each < to; each++)
+        if (each->flags & GF_AWAITED)
+            return true;
+    return false;
+}
+
 const gf_node *gf_exit_of(const gf_node *branch)
 {
     const gf_node *last = branch;

@@ -45,6 +45,8 @@ void gf_origins_clear(gf_origins *origins);
 gf_tags gf_flow_tags(const gf_node *value);
 bool gf_flows_from(const gf_node *value, const gf_variable *variable);
 
+/* Whether other tasks get to run after `from` and before `to`. */
+bool gf_awaits_between(const gf_node *from, const gf_node *to);
 /* The return, raise, jump or call of exit() that `branch` ends in. */
 const gf_node *gf_exit_of(const gf_node *branch);
 /* What runs once `statement` is done, or NULL at the end of a function or a loop's body. */

@@ -186,8 +186,10 @@ static gf_function *find_callee(gf_project *project, const gf_node *callee, cons
     /* The receiver's class is unknown, but a name of several words that one class has will do. */
     gf_function *method = callee->name->methods;
     const char *text = callee->name->text;
-    return method && !method->next_method && text[1] != '_' && strchr(text + 1, '_') ? method
-                                                                                     : NULL;
+    bool forwards = method == gf_function_of(callee);
+    return method && !forwards && !method->next_method && text[1] != '_' && strchr(text + 1, '_')
+               ? method
+               : NULL;
 }
 
 static void index_module(gf_module *module)

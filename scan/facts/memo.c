@@ -15,10 +15,12 @@ static const gf_node *guard_of(const gf_node *read)
         gf_node_named(gf_node_first(gf_node_find(attempt, GF_CATCH)), "KeyError"))
         return attempt;
     const gf_node *assignment = gf_node_above(read, GF_ASSIGN);
-    const gf_variable *alias = gf_variable_of(gf_node_child(assignment, GF_AS_TARGET));
-    GF_EACH_USE (use, alias && alias->storage == GF_LOCAL ? alias->uses : NULL)
-        if (use > read && gf_node_is(gf_decision_of(use), GF_IF))
-            return gf_decision_of(use);
+    GF_EACH_NODE (target, gf_node_child(assignment, GF_AS_TARGET)) {
+        const gf_variable *alias = gf_node_binder(target) ? gf_variable_of(target) : NULL;
+        GF_EACH_USE (use, alias && alias->storage == GF_LOCAL ? alias->uses : NULL)
+            if (use > read && gf_node_is(gf_decision_of(use), GF_IF))
+                return gf_decision_of(use);
+    }
     return NULL;
 }
 
@@ -56,7 +58,7 @@ static gf_sharing sharing_of(const gf_node *use)
     bool decorates =
         outer != gf_function_of(use) && (variable->name->tags & GF_CACHE) &&
         gf_node_named(gf_node_child(outer->node, GF_AS_ARGUMENT), "f fn func function");
-    return decorates ? GF_SHARED : GF_PRIVATE;
+    return decorates ? GF_SHARED : gf_sharing_at(use);
 }
 
 /* `hasattr(self, "ready")` reads `self.ready`. */
@@ -216,6 +218,10 @@ static gf_omission omitted_argument(gf_tags stored, const gf_origins *work, cons
         gf_tags tags = gf_origin_tags(origin);
         if (origin->role != GF_AS_OBJECT && gf_node_named(origin, "auth headers"))
             tags |= GF_SECRET;
+        /* A plain name may be one profile's all the same. */
+        if (key->count == 0 && origin->kind == GF_NAME && origin->role != GF_AS_OBJECT &&
+            !(tags & GF_CALLER) && gf_passed_by_caller(origin, GF_SCOPE | GF_SESSION))
+            tags |= GF_SCOPE;
         if (!(tags & GF_CALLER) && !(gf_tags_name_grant(tags) && !(tags & GF_ASK) &&
                                      (origin->kind != GF_STRING || (tags & GF_PLURAL))))
             continue;

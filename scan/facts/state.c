@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 
 enum { MAX_SCOPE_DEPTH = 8 };
@@ -60,6 +61,24 @@ static gf_sharing sharing_on_self(const gf_node *self)
                : GF_ON_OBJECT;
 }
 
+static bool is_handed_out(const gf_function *function)
+{
+    GF_EACH_USE (use, function->variable->uses)
+        if (use->role != GF_AS_CALLEE && gf_node_above(use, GF_RETURN) &&
+            !gf_node_above(use, GF_CALL))
+            return true;
+    return gf_node_child(function->node, GF_AS_DECORATOR) != NULL;
+}
+
+/* A factory's local lasts as long as the handler that the factory makes. */
+static bool is_handlers_closure(const gf_node *use)
+{
+    const gf_function *inner = gf_function_of(use), *outer = gf_function_of(use->variable->owner);
+    return inner != outer && inner->variable && outer->class == NULL &&
+           gf_parameter_with(inner, GF_REQUEST | GF_SESSION) &&
+           !gf_parameter_with(outer, GF_REQUEST | GF_CALLER) && is_handed_out(inner);
+}
+
 gf_sharing gf_sharing_at(const gf_node *use)
 {
     const gf_node *root = gf_node_root(use);
@@ -82,6 +101,8 @@ gf_sharing gf_sharing_at(const gf_node *use)
     for (const gf_node *step = use; step != root; step++)
         if (step->kind != GF_FIELD)
             return GF_PRIVATE;
+    if (variable && variable->storage == GF_LOCAL && root == use && !variable->definition)
+        return is_handlers_closure(use) ? GF_ON_SERVER : GF_PRIVATE;
     return variable && variable->storage == GF_GLOBAL ? GF_SHARED : GF_PRIVATE;
 }
 

@@ -125,14 +125,6 @@ static const char *spelled_work(gf_suspects *suspects, const gf_node *work)
     return work->kind == GF_LAMBDA ? "lambda" : gf_spelled(suspects, work);
 }
 
-static bool is_ever_set(const gf_variable *variable)
-{
-    GF_EACH_USE (use, variable->uses)
-        if (use->role != GF_AS_TARGET && !gf_node_named(gf_node_parent(use), "get"))
-            return true;
-    return false;
-}
-
 static const gf_node *code_of(const gf_node *work)
 {
     const gf_node *made = gf_last_value(work) ? gf_last_value(work) : work;
@@ -146,7 +138,7 @@ static const gf_node *runs_given_work(const gf_node *call, const gf_node *code)
 {
     GF_EACH_NODE (each, code) {
         const gf_node *parameter = each->kind == GF_NAME ? gf_parameter_of(each) : NULL;
-        if (parameter && gf_node_parent(parameter) == gf_function_of(call)->node &&
+        if (parameter && gf_node_within(call, gf_node_parent(parameter)) &&
             (each == code || each->role == GF_AS_CALLEE ||
              gf_node_calls(gf_node_parent(each), "run run_until_complete")))
             return each;
@@ -164,6 +156,10 @@ static bool search_given_work(gf_search *search, const gf_node *given)
             gf_search_down(search, code_of(argument)))
             return true;
     }
+    const gf_variable *decorator = gf_function_of(parameter)->variable;
+    GF_EACH_USE (use, decorator ? decorator->uses : NULL)
+        if (use->role == GF_AS_DECORATOR && gf_search_down(search, gf_node_parent(use)))
+            return true;
     return false;
 }
 
@@ -190,7 +186,7 @@ static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_nod
     if (read == NULL || !(tool.found || gf_search_down(&tool, code)))
         return false;
     const gf_variable *variable = gf_context_read_at(read);
-    if (!is_ever_set(variable) || gf_search_down(&(gf_search){.wanted = sets_any_context}, code) ||
+    if (gf_search_down(&(gf_search){.wanted = sets_any_context}, code) ||
         gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2}, code))
         return false;
     gf_finding *finding =
@@ -216,8 +212,7 @@ static void check(gf_suspects *suspects, const gf_node *call)
         return;
     }
     const gf_variable *variable = gf_context_read_at(read.found);
-    if (!is_ever_set(variable) ||
-        gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2},
+    if (gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2},
                        code)) {
         check_tools(suspects, call, work);
         return;

@@ -11,16 +11,23 @@ static bool is_permission_test(const gf_node *node)
     if (node->role == GF_AS_DECORATOR)
         return gf_is_check(node) || (gf_node_all_tags(node) & (GF_AUTH | GF_GRANT | GF_VERIFY));
     if (node->kind == GF_CALL)
-        return gf_is_check(node) || (gf_node_in_c(node) && gf_decision_of(node) &&
-                                     gf_tags_name_grant(gf_node_all_tags(node)));
+        return gf_is_check(node) ||
+               (node->function && (gf_node_tags(node) & GF_SELECT) &&
+                !(gf_node_tags(node) & (GF_SESSION | GF_PLURAL)) && gf_node_second(node) &&
+                gf_decision_of(node)) ||
+               (gf_node_in_c(node) && gf_decision_of(node) &&
+                gf_tags_name_grant(gf_node_all_tags(node)));
     if (node->kind == GF_BINARY && node->op == GF_OP_INTERSECT && gf_decision_of(node))
         return gf_is_grant(node);
+    if (node->kind == GF_FIELD && (gf_node_tags(node) & GF_OVERRIDE) && node->role != GF_AS_CALLEE)
+        return gf_decision_of(node) != NULL;
     /* `if tool.enabled` */
     if (node->kind == GF_FIELD && node->role != GF_AS_OBJECT && node->role != GF_AS_CALLEE &&
         gf_node_named(node, "enabled disabled is_enabled admin_only is_admin"))
         return gf_decision_of(node) != NULL;
     const gf_node *list = gf_container_of(node);
-    return list && (gf_is_grant(list) || ((gf_label_tags(list) & GF_DENY)));
+    return list && (gf_is_grant(list) || gf_node_named(list, "enabled _enabled exposed visible") ||
+                    ((gf_label_tags(list) & GF_DENY)));
 }
 
 static bool is_listing_filter(const gf_node *node)
@@ -51,6 +58,23 @@ static bool is_off_the_way(const gf_node *node, const gf_node *sink)
     return false;
 }
 
+/* A filtered list guards nothing unless it is tested, or the handler is taken from it. */
+static bool is_consulted(const gf_node *listing, const gf_node *sink)
+{
+    if (gf_decision_of(listing) || gf_node_within(listing, sink) ||
+        gf_node_statement(listing) == listing)
+        return true;
+    const gf_node *statement = gf_node_statement(listing);
+    const gf_node *list = gf_node_first(statement);
+    if (statement->kind == GF_ASSIGN && gf_node_parent(listing)->kind == GF_KEYWORD)
+        return false;
+    const gf_variable *variable = gf_variable_of(list);
+    GF_EACH_USE (use, variable ? variable->uses : NULL)
+        if (gf_decision_of(use))
+            return true;
+    return gf_flows_from(gf_node_first(sink), variable);
+}
+
 /* The test that `sink` has to pass in its own function; with `depth`, in what that calls too. */
 static const gf_node *test_before(const gf_node *sink, unsigned depth)
 {
@@ -66,7 +90,8 @@ static const gf_node *test_before(const gf_node *sink, unsigned depth)
                                                gf_node_child(callee->node, GF_AS_DECORATOR));
         gf_search search = {.wanted = is_any_test, .limit = depth - 1};
         if ((is_permission_test(each) ||
-             (depth > 0 && calls && callee && gf_search_down(&search, callee->node))) &&
+             (depth > 0 && calls && callee && gf_search_down(&search, callee->node) &&
+              (!is_listing_filter(search.found) || is_consulted(each, sink)))) &&
             !is_off_the_way(each, sink))
             return each;
     }
@@ -90,14 +115,6 @@ static bool is_guarded(const gf_node *sink, unsigned callers_deep)
     return guarded;
 }
 
-static bool mentions(const gf_node *code, const gf_node *expression)
-{
-    GF_EACH_NODE (each, code)
-        if (gf_node_same(each, expression))
-            return true;
-    return false;
-}
-
 /* A table that was filled only with what is allowed needs no check. */
 static bool is_filtered_table(const gf_node *table)
 {
@@ -114,15 +131,19 @@ static bool is_filtered_table(const gf_node *table)
 /* Whether `code` uses the table, its owner, or the collection that a finder looks in. */
 static bool shares(const gf_node *code, const gf_node *table)
 {
-    if (mentions(code, table) ||
-        (table->kind == GF_FIELD && !gf_node_is_self(table + 1) && mentions(code, table + 1)))
+    if (table->kind == GF_NAME && gf_variable_of(table) && table->variable->storage == GF_LOCAL &&
+        !(gf_node_tags(table) & (GF_TOOL | GF_SERVER | GF_HANDLER)) &&
+        !gf_node_within(code, table->variable->owner))
+        return false;
+    if (gf_node_mentions(code, table) || (table->kind == GF_FIELD && !gf_node_is_self(table + 1) &&
+                                          gf_node_mentions(code, table + 1)))
         return true;
     const gf_function *finder = gf_function_named(table);
     GF_EACH_NODE (each, finder ? finder->node : NULL) {
         const gf_variable *variable = gf_variable_of(each);
         if (variable && variable->storage != GF_LOCAL &&
             (gf_node_tags(each) & (GF_TOOL | GF_HANDLER | GF_WIDE)) && !gf_function_named(each) &&
-            mentions(code, each))
+            gf_node_mentions(code, each))
             return true;
     }
     return false;
@@ -134,7 +155,9 @@ static const gf_node *find_listing(const gf_function *sibling, const gf_node *si
     gf_tags tags = gf_node_tags(sibling->node), own = gf_node_tags(gf_function_of(sink)->node);
     bool same = sibling == gf_function_of(sink);
     if (!(same || (tags & (GF_LISTING | GF_TOOL | GF_ALLOW))) || (tags & GF_STARTUP) ||
-        !((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)) || !shares(sibling->node, table))
+        !(((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)) ||
+          (gf_node_tags(table) & (GF_TOOL | GF_SERVER))) ||
+        !shares(sibling->node, table))
         return NULL;
     GF_EACH_NODE (each, sibling->node)
         if (is_listing_filter(each) && gf_function_of(each) == sibling)
@@ -151,7 +174,7 @@ static bool has_common_variable(const gf_node *test, const gf_node *sink)
     GF_EACH_NODE (each, test)
         common |= each->kind == GF_NAME && !gf_node_is_self(each) && each->variable &&
                   each->variable->storage == GF_LOCAL &&
-                  (gf_origins_use(&origins, each->variable) || mentions(sink, each));
+                  (gf_origins_use(&origins, each->variable) || gf_node_mentions(sink, each));
     gf_origins_clear(&origins);
     return common;
 }
@@ -184,7 +207,7 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
     return NULL;
 }
 
-static void check(gf_suspects *suspects, const gf_node *sink)
+static void check_dispatch(gf_suspects *suspects, const gf_node *sink)
 {
     gf_dispatch dispatch = gf_dispatch_at(sink);
     const gf_node *choice = dispatch.choice, *table = dispatch.table, *listing = NULL, *twin = NULL;
@@ -209,6 +232,74 @@ static void check(gf_suspects *suspects, const gf_node *sink)
         gf_node_text(function->node), gf_node_text(gf_function_of(twin ? twin : listing)->node));
     gf_relate(finding, choice, "the caller chooses here");
     gf_relate(finding, twin ? twin : listing, twin ? "checked here" : "filtered here");
+}
+
+/* The first piece of work after `test` that is given one of the values that it was. */
+static const gf_node *work_behind(const gf_node *test)
+{
+    const gf_node *statement = gf_node_statement(test);
+    for (const gf_node *each = gf_node_end(statement);
+         each < gf_node_end(gf_node_parent(statement)); each++) {
+        if (each->kind != GF_CALL || !gf_variable_of(gf_node_root(each)) || gf_is_check(each) ||
+            ((gf_node_tags(each) | gf_node_tags(gf_node_root(each))) & (GF_NOISE | GF_ERROR)))
+            continue;
+        GF_EACH_CHILD (argument, test)
+            if (argument->role == GF_AS_ARGUMENT && !gf_node_is_literal(argument) &&
+                !(gf_node_tags(argument) & (GF_REQUEST | GF_CONTEXT)) &&
+                gf_node_mentions(each, argument))
+                return each;
+    }
+    return NULL;
+}
+
+/* Whether `function` has every variable that `test` asks about, and so could have made it. */
+static bool could_make(const gf_function *function, const gf_node *test)
+{
+    GF_EACH_NODE (each, test)
+        if (each->kind == GF_NAME && each->variable && each->variable->storage == GF_LOCAL &&
+            !gf_module_find(function->module, function->node, each->name))
+            return false;
+    return true;
+}
+
+static void report_twin(gf_suspects *suspects, const gf_node *sink, const gf_node *test)
+{
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, sink, sink, gf_function_of(sink)},
+                       "`%s` reaches `%s` without the check by `%s` that comes before it elsewhere",
+                       gf_node_text(gf_function_of(sink)->node), gf_spelled(suspects, sink),
+                       gf_spelled(suspects, test));
+    gf_relate(finding, test, "checked here");
+}
+
+/* One way to some work is checked. So should the other ways be that start from the outside. */
+static void check_other_ways(gf_suspects *suspects, const gf_node *test)
+{
+    const gf_node *decision = gf_decision_of(test);
+    bool refuses =
+        gf_node_statement(test) == test ||
+        (gf_node_is(decision, GF_IF) && gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES);
+    const gf_function *own = gf_function_of(test);
+    const gf_node *work = refuses && own->variable ? work_behind(test) : NULL;
+    for (size_t i = 1; work && i < own->module->functions.count; i++) {
+        gf_function *sibling = own->module->functions.items[i];
+        if (sibling->class != own->class || (sibling != own && sibling->calls) ||
+            !could_make(sibling, test))
+            continue;
+        GF_EACH_NODE (each, sibling->node)
+            if (each->kind == GF_CALL && gf_node_same(gf_node_first(each), work + 1) &&
+                gf_function_of(each) == sibling && (sibling != own || is_off_the_way(test, each)) &&
+                !is_guarded(each, 2) && !gf_runs_at_startup(sibling))
+                report_twin(suspects, each, test);
+    }
+}
+
+static void check(gf_suspects *suspects, const gf_node *call)
+{
+    check_dispatch(suspects, call);
+    if (gf_is_check(call) && (gf_node_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_ASK) ||
+                              gf_node_tags(gf_call_receiver(call)) & (GF_AUTH | GF_GRANT)))
+        check_other_ways(suspects, call);
 }
 
 const gf_static_rule gf_rule_dispatch = {"unchecked-dispatch", GF_KIND(GF_CALL), check};

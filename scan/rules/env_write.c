@@ -59,20 +59,6 @@ static const gf_node *served_by(const gf_write *write)
     return gf_node_child(caller, GF_AS_VALUE) ? NULL : caller;
 }
 
-/* An argument at some call of this function that carries a session's value into `passed`. */
-static const gf_node *passed_by_caller(const gf_node *passed)
-{
-    const gf_node *parameter = passed ? gf_parameter_behind(passed) : NULL, *found = NULL;
-    GF_EACH_USE (call, parameter ? gf_function_of(parameter)->calls : NULL) {
-        gf_origins origins = {0};
-        gf_origins_add(&origins, gf_argument_for(call, parameter));
-        if (found == NULL && !gf_runs_at_startup(gf_function_of(call)))
-            found = gf_passed_in(&origins, GF_SESSION | GF_SCOPE);
-        gf_origins_clear(&origins);
-    }
-    return found;
-}
-
 typedef struct evidence {
     gf_level level;
     const gf_node *from; /* NULL if there is none */
@@ -85,10 +71,14 @@ static evidence weigh(const gf_write *write, const gf_origins *origins)
     gf_scope_use scope = gf_scope_use_among(origins);
     if (from != NULL)
         return (evidence){GF_CERTAIN, from, "the value comes from here"};
-    if ((from = passed_by_caller(gf_passed_in(origins, 0))) || (from = held_by_object(origins)))
+    if ((from = gf_passed_by_caller(gf_passed_in(origins, 0), GF_SESSION | GF_SCOPE)) ||
+        (from = held_by_object(origins)))
         return (evidence){GF_LIKELY, from, "the value comes from here"};
     if ((from = served_by(write)) != NULL)
         return (evidence){GF_LIKELY, from, "it runs for each of these"};
+    if ((from = gf_passed_in(origins, 0)) &&
+        gf_awaits_between(write->at, gf_node_end(gf_function_of(write->at)->node)))
+        return (evidence){GF_LIKELY, from, "the value comes from here"};
     if (scope.at != NULL)
         return (evidence){scope.depth <= 1 ? GF_LIKELY : GF_POSSIBLE, scope.source,
                           "the value depends on the scope read here"};

@@ -4,7 +4,7 @@
 #include "scan/facts/checks.h"
 #include "scan/rules/rules.h"
 
-enum { FIRST_HTTP_ERROR = 400 };
+enum { FIRST_HTTP_ERROR = 400, SERVER_ERROR = 500 };
 
 static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
                    const gf_node *outcome)
@@ -239,6 +239,60 @@ static bool skips_to_success(const gf_node *attempt, const gf_node *answer)
     return false;
 }
 
+/* The refusal that `continue` passes over: one that rests on what the attempt should have found. */
+static const gf_node *refusal_skipped(const gf_node *attempt)
+{
+    const gf_node *next = gf_node_next(attempt), *body = gf_node_child(attempt, GF_AS_BODY);
+    const gf_node *result = gf_node_first(gf_node_find(body, GF_ASSIGN));
+    bool refuses =
+        gf_node_is(next, GF_IF) && gf_speaks_of_refusal(gf_exit_of(gf_node_second(next)));
+    return refuses && gf_node_mentions(next + 1, result) ? next : NULL;
+}
+
+/* Where a caller takes a loader's empty answer for "no limits". */
+static const gf_node *outcome_in_callers(const gf_function *loader, const gf_node *answer)
+{
+    gf_tags tags = gf_node_tags(loader->node);
+    if (!(tags & GF_LOAD) || !(tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) ||
+        !gf_node_is_empty(answer))
+        return NULL;
+    GF_EACH_USE (call, loader->calls) {
+        const gf_node *target =
+            call->role == GF_AS_VALUE ? gf_node_first(gf_node_parent(call)) : NULL;
+        const gf_node *outcome = gf_node_is(target, GF_NAME) && target->variable
+                                     ? outcome_of(target, answer, call)
+                                     : NULL;
+        if (outcome && gf_speaks_of_refusal(outcome) && tests_permission(gf_node_first(outcome)))
+            return outcome;
+    }
+    return NULL;
+}
+
+static const gf_node *outcome_elsewhere(const gf_node *handler, const gf_node *exit)
+{
+    if (expects_bad_value(handler) || gf_node_named(gf_node_first(handler), "FileNotFoundError"))
+        return NULL;
+    if (gf_node_is(exit, GF_JUMP) && gf_node_named(exit, "continue"))
+        return refusal_skipped(gf_node_parent(handler));
+    return gf_node_is(exit, GF_RETURN)
+               ? outcome_in_callers(gf_function_of(exit), gf_node_first(exit))
+               : NULL;
+}
+
+/* `if reply.status_code != 200` and `if not reply.ok`, in a check that then says yes. */
+static void check_status(gf_suspects *suspects, const gf_node *decision)
+{
+    const gf_node *test = gf_node_first(decision), *status = gf_node_first(test);
+    if (!gf_node_is(status, GF_FIELD) || !gf_node_named(status, "status_code status ok is_success"))
+        return;
+    stand_in broken = {status, {GF_A_NUMBER, test->kind == GF_NOT ? 0 : SERVER_ERROR}};
+    bool numeric = test->kind == GF_NOT || gf_node_is(gf_node_second(test), GF_NUMBER);
+    if (numeric && gf_assume(&(gf_assumption){assume_value, &broken, NULL}, test) == GF_HOLDS &&
+        gf_verdict_at_exit(gf_node_second(decision)) == GF_ALLOWS &&
+        gf_decides(gf_function_of(decision)->node))
+        report(suspects, GF_LIKELY, decision, status + 1, gf_exit_of(gf_node_second(decision)));
+}
+
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
 {
     const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
@@ -267,6 +321,11 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     else if ((gf_tags_name_grant(tags) && (tags & GF_PLURAL) && gf_is_wide(answer)) ||
              (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)))
         report(suspects, GF_LIKELY, handler, call, exit);
+    else if (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
+             gf_node_named(answer, "admin root superuser owner"))
+        report(suspects, GF_LIKELY, handler, call, exit);
+    else if ((rest = outcome_elsewhere(handler, exit)) != NULL)
+        report(suspects, GF_LIKELY, handler, call, rest);
     else if (exit != NULL || !check_stored_answer(suspects, handler, attempt))
         if (exit == NULL || (exit->kind == GF_RETURN && (!answer || answer->kind == GF_NONE)))
             check_swallowed(suspects, handler, attempt, exit);
@@ -358,7 +417,10 @@ static bool is_tested_after(const gf_variable *result, const gf_node *test)
 static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const gf_node *result)
 {
     if (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
-        !returns_number(call->function, -4096, -1) || !returns_number(call->function, 1, 1))
+        !returns_number(call->function, -4096, -1))
+        return false;
+    if (!returns_number(call->function, 1, 1) &&
+        (returns_number(call->function, 0, 0) || gf_verdict_when(call) != GF_ALLOWS))
         return false;
     gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
     stand_in granted = {result, {GF_A_NUMBER, 1}};
@@ -379,9 +441,9 @@ static void check_result(gf_suspects *suspects, const gf_node *call)
     if (!gf_node_is(decision, GF_IF))
         return;
     const gf_node *test = gf_node_first(decision), *body = gf_node_second(decision);
-    if (gf_node_in_c(call) &&
-        (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)) &&
-        tests_for_failure(test, call) && verdict_in_the_end(body) == GF_ALLOWS)
+    if (gf_node_in_c(call) && tests_for_failure(test, call) &&
+        verdict_in_the_end(body) == GF_ALLOWS &&
+        (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)))
         report(suspects, GF_LIKELY, decision, call, gf_exit_of(body));
     else if (is_check && !is_tested_after(result, test) &&
              (heeds_only_denial(decision, call) ||
@@ -393,6 +455,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
 {
     if (node->kind == GF_CATCH)
         check_handler(suspects, node);
+    else if (node->kind == GF_IF)
+        check_status(suspects, node);
     else if (node->kind == GF_WITH)
         check_suppressed(suspects, node);
     else
@@ -400,4 +464,4 @@ static void check(gf_suspects *suspects, const gf_node *node)
 }
 
 const gf_static_rule gf_rule_fail_open = {
-    "fail-open", GF_KIND(GF_CATCH) | GF_KIND(GF_WITH) | GF_KIND(GF_CALL), check};
+    "fail-open", GF_KIND(GF_CATCH) | GF_KIND(GF_IF) | GF_KIND(GF_WITH) | GF_KIND(GF_CALL), check};

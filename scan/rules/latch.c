@@ -9,17 +9,25 @@ static bool uses_scope(const gf_node *node, const void *subject)
     return gf_scope_use_at(node).at != NULL;
 }
 
-static void check_once(gf_suspects *suspects, const gf_node *call)
+static void check_once(gf_suspects *suspects, const gf_node *at, const gf_function *work)
 {
-    const gf_function *work = gf_function_named(gf_call_argument(call, 1, NULL));
     gf_search search = {.wanted = uses_scope, .limit = 1};
     if (work == NULL || !gf_search_down(&search, work->node))
         return;
     gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, work->node, work},
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, at, work->node, work},
                        "`%s` runs once for the whole process, but depends on `%s`",
                        gf_node_text(work->node), gf_spelled(suspects, search.found));
     gf_relate(finding, search.found, "depends on the current scope");
+}
+
+/* A cached function with no arguments and no result is a one-shot. */
+static void check_cached_effect(gf_suspects *suspects, const gf_node *function)
+{
+    const gf_node *decorator = gf_node_child(function, GF_AS_DECORATOR);
+    if (gf_node_named(decorator, "cache lru_cache once") &&
+        !gf_node_child(function, GF_AS_ARGUMENT) && !gf_node_find(function, GF_RETURN))
+        check_once(suspects, decorator, function->function);
 }
 
 /* A flag that running code lowers again marks work in progress, or is reset for each scope. */
@@ -43,9 +51,13 @@ static bool is_lowered(const gf_memo *memo)
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     gf_memo memo;
+    if (node->kind == GF_FUNCTION) {
+        check_cached_effect(suspects, node);
+        return;
+    }
     if (node->kind == GF_CALL) {
         if (gf_node_named(node, "pthread_once call_once"))
-            check_once(suspects, node);
+            check_once(suspects, node, gf_function_named(gf_call_argument(node, 1, NULL)));
         return;
     }
     if (!gf_memo_at(node, &memo) || memo.gives_value || (gf_node_tags(node) & GF_NOISE) ||
@@ -71,4 +83,5 @@ static void check(gf_suspects *suspects, const gf_node *node)
 }
 
 const gf_static_rule gf_rule_latch = {
-    "unscoped-latch", GF_KIND(GF_NAME) | GF_KIND(GF_FIELD) | GF_KIND(GF_CALL), check};
+    "unscoped-latch",
+    GF_KIND(GF_NAME) | GF_KIND(GF_FIELD) | GF_KIND(GF_CALL) | GF_KIND(GF_FUNCTION), check};

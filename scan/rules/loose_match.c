@@ -2,6 +2,7 @@
  * check and its use. */
 #include <string.h>
 
+#include "scan/facts/assume.h"
 #include "scan/facts/caller.h"
 #include "scan/facts/checks.h"
 #include "scan/rules/rules.h"
@@ -79,9 +80,19 @@ static bool names_one(const gf_node *node)
            !gf_node_is(value, GF_COLLECTION) && !gf_node_is(value, GF_COMPREHENSION);
 }
 
+/* `name.split("__")[-1]`, which drops whose name it is. */
+static bool is_last_part(const gf_node *node)
+{
+    return gf_node_is(node, GF_INDEX) && gf_node_calls(node + 1, "split rsplit rpartition") &&
+           gf_known_literal(gf_node_second(node)).number == -1 &&
+           !gf_node_named(gf_node_second(node + 1), "@ .");
+}
+
 static match match_at(const gf_node *node)
 {
     const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
+    if (container != NULL && is_last_part(node + 1) && gf_is_grant(container))
+        return (match){node, gf_node_root(node + 1), container, "its last part"};
     if (container != NULL) {
         bool entry_in_name =
             gf_is_grant(collection_of(node + 1)) && names_one(container) &&
@@ -97,6 +108,9 @@ static match match_at(const gf_node *node)
     if (gf_node_calls(node, "startswith endswith") && gf_call_receiver(node))
         return (match){node, gf_call_receiver(node), argument,
                        gf_node_named(node, "startswith") ? "prefix" : "suffix"};
+    if (gf_node_calls(node, "find") && gf_is_grant(gf_call_receiver(node)) &&
+        gf_known_literal(gf_node_next(node)).kind == GF_A_NUMBER)
+        return (match){node, gf_call_receiver(node), argument, "substring"};
     if (gf_node_calls(node, "match search") && gf_node_means(gf_call_receiver(node), "re"))
         return (match){node, gf_node_next(argument), argument, "an unanchored pattern"};
     return gf_node_calls(node, "strstr strcasestr strncmp strncasecmp memcmp") ? match_in_c(node)
@@ -154,6 +168,12 @@ static void check_match(gf_suspects *suspects, const match *found)
     bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
                    (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
                    (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
+    /* `if name.startswith(entry): granted.append(tool)` */
+    const gf_node *branch = gf_node_above(found->at, GF_IF),
+                  *kept = gf_node_first(gf_node_second(branch));
+    decides |=
+        (tags & GF_TOOL) && collection_of(found->part) && gf_node_calls(kept, "append add") &&
+        gf_node_within(found->at, gf_node_first(branch)) && gf_is_grant(gf_call_receiver(kept));
     if (!(granted || decides) || (tags & GF_DENY) || is_meant_to_be_partial(found))
         return;
     gf_level level = tags & GF_LOCATION ? GF_POSSIBLE : granted && decides ? GF_CERTAIN : GF_LIKELY;
@@ -224,7 +244,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
     const gf_node *list = gf_container_of(node);
     if (found.at != NULL)
         check_match(suspects, &found);
-    else if (list && gf_decision_of(node) && (gf_is_grant(list) || (gf_label_tags(list) & GF_DENY)))
+    else if (list && gf_decision_of(node) &&
+             (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH))))
         check_order(suspects, node, node + 1);
     else if (node->kind == GF_CALL && gf_is_check(node))
         GF_EACH_CHILD (argument, node)

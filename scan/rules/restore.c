@@ -18,7 +18,7 @@ typedef struct change {
 
 static change change_at(const gf_node *node)
 {
-    if (node->kind == GF_ASSIGN && node->op == GF_OP_NONE) {
+    if (node->kind == GF_ASSIGN) {
         const gf_node *target = gf_node_child(node, GF_AS_TARGET);
         /* `old, state.user = state.user, new` */
         GF_EACH_CHILD (part, gf_node_is(target, GF_COLLECTION) ? target : NULL)
@@ -60,6 +60,12 @@ static bool same_state(const change *left, const change *right)
     if (left->state->kind == GF_INDEX && gf_node_calls(right->at, "pop"))
         return gf_node_same(left->state + 1, right->state) &&
                gf_node_same(gf_node_second(left->state), gf_node_second(right->at));
+    /* `db.set_tenant(tenant)` and `db.use_default_schema()` */
+    if (gf_call_receiver(left->at) &&
+        gf_node_same(gf_call_receiver(left->at), gf_call_receiver(right->at)) &&
+        (gf_node_tags(left->at) & GF_SCOPE) && right->value == NULL &&
+        (gf_node_tags(right->at) & GF_DEFAULT))
+        return true;
     return gf_node_same(left->state, right->state) || same_noun(left->state, right->state);
 }
 
@@ -115,7 +121,8 @@ static bool is_scoped(const change *swap, const change *undo)
         gf_is_per_thread(gf_variable_of(holder)))
         return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST));
     if (!named)
-        return saves && (gf_label_tags(swap->value) & (GF_SESSION | GF_SCOPE));
+        return saves && (gf_label_tags(swap->value) &
+                         (GF_SESSION | GF_SCOPE | GF_GRANT | GF_AUTH | GF_OVERRIDE));
     return saves || swap->at->kind == GF_CALL || gf_sharing_at(holder) == GF_SHARED ||
            (tags & GF_CURRENT) ||
            (((tags & (GF_OVERRIDE | GF_AUTH)) ||
@@ -238,8 +245,8 @@ static bool is_rollback(const change *swap, const change *undo)
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     change undo = change_at(node);
-    bool may_undo =
-        undo.at && (undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL);
+    bool may_undo = undo.at && node->op == GF_OP_NONE &&
+                    (undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL);
     if (!may_undo || gf_function_of(node)->variable == NULL || is_on_error_path(node))
         return;
     change swap = find_swap(&undo);

@@ -1,5 +1,6 @@
 /* shared-session-state: a write of one caller's value to a place that all share, and a read of it
  * elsewhere. */
+#include "scan/facts/assume.h"
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
@@ -49,7 +50,11 @@ static const char *kind_stored(const gf_node *use, const gf_write *write)
         const gf_node *value = gf_node_is(write->value, GF_CALL) && gf_node_in_c(use)
                                    ? gf_call_argument(write->value, 1, NULL)
                                    : write->value;
-        return kind || (tags & (GF_NOISE | GF_COUNTED)) || gf_node_is(value, GF_CALL)
+        /* `authenticated = true` */
+        if (write->whole && gf_known_literal(value).number == 1)
+            return tags & GF_ADMITTED ? "login" : NULL;
+        return kind || (write->key && !gf_node_is_literal(write->key)) ||
+                       (tags & (GF_NOISE | GF_COUNTED)) || gf_node_is(value, GF_CALL)
                    ? kind
                    : kind_named(gf_label_tags(value));
     }
@@ -65,14 +70,6 @@ static const char *kind_stored(const gf_node *use, const gf_write *write)
                : NULL;
 }
 
-static bool pauses_between(const gf_node *from, const gf_node *to)
-{
-    for (const gf_node *each = gf_node_end(from); each < to; each++)
-        if ((each->flags & GF_AWAITED) || each->kind == GF_YIELD)
-            return true;
-    return false;
-}
-
 static const gf_node *find_read(const gf_node *use, const gf_write *write)
 {
     const gf_function *writer = gf_function_of(use);
@@ -83,7 +80,7 @@ static const gf_node *find_read(const gf_node *use, const gf_write *write)
             (gf_node_is_literal(write->key) && gf_node_is_literal(key) &&
              !gf_node_same(key, write->key)))
             continue;
-        if (reader != writer || pauses_between(write->at, read) ||
+        if (reader != writer || gf_awaits_between(write->at, read) ||
             (gf_node_in_c(use) && read >= gf_node_end(write->at)))
             return read;
     }
@@ -121,15 +118,21 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
     gf_origins_add(&origins, write->value);
     gf_origins_add(&origins, write->key);
     bool direct = gf_passed_in(&origins, GF_SESSION | GF_REQUEST) != NULL;
-    bool varies = gf_passed_in(&origins, 0) || asks_user(&origins);
+    /* Settings that are read anew are the same for everyone. */
+    bool reloads = write->whole && gf_passed_in(&origins, GF_CONFIG | GF_LOCATION) &&
+                   !gf_passed_in(&origins, GF_CALLER | GF_GRANT | GF_SELECT);
+    bool varies = (gf_passed_in(&origins, 0) && !reloads) || asks_user(&origins);
     gf_scope_use scope = gf_scope_use_among(&origins);
     gf_origins_clear(&origins);
-    direct |= scope.at != NULL && scope.depth == 0;
+    gf_tags tags = gf_node_tags(use);
+    direct |=
+        (scope.at != NULL && scope.depth == 0) ||
+        ((tags & GF_ADMITTED) && gf_parameter_with(gf_function_of(use), GF_SESSION | GF_REQUEST));
     if (!varies && !direct)
         return false;
-
-    gf_tags tags = gf_node_tags(use);
-    if (gf_sharing_at(use) == GF_ON_SERVER) {
+    if (gf_sharing_at(use) == GF_ON_OBJECT) {
+        *level = direct ? GF_LIKELY : GF_POSSIBLE;
+    } else if (gf_sharing_at(use) == GF_ON_SERVER) {
         const gf_function *method = gf_function_of(use);
         bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
                        (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
@@ -162,11 +165,21 @@ static const gf_node *shared_behind(const gf_node *use)
 
 static void check_alias(gf_suspects *suspects, const gf_node *use)
 {
-    gf_write write = use->role == GF_AS_OBJECT ? gf_write_at(use) : (gf_write){0};
-    const char *kind = write.at && !write.to_field ? kind_stored(use, &write) : NULL;
+    gf_write write = use->role == GF_AS_OBJECT || gf_node_parent(use)->op == GF_OP_PLUS
+                         ? gf_write_at(use)
+                         : (gf_write){0};
+    if (write.at == NULL || write.to_field)
+        return;
+    gf_tags tags = gf_node_tags(use);
+    bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
+    const char *kind = grows ? "grant" : kind_stored(use, &write);
     const gf_node *shared = kind ? shared_behind(use) : NULL;
     gf_level level = GF_POSSIBLE;
-    if (shared == NULL || gf_runs_at_startup(gf_function_of(use)) || !weigh(use, &write, &level))
+    /* `+=` changes a list in place, but not a tuple. */
+    const gf_node *made = gf_variable_of(shared) ? shared->variable->value : shared;
+    if (shared == NULL || gf_node_calls(made, "frozenset tuple") ||
+        (made && (made->flags & GF_FROZEN)) || gf_runs_at_startup(gf_function_of(use)) ||
+        !(weigh(use, &write, &level) || grows))
         return;
     gf_finding *finding = gf_suspect_add(
         suspects,
@@ -177,12 +190,28 @@ static void check_alias(gf_suspects *suspects, const gf_node *use)
     gf_relate(finding, shared, "shared here, not copied");
 }
 
+/* One call keeps its request's credential on `self` across an await, in an object that nothing
+ * marks as one session's own. */
+static bool is_parked_on_object(const gf_node *use, const gf_write *write)
+{
+    const gf_function *method = gf_function_of(use);
+    if (gf_sharing_at(use) != GF_ON_OBJECT || method->class == NULL ||
+        (method->class->name->tags & (GF_SESSION | GF_REQUEST | GF_HANDLER | GF_CONTEXT)) ||
+        !((gf_node_tags(use) | gf_node_tags(write->key) | tags_of_keys(write->at)) & GF_CALLER))
+        return false;
+    GF_EACH_USE (read, use->next_use)
+        if (gf_function_of(read) == method && gf_reads_at(read) &&
+            gf_awaits_between(write->at, read))
+            return true;
+    return false;
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
                                   use->role != GF_AS_ARGUMENT && !gf_node_binder(use)))
         return;
-    if (use->variable->storage == GF_LOCAL) {
+    if (use->variable->storage == GF_LOCAL && gf_sharing_at(use) == GF_PRIVATE) {
         check_alias(suspects, use);
         return;
     }
@@ -192,7 +221,8 @@ static void check(gf_suspects *suspects, const gf_node *use)
     /* `set(value)` on a table's entry is a context variable's or an event's. */
     if (write.at == NULL || write.to_field ||
         (gf_node_calls(write.at, "set") && gf_node_parent(use)->kind == GF_INDEX) ||
-        gf_sharing_at(use) < GF_ON_SERVER || gf_node_means(use, "os.environ") ||
+        (gf_sharing_at(use) < GF_ON_SERVER && !is_parked_on_object(use, &write)) ||
+        gf_node_means(use, "os.environ") ||
         (gf_node_named(gf_function_of(use)->node, "__init__ __post_init__") &&
          gf_sharing_at(use) != GF_SHARED))
         return;

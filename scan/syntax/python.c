@@ -35,6 +35,13 @@ static void cast(gf_lowering *lowering, size_t index, const gf_role *roles, size
             lowering->nodes.items[i].role = roles[used++];
 }
 
+static void lower_tuple(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+{
+    size_t index = lowering->nodes.count;
+    gf_lower_node(lowering, slot, kind);
+    lowering->nodes.items[index].flags |= GF_FROZEN;
+}
+
 static void lower_choice(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 {
     size_t index = lowering->nodes.count;
@@ -189,8 +196,8 @@ static const gf_symbol_row symbols[] = {
     {"true", GF_TRUE, gf_lower_leaf},
     {"false", GF_FALSE, gf_lower_leaf},
     {"none", GF_NONE, gf_lower_leaf},
-    {"list tuple set dictionary expression_list pattern_list tuple_pattern list_pattern",
-     GF_COLLECTION, NULL},
+    {"list set dictionary pattern_list tuple_pattern list_pattern", GF_COLLECTION, NULL},
+    {"tuple expression_list", GF_COLLECTION, lower_tuple},
     {"pair", GF_PAIR, lower_binding},
     {"list_comprehension set_comprehension dictionary_comprehension generator_expression",
      GF_COMPREHENSION, NULL},

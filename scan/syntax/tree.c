@@ -61,6 +61,14 @@ bool gf_node_same(const gf_node *left, const gf_node *right)
     return true;
 }
 
+bool gf_node_mentions(const gf_node *code, const gf_node *expression)
+{
+    GF_EACH_NODE (each, code)
+        if (gf_node_same(each, expression))
+            return true;
+    return false;
+}
+
 const gf_node *gf_node_root(const gf_node *node)
 {
     while (gf_node_is(node, GF_FIELD) || gf_node_is(node, GF_INDEX) || gf_node_is(node, GF_CALL))

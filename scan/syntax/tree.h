@@ -91,6 +91,7 @@ enum {
     GF_PER_THREAD = 8,
     GF_DEREFERENCED = 16,
     GF_ALIASES_GLOBAL = 32, /* a local or a call that stands for a global object */
+    GF_FROZEN = 64,         /* a tuple */
 };
 
 typedef struct gf_node {
@@ -151,6 +152,8 @@ bool gf_node_within(const gf_node *node, const gf_node *ancestor);
 const gf_node *gf_node_find(const gf_node *node, gf_kind kind);
 /* Whether two expressions are spelled alike. */
 bool gf_node_same(const gf_node *left, const gf_node *right);
+/* Whether some part of `code` is spelled like `expression`. */
+bool gf_node_mentions(const gf_node *code, const gf_node *expression);
 /* The `a` of `a.b[c].d()`. */
 const gf_node *gf_node_root(const gf_node *node);
 

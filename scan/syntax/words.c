@@ -18,14 +18,15 @@ static const struct {
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
         "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
-               "whitelisted allowlisted trusted entitled sanctioned accepted cleared accessible"},
+               "whitelisted allowlisted trusted entitled sanctioned accepted cleared"},
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
                "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
                "clearance accesslist admins"},
     {GF_SELECT, "enabled enable only include included visible exposed selected resolved effective "
                 "active restrict restricted restriction filter session sandbox unlocked"},
-    {GF_TOOL, "tool toolset toolkit command cmd function action skill plugin method operation op "
-              "verb capability procedure rpc program binary binaries executable"},
+    {GF_TOOL,
+     "tool toolset toolkit toolbox command cmd function action skill plugin method operation op "
+     "verb capability procedure rpc program binary binaries executable"},
     {GF_DENY, "deny denied denial denylist block blocked blocklist blacklist blacklisted forbid "
               "forbidden disabled exclude excluded disallow disallowed refuse refused refusal "
               "reject rejected unauthorized unauthorised unauthenticated banned revoked "
@@ -38,7 +39,7 @@ static const struct {
                  "headers call invocation interaction"},
     {GF_SECRET, "token secret password passwd passphrase credential cred bearer apikey accesskey "
                 "secretkey privatekey jwt cookie authorization accesstoken authtoken authheader"},
-    {GF_SCOPE, "profile tenant workspace realm org organization organisation project team"},
+    {GF_SCOPE, "profile tenant workspace realm org organization organisation project team vhost"},
     {GF_CURRENT, "current cur curr active last latest acting effective"},
     {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
               "authenticated authentication access policy policies rbac admin approval approve "
@@ -47,9 +48,11 @@ static const struct {
                 "ensure guard enforce enforcer assert gate authorize authorise authenticate vet "
                 "passes evaluate"},
     {GF_ASK, "is has can may should allows permits"},
-    {GF_DEFAULT, "default fallback"},
+    {GF_DEFAULT, "default fallback public"},
     {GF_DEMAND, "required requirement needed needs missing lacking pending"},
     {GF_STORE, "put insert add store set save"},
+    {GF_REACHABLE, "accessible readable writable viewable usable"},
+    {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
     {GF_VACANT, "empty isempty"},
     {GF_NARROW, "filter where restrict"},
     {GF_WIDE, "all every everything full any ceiling registry registered catalog catalogue "
@@ -85,7 +88,8 @@ static const struct {
     {GF_SAFE, "safe valid ok success pass accept"},
     {GF_PROMPT, "prompt input getpass ask"},
     {GF_POOL, "pool executor thread threadpool"},
-    {GF_REWRITE, "normalize normalise canonical canonicalize canonicalise alias aliases unquote "
+    {GF_REWRITE, "normalize normalise canonical canonicalize canonicalise alias aliases normpath "
+                 "realpath unquote "
                  "unescape lowercase tolower strlwr trim fold sanitize sanitise"},
     {GF_FALLIBLE, "load fetch read open fopen parse query connect malloc calloc alloc strdup stat "
                   "getpwnam getpwuid getgrnam"},
@@ -228,6 +232,8 @@ bool gf_tags_name_grant(gf_tags tags)
 {
     if (tags & GF_DENY)
         return false;
+    if ((tags & GF_REACHABLE) && (tags & GF_PLURAL))
+        return true;
     return (tags & (GF_ALLOW | GF_GRANT)) ||
            ((tags & GF_TOOL) && ((tags & GF_SELECT) || ((tags & GF_SAFE) && (tags & GF_PLURAL))));
 }
