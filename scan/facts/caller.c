@@ -22,12 +22,21 @@ static bool is_route(const gf_node *function)
     return false;
 }
 
+static bool is_boolean(const gf_node *type)
+{
+    GF_EACH_NODE (each, type)
+        if (each->kind != GF_OTHER && each->kind != GF_INDEX && each->kind != GF_BINARY &&
+            !gf_node_named(each, "bool Optional None"))
+            return false;
+    return type != NULL;
+}
+
 gf_tags gf_caller_tags(const gf_node *parameter)
 {
     gf_tags tags = gf_parameter_tags(parameter);
     const gf_node *usual = gf_node_child(parameter, GF_AS_VALUE);
     if (gf_node_is(usual, GF_TRUE) || gf_node_is(usual, GF_FALSE) ||
-        gf_node_named(gf_node_child(parameter, GF_AS_TYPE), "bool") ||
+        is_boolean(gf_node_child(parameter, GF_AS_TYPE)) ||
         ((tags & GF_SESSION) && is_connection(parameter)))
         return 0;
     return tags | (is_route(gf_node_parent(parameter)) ? GF_REQUEST : 0);
@@ -187,5 +196,7 @@ gf_dispatch gf_dispatch_at(const gf_node *call)
     gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);
     if (found.choice == NULL && chosen != callee)
         found = search_around(call, chosen);
-    return found.choice == NULL && runs ? named_in_arguments(call) : found;
+    return found.choice == NULL && runs && !(gf_node_tags(callee) & GF_LOAD)
+               ? named_in_arguments(call)
+               : found;
 }

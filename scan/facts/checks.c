@@ -150,6 +150,8 @@ static gf_verdict verdict_of_word(const gf_node *value)
         return GF_UNDECIDED;
     if (tags & (GF_DENY | GF_ERROR))
         return GF_REFUSES;
+    if (value->kind == GF_STRING && gf_node_named(value, "approve"))
+        return GF_ALLOWS;
     if (value->kind == GF_CALL)
         return gf_node_named(value, "allow Allow permit Permit") ? GF_ALLOWS : GF_UNDECIDED;
     return tags & (GF_ALLOW | GF_GRANT | GF_SAFE) ? GF_ALLOWS : GF_UNDECIDED;
@@ -234,6 +236,8 @@ static bool is_grant(const gf_node *value, unsigned depth)
     if (value->kind == GF_OR || (value->kind == GF_BINARY && value->op == GF_OP_INTERSECT))
         return is_grant(gf_node_first(value), depth + 1) ||
                is_grant(gf_node_second(value), depth + 1);
+    if (gf_node_calls(value, "join"))
+        return is_grant(gf_node_second(value), depth + 1);
     if (gf_node_calls(value, "intersection"))
         return is_grant(gf_call_receiver(value), depth + 1) ||
                is_grant(gf_node_second(value), depth + 1);
@@ -243,8 +247,12 @@ static bool is_grant(const gf_node *value, unsigned depth)
                 gf_node_child(value, GF_AS_TEST)->op == GF_OP_IN &&
                 is_grant(gf_container_of(gf_node_child(value, GF_AS_TEST)), depth + 1));
     /* `session.tools` */
-    if (value->kind == GF_FIELD && (tags & GF_TOOL) && (tags & GF_PLURAL) &&
-        (gf_node_tags(gf_node_first(value)) & (GF_SESSION | GF_GRANT | GF_AUTH | GF_SCOPE)))
+    const gf_node *owner = gf_node_calls(value, "getattr") ? gf_node_second(value)
+                           : gf_node_calls(value, "get")   ? gf_call_receiver(value)
+                           : value->kind == GF_CALL        ? NULL
+                                                           : gf_node_first(value);
+    if ((tags & GF_TOOL) && (tags & GF_PLURAL) &&
+        (gf_node_tags(owner) & (GF_SESSION | GF_GRANT | GF_AUTH | GF_SCOPE)))
         return true;
     const gf_variable *member = value->kind == GF_FIELD ? value->variable : NULL;
     return is_grant(member ? member->value : gf_last_value(value), depth + 1);

@@ -88,7 +88,7 @@ static bool is_choice_of_tools(const gf_node *node)
     const gf_node *loop = gf_node_above(test, GF_COMPREHENSION)
                               ? gf_node_above(test, GF_COMPREHENSION)
                               : gf_node_above(test, GF_LOOP);
-    return loop && (gf_node_all_tags(loop) & GF_TOOL) &&
+    return loop && (gf_node_all_tags(tags & GF_SELECT ? function : loop) & GF_TOOL) &&
            (gf_node_tags(test + 1) & (GF_LABEL | GF_TOOL));
 }
 
@@ -170,7 +170,7 @@ static gf_known assume_in_c(const gf_node *node)
         (node->kind == GF_CALL && !(gf_node_tags(node) & GF_COUNTED)))
         return (gf_known){0};
     bool named = gf_tags_name_grant(tags) || gf_is_grant(node);
-    /* `nallowed` */
+
     if (!named && !(gf_is_check(gf_function_of(node)->node) && !(tags & GF_DENY)))
         return (gf_known){0};
     bool first = node->kind == GF_INDEX && gf_node_is_empty(gf_node_second(node));

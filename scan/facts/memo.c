@@ -81,8 +81,8 @@ static const gf_node *guard_before(const gf_node *work, const gf_node *store)
 
 bool gf_memo_at(const gf_node *use, gf_memo *memo)
 {
-    if (use->variable == NULL ||
-        (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT && use->role != GF_AS_ARGUMENT))
+    if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
+                                  use->role != GF_AS_ARGUMENT && !gf_node_binder(use)))
         return false;
     *memo = (gf_memo){.store = use, .write = gf_write_at(use)};
     const gf_node *value = memo->write.value;
@@ -93,6 +93,9 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
     if (value == NULL || memo->write.to_field || gf_node_is_empty(value) ||
         value->kind == GF_FALSE || memo->write.at->op != GF_OP_NONE ||
         (memo->sharing = sharing_of(use)) == GF_PRIVATE || gf_function_of(use)->variable == NULL)
+        return false;
+    /* `grown = realloc(store, size)` */
+    if (gf_node_in_c(use) && gf_node_mentions(gf_last_value(value), use))
         return false;
     memo->guard = guard_before(use, use);
     /* `if store is None: fill()` */
@@ -206,8 +209,10 @@ static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
     return false;
 }
 
-static gf_omission omitted_argument(gf_tags stored, const gf_origins *work, const gf_origins *key)
+static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
+                                    const gf_origins *key)
 {
+    gf_tags stored = gf_node_tags(memo->store);
     gf_tags keyed = tags_of_ends(key);
     gf_omission best = {0};
     for (size_t i = 0; i < work->count; i++) {
@@ -218,6 +223,11 @@ static gf_omission omitted_argument(gf_tags stored, const gf_origins *work, cons
         gf_tags tags = gf_origin_tags(origin);
         if (origin->role != GF_AS_OBJECT && gf_node_named(origin, "auth headers"))
             tags |= GF_SECRET;
+        /* A one-shot has no key at all, so whatever a request brings is left out. */
+        if (memo->is_flag && key->count == 0 &&
+            (gf_caller_tags(parameter) & (GF_REQUEST | GF_CONTEXT)) &&
+            (tags & (GF_CONFIG | GF_LOCATION | GF_TOOL)))
+            tags |= GF_SCOPE;
         /* A plain name may be one profile's all the same. */
         if (key->count == 0 && origin->kind == GF_NAME && origin->role != GF_AS_OBJECT &&
             !(tags & GF_CALLER) && gf_passed_by_caller(origin, GF_SCOPE | GF_SESSION))
@@ -289,7 +299,7 @@ gf_omission gf_memo_omission(const gf_memo *memo)
     gf_omission omission = {0};
     if (work.count > 0 && !gf_runs_at_startup(gf_function_of(memo->store))) {
         add_key(&key, memo);
-        omission = omitted_argument(gf_node_tags(memo->store), &work, &key);
+        omission = omitted_argument(memo, &work, &key);
         gf_omission scope = omitted_scope(memo, &work, &key);
         if (omission.at == NULL || (omission.doubtful && scope.at != NULL))
             omission = scope;

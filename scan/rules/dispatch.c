@@ -240,7 +240,8 @@ static const gf_node *work_behind(const gf_node *test)
     const gf_node *statement = gf_node_statement(test);
     for (const gf_node *each = gf_node_end(statement);
          each < gf_node_end(gf_node_parent(statement)); each++) {
-        if (each->kind != GF_CALL || !gf_variable_of(gf_node_root(each)) || gf_is_check(each) ||
+        if (each->kind != GF_CALL ||
+            !(gf_variable_of(gf_node_root(each)) || gf_call_receiver(each)) || gf_is_check(each) ||
             ((gf_node_tags(each) | gf_node_tags(gf_node_root(each))) & (GF_NOISE | GF_ERROR)))
             continue;
         GF_EACH_CHILD (argument, test)

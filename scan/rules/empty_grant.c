@@ -99,14 +99,16 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
                : is_curated(value)   ? GF_POSSIBLE
                                      : GF_LIKELY,
                at, grant, "a wider default takes its place", value);
-    else if (!gf_node_is_literal(value) && value->kind != GF_COLLECTION && at->kind == GF_IF &&
-             gf_list_is_narrowed(grant) && gf_node_parent(value)->kind == GF_ASSIGN)
+    else if (!gf_node_is_literal(value) && value->kind != GF_COLLECTION &&
+             value->kind != GF_INDEX && at->kind == GF_IF && gf_list_is_narrowed(grant) &&
+             gf_node_parent(value)->kind == GF_ASSIGN)
         report(suspects, GF_LIKELY, at, grant, "another list takes its place", value);
     else if (at->kind == GF_OR && named && gf_list_names_tools(grant) &&
              gf_list_names_tools(value) && gf_is_grant(value) && bare->kind == GF_FIELD)
         report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
     else if (value->kind == GF_NONE && named && at->kind != GF_IF &&
-             (is_about_tools(grant) || is_tested_for_none(at)))
+             (is_about_tools(grant) || is_tested_for_none(at)) &&
+             gf_tags_name_grant(gf_label_tags(grant) | gf_node_tags(gf_node_parent(at))))
         report(suspects,
                gf_node_is(gf_node_parent(at), GF_KEYWORD) || is_tested_for_none(at) ? GF_LIKELY
                                                                                     : GF_POSSIBLE,

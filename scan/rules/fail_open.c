@@ -1,5 +1,6 @@
 /* fail-open: follows the path that an error in a permission check takes. */
 #include "scan/facts/assume.h"
+#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 #include "scan/rules/rules.h"
@@ -28,13 +29,14 @@ static const gf_node *check_call_in(const gf_node *code)
     return NULL;
 }
 
-/* The first call that is no builtin's, if there is one. */
+/* The first call that is no builtin's; failing that, any call or import. */
 static const gf_node *first_work_in(const gf_node *code)
 {
     GF_EACH_NODE (each, code)
         if (each->kind == GF_CALL && gf_variable_of(gf_node_root(each)))
             return each;
-    return gf_node_find(code, GF_CALL);
+    return gf_node_find(code, GF_CALL) ? gf_node_find(code, GF_CALL)
+                                       : gf_node_find(code, GF_IMPORT);
 }
 
 typedef struct stand_in {
@@ -99,7 +101,7 @@ static bool expects_bad_value(const gf_node *handler)
 /* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
 static bool says_allow(const gf_node *answer)
 {
-    return (gf_node_all_tags(answer) & GF_ALLOW) && gf_verdict_of(answer) == GF_ALLOWS;
+    return (gf_node_all_tags(answer) & (GF_ALLOW | GF_AUTH)) && gf_verdict_of(answer) == GF_ALLOWS;
 }
 
 static const gf_node *value_given(const gf_node *code, const gf_node *target)
@@ -123,7 +125,9 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
         bool grant = gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) &&
                                              gf_node_is_empty(given) && given->kind != GF_NONE);
-        if (call == NULL || value == NULL || !(in_check || grant || check_call_in(source)))
+        if (call == NULL || value == NULL ||
+            !(in_check || grant || check_call_in(source) ||
+              (gf_node_is(given, GF_STRING) && says_allow(given))))
             continue;
         stores |= given != NULL;
         if (grant && given && gf_is_wide(given) && (gf_node_tags(target) & GF_PLURAL))
@@ -293,6 +297,14 @@ static void check_status(gf_suspects *suspects, const gf_node *decision)
         report(suspects, GF_LIKELY, decision, status + 1, gf_exit_of(gf_node_second(decision)));
 }
 
+/* `permissions()`, or `tools_for(user)` */
+static bool lists_grant(const gf_node *function)
+{
+    gf_tags tags = gf_node_tags(function);
+    return (gf_tags_name_grant(tags) && (tags & GF_PLURAL)) ||
+           ((tags & GF_TOOL) && gf_parameter_with(function->function, GF_SESSION | GF_SCOPE));
+}
+
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
 {
     const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
@@ -318,7 +330,7 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
         (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check))))
         report(suspects, expects_bad_value(handler) ? GF_POSSIBLE : GF_CERTAIN, handler,
                check ? check : call, exit);
-    else if ((gf_tags_name_grant(tags) && (tags & GF_PLURAL) && gf_is_wide(answer)) ||
+    else if ((lists_grant(function) && gf_is_wide(answer)) ||
              (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)))
         report(suspects, GF_LIKELY, handler, call, exit);
     else if (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&

@@ -168,6 +168,12 @@ static void check_match(gf_suspects *suspects, const match *found)
     bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
                    (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
                    (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
+    /* A helper that a check asks whether a name is in a list. */
+    GF_EACH_USE (call,
+                 gf_node_calls(found->at, "strstr") && (gf_node_tags(found->whole) & GF_PLURAL)
+                     ? function->function->calls
+                     : NULL)
+        decides |= gf_is_check(gf_function_of(call)->node);
     /* `if name.startswith(entry): granted.append(tool)` */
     const gf_node *branch = gf_node_above(found->at, GF_IF),
                   *kept = gf_node_first(gf_node_second(branch));

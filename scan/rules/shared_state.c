@@ -38,13 +38,28 @@ static gf_tags tags_of_keys(const gf_node *call)
     return tags;
 }
 
+static bool is_from_session(const gf_node *value)
+{
+    gf_origins origins = {0};
+    gf_origins_add(&origins, value);
+    bool found = gf_passed_in(&origins, GF_SESSION | GF_SCOPE) != NULL;
+    gf_origins_clear(&origins);
+    return found;
+}
+
 static const char *kind_stored(const gf_node *use, const gf_write *write)
 {
     gf_tags keys = tags_of_keys(write->at);
     bool slot = write->whole || keys || gf_node_is_literal(write->key) ||
                 (gf_node_in_c(use) && (!write->key || write->at->kind != GF_CALL));
     gf_tags tags = gf_node_tags(use) | keys | (slot ? gf_node_tags(write->key) : 0);
+    /* `current_user.value` */
+    if (write->whole && use->kind == GF_FIELD && gf_node_named(use, "value current id name"))
+        tags |= gf_node_tags(use + 1) & ~GF_PLURAL;
     const char *kind = kind_named(tags);
+    if (kind == NULL && write->whole && (tags & GF_TOOL) && (tags & GF_PLURAL) &&
+        !(tags & (GF_DENY | GF_CACHE)) && is_from_session(write->value))
+        return "grant";
     if (slot && !(write->key && !gf_node_is_literal(write->key) && is_keyed_by_caller(write->key) &&
                   (tags & GF_PLURAL))) {
         const gf_node *value = gf_node_is(write->value, GF_CALL) && gf_node_in_c(use)
@@ -108,7 +123,10 @@ static bool asks_user(const gf_origins *origins)
 /* A method that is told a session, and keeps its grant or who it is. */
 static bool is_switch(const gf_function *method, gf_tags stored)
 {
-    return gf_parameter_with(method, GF_SESSION | GF_SCOPE) && !(stored & GF_CONFIG);
+    bool lasts = method->class == NULL || method->class->has_one_object;
+    return gf_parameter_with(method, GF_SESSION | GF_SCOPE) && !(stored & GF_CONFIG) &&
+           (lasts || (stored & GF_SECRET) || gf_tags_name_grant(stored) ||
+            gf_awaits_between(gf_node_first(method->node), gf_node_end(method->node)));
 }
 
 /* False if the value is the same whoever calls. */
@@ -136,17 +154,19 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
         const gf_function *method = gf_function_of(use);
         bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
                        (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
-        *level = direct && (handles || is_switch(method, tags)) &&
-                         kind_named(tags | gf_node_tags(write->key) | tags_of_keys(write->at))
-                     ? GF_LIKELY
-                     : GF_POSSIBLE;
+        tags |= gf_node_tags(write->key) | tags_of_keys(write->at);
+        *level =
+            direct && (handles || is_switch(method, tags)) && (kind_named(tags) || (tags & GF_TOOL))
+                ? GF_LIKELY
+                : GF_POSSIBLE;
     } else if (direct && write->whole && kind_named(tags)) {
         *level = GF_CERTAIN;
     } else {
         /* What a method stores in its class, it most likely meant for one object. */
         bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
                          !gf_node_named(gf_node_root(use), "cls");
-        *level = direct || misplaced || (tags & GF_CURRENT) || gf_serves_callers(use, 3)
+        *level = direct || misplaced || (tags & GF_CURRENT) ||
+                         (!(tags & GF_CACHE) && gf_serves_callers(use, 3))
                      ? GF_LIKELY
                      : GF_POSSIBLE;
     }
@@ -206,6 +226,21 @@ static bool is_parked_on_object(const gf_node *use, const gf_write *write)
     return false;
 }
 
+/* A decorator that fills a table does so on import, unless it is in the wrapper that it makes. */
+static bool is_registration(const gf_node *use)
+{
+    const gf_function *function = gf_function_of(use),
+                      *outer = gf_function_of(gf_node_parent(function->node));
+    if (outer && outer->variable &&
+        gf_node_named(gf_node_child(function->node, GF_AS_ARGUMENT),
+                      "f fn func function cls handler"))
+        function = outer;
+    GF_EACH_USE (each, function->variable ? function->variable->uses : NULL)
+        if (each->role == GF_AS_DECORATOR || gf_node_parent(each)->role == GF_AS_DECORATOR)
+            return true;
+    return false;
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
@@ -227,7 +262,8 @@ static void check(gf_suspects *suspects, const gf_node *use)
          gf_sharing_at(use) != GF_SHARED))
         return;
     const char *kind = kind_stored(use, &write);
-    if (kind == NULL || gf_runs_at_startup(gf_function_of(use)) || !weigh(use, &write, &level) ||
+    if (kind == NULL || gf_runs_at_startup(gf_function_of(use)) || is_registration(use) ||
+        !weigh(use, &write, &level) ||
         (gf_memo_at(use, &memo) && gf_memo_omission(&memo).at != NULL))
         return;
     const gf_node *read = find_read(use, &write);

@@ -176,6 +176,6 @@ void gf_node_spell(const gf_node *node, gf_text *text)
     } else if (gf_node_is(node, GF_STRING)) {
         gf_text_printf(text, "\"%s\"", gf_node_text(node));
     } else {
-        gf_text_add(text, node && node->name ? node->name->text : "...");
+        gf_text_add(text, node && node->name ? node->name->text : "(...)");
     }
 }

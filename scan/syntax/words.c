@@ -15,6 +15,7 @@ static const struct {
     {0, "useragent maxtoken tokencount numtoken inputtoken outputtoken totaltoken prompttoken "
         "completiontoken tokenlimit tokenusage pagetoken canceltoken cancellationtoken tokenizer "
         "dbsession httpsession clientsession asyncsession sqlsession sessionfactory sessionmaker "
+        "sessionmanager sessionstore usermanager "
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
         "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
@@ -22,8 +23,9 @@ static const struct {
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
                "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
                "clearance accesslist admins"},
-    {GF_SELECT, "enabled enable only include included visible exposed selected resolved effective "
-                "active restrict restricted restriction filter session sandbox unlocked"},
+    {GF_SELECT,
+     "enabled enable only include included visible expose exposed selected resolved effective "
+     "active restrict restricted restriction filter session sandbox unlocked"},
     {GF_TOOL,
      "tool toolset toolkit toolbox command cmd function action skill plugin method operation op "
      "verb capability procedure rpc program binary binaries executable"},
@@ -201,6 +203,18 @@ static bool look_up(const gf_words *words, const spelling *spelled, size_t first
     return found;
 }
 
+/* C counts with a bare `n` in front: `nallowed`. */
+static gf_tags tags_as_count(const gf_words *words, spelling *spelled, size_t index)
+{
+    gf_tags tags = 0;
+    if (spelled->letters[spelled->starts[index]] != 'n')
+        return 0;
+    spelled->starts[index]++;
+    look_up(words, spelled, index, 1, &tags);
+    spelled->starts[index]--;
+    return tags & (GF_ALLOW | GF_GRANT | GF_DENY) ? tags | GF_COUNTED : 0;
+}
+
 static bool ends_with(const spelling *spelled, const char *ending)
 {
     size_t size = spelled->starts[spelled->count], length = strlen(ending);
@@ -221,9 +235,11 @@ gf_tags gf_words_tag(const gf_words *words, gf_bytes identifier)
     spell(identifier, &spelled);
     gf_tags tags = is_plural(&spelled) ? GF_PLURAL : 0;
     for (size_t first = 0, run = 0; first < spelled.count; first += run) {
+        bool known = false;
         run = spelled.count - first < MAX_RUN ? spelled.count - first : MAX_RUN;
-        while (!look_up(words, &spelled, first, run, &tags) && run > 1)
+        while (!(known = look_up(words, &spelled, first, run, &tags)) && run > 1)
             run--;
+        tags |= known ? 0 : tags_as_count(words, &spelled, first);
     }
     return tags | (spelled.upper && !spelled.lower ? GF_CAPITALS : 0);
 }

@@ -100,6 +100,7 @@ class Adapter:
         profiles.launch(profile.home)
 
     def copy_launch_keys(self, profile: gf.Profile) -> None:
+        # grantfence: ignore[session-env-write] this plays the launcher
         os.environ.update({profiles.VARIABLES[k]: v for k, v in profile.settings.items()})
 
     def settings(self, session: grants.Session, profile: gf.Profile, route: gf.Route) -> None:
@@ -108,6 +109,7 @@ class Adapter:
                 stack.enter_context(profiles.routed(profile.home))
             elif route == "home":
                 stack.callback(os.environ.__setitem__, "GATEWAY_HOME", os.environ["GATEWAY_HOME"])
+                # grantfence: ignore[session-env-write] the scenario asks for this route
                 os.environ["GATEWAY_HOME"] = profile.home
             for key, value in profiles.read().items():
                 gf.record_value(key, value)
