@@ -70,13 +70,14 @@ def run(command: list[str]) -> Cost:
     return Cost(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def median(costs: list[Cost]) -> Cost:
+    return Cost(*(statistics.median([cost[field] for cost in costs]) for field in range(3)))
+
+
 def measure(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
     """Medians. The commands take turns, so that other load falls on them alike."""
     rounds = [{name: run(command) for name, command in commands.items()} for _ in range(runs)]
-    return {
-        name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
-        for name in commands
-    }
+    return {name: median([each[name] for each in rounds]) for name in commands}
 
 
 def compare(source: Path, scratch: Path, runs: int) -> dict[str, Cost]:

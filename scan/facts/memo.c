@@ -73,7 +73,16 @@ static const gf_node *guard_before(const gf_node *work, const gf_node *store)
 {
     for (const gf_node *read = gf_function_of(work)->node; read < work; read++) {
         const gf_node *guard = consults(read, store) ? guard_of(read) : NULL;
-        if (guard && skips(guard, work))
+        if (guard == NULL)
+            continue;
+        /* To look one entry up and store another is no memo. */
+        const gf_node *asked = gf_key_at(read),
+                      *stored = work == store ? gf_write_at(store).key : NULL;
+        bool other_entry = !gf_node_in_c(store) && gf_node_is(asked, GF_NAME) &&
+                           gf_node_is(stored, GF_NAME) && !gf_node_same(asked, stored) &&
+                           !gf_flows_from(stored, asked->variable) &&
+                           !gf_flows_from(asked, stored->variable);
+        if (!other_entry && skips(guard, work))
             return guard;
     }
     return NULL;
@@ -91,8 +100,9 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
         use->variable->module != gf_function_of(use)->module)
         return false;
     if (value == NULL || memo->write.to_field || gf_node_is_empty(value) ||
-        value->kind == GF_FALSE || memo->write.at->op != GF_OP_NONE ||
-        (memo->sharing = sharing_of(use)) == GF_PRIVATE || gf_function_of(use)->variable == NULL)
+        value->kind == GF_FALSE || (value->kind == GF_STRING && value->size == 1) ||
+        memo->write.at->op != GF_OP_NONE || (memo->sharing = sharing_of(use)) == GF_PRIVATE ||
+        gf_function_of(use)->variable == NULL)
         return false;
     /* `grown = realloc(store, size)` */
     if (gf_node_in_c(use) && gf_node_mentions(gf_last_value(value), use))

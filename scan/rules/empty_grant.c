@@ -78,12 +78,23 @@ static bool is_tested_for_none(const gf_node *value)
     return false;
 }
 
+/* `return settings.allow_all` asks; it does not assume. */
+static bool is_opt_in(const gf_node *value)
+{
+    bool compares =
+        value->kind == GF_BINARY && value->op >= GF_OP_EQUAL && value->op <= GF_OP_NOT_IN;
+    gf_tags tags = gf_node_all_tags(value);
+    const gf_node *function = gf_function_of(value)->node;
+    return compares || ((tags & (GF_ALLOW | GF_DEFAULT)) &&
+                        (gf_decides(function) || (gf_parameter_of(value) && !(tags & GF_PLURAL))));
+}
+
 /* Judges `value` as what is used in place of an empty grant. */
 static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_node *grant,
                              const gf_node *value)
 {
     const gf_node *bare = gf_unwrap(value);
-    if (value == NULL || gf_node_same(bare, gf_unwrap(grant)))
+    if (value == NULL || gf_node_same(bare, gf_unwrap(grant)) || is_opt_in(bare))
         return false;
     bool all_tools = (gf_label_tags(bare) & GF_TOOL) && (gf_label_tags(bare) & GF_PLURAL) &&
                      !gf_is_grant(bare) && gf_node_is_self(gf_node_root(bare));
@@ -223,6 +234,7 @@ static const gf_node *restriction_in(const gf_node *code, const gf_node *grant)
             (queries && gf_node_mentions(write.value, gf_unwrap(grant))))
             return write.at;
         if (!write.whole && sets_limit(each, &write) && gf_is_grant(grant) &&
+            (gf_label_tags(grant) & (GF_ALLOW | GF_PLURAL | GF_TOOL)) &&
             gf_flows_from(write.value, gf_variable_of(gf_node_root(grant))))
             return write.at;
     }

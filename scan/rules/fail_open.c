@@ -3,20 +3,23 @@
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/failure.h"
 #include "scan/rules/rules.h"
 
-enum { FIRST_HTTP_ERROR = 400, SERVER_ERROR = 500 };
+enum { FIRST_HTTP_ERROR = 400 };
 
 static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
                    const gf_node *outcome)
 {
     /* What only a command line reaches guards no session. */
-    if (gf_function_of(at)->calls && !gf_is_check(gf_function_of(at)->node) &&
+    if (gf_function_of(at)->calls &&
+        (check->kind == GF_IMPORT || !gf_is_check(gf_function_of(at)->node)) &&
         gf_runs_at_startup(gf_function_of(at)))
         level = GF_POSSIBLE;
     gf_finding *finding = gf_suspect_add(
         suspects, (gf_claim){level, at, check, gf_node_in_c(at) ? NULL : gf_function_of(at)},
-        "when `%s` fails, the request is allowed", gf_spelled(suspects, check));
+        "when %s`%s` fails, the request is allowed",
+        check->kind == GF_IMPORT ? "the import of " : "", gf_spelled(suspects, check));
     gf_relate(finding, check, "this can fail");
     gf_relate(finding, outcome, "the failure leads here");
 }
@@ -37,57 +40,6 @@ static const gf_node *first_work_in(const gf_node *code)
             return each;
     return gf_node_find(code, GF_CALL) ? gf_node_find(code, GF_CALL)
                                        : gf_node_find(code, GF_IMPORT);
-}
-
-typedef struct stand_in {
-    const gf_node *expression;
-    gf_known value;
-} stand_in;
-
-static gf_known assume_value(const gf_node *node, const void *subject)
-{
-    const stand_in *assumed = subject;
-    return gf_node_same(gf_unwrap(node), assumed->expression) ? assumed->value : (gf_known){0};
-}
-
-/* Whether `decision` lets the request through, given the stand-in. */
-static bool lets_through(const gf_node *decision, const stand_in *assumed)
-{
-    gf_truth truth = gf_assume(&(gf_assumption){assume_value, assumed, NULL},
-                               gf_node_child(decision, GF_AS_TEST));
-    const gf_node *body = gf_node_child(decision, GF_AS_BODY);
-    const gf_node *other = gf_node_child(decision, GF_AS_ELSE);
-    gf_verdict taken = gf_verdict_at_exit(truth == GF_HOLDS ? body : other);
-    gf_verdict skipped = gf_verdict_at_exit(truth == GF_HOLDS ? other : body);
-    if (truth == GF_HOLDS && other == NULL)
-        skipped = gf_verdict_at_exit(gf_statement_after(decision));
-    if (truth == GF_FAILS && gf_node_is(other, GF_IF))
-        return lets_through(other, assumed);
-    return truth != GF_EITHER && taken != GF_REFUSES &&
-           (taken == GF_ALLOWS || skipped == GF_REFUSES);
-}
-
-/* Where the variable, holding `value` after `attempt`, lets the request through. */
-static const gf_node *outcome_of(const gf_node *target, const gf_node *value,
-                                 const gf_node *attempt)
-{
-    stand_in assumed = {target, gf_known_literal(value)};
-    GF_EACH_USE (use, target->variable->uses) {
-        if (use < gf_node_end(attempt))
-            continue;
-        const gf_node *decision = gf_decision_of(use);
-        /* Nothing is on an empty deny-list. */
-        if (gf_node_is(decision, GF_IF) && (gf_node_tags(target) & GF_DENY) &&
-            assumed.value.kind == GF_AN_EMPTY && !gf_node_is(value, GF_STRING))
-            return gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES ? decision : NULL;
-        if (gf_node_is(decision, GF_IF))
-            return lets_through(decision, &assumed) ? decision : NULL;
-        if (gf_node_is(gf_node_parent(use), GF_RETURN))
-            return gf_verdict_of(value) == GF_ALLOWS ? use : NULL;
-        if (use->role == GF_AS_TARGET)
-            break;
-    }
-    return NULL;
 }
 
 /* These say "no such value" more often than "the check broke". */
@@ -135,7 +87,7 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         else if (value->kind != GF_TRUE && says_allow(value))
             outcome = value;
         else
-            outcome = outcome_of(target, value, attempt);
+            outcome = gf_failure_outcome(target, value, attempt);
         if (outcome != NULL) {
             report(suspects,
                    handler != attempt && expects_bad_value(handler) ? GF_POSSIBLE : GF_LIKELY,
@@ -264,7 +216,7 @@ static const gf_node *outcome_in_callers(const gf_function *loader, const gf_nod
         const gf_node *target =
             call->role == GF_AS_VALUE ? gf_node_first(gf_node_parent(call)) : NULL;
         const gf_node *outcome = gf_node_is(target, GF_NAME) && target->variable
-                                     ? outcome_of(target, answer, call)
+                                     ? gf_failure_outcome(target, answer, call)
                                      : NULL;
         if (outcome && gf_speaks_of_refusal(outcome) && tests_permission(gf_node_first(outcome)))
             return outcome;
@@ -281,20 +233,6 @@ static const gf_node *outcome_elsewhere(const gf_node *handler, const gf_node *e
     return gf_node_is(exit, GF_RETURN)
                ? outcome_in_callers(gf_function_of(exit), gf_node_first(exit))
                : NULL;
-}
-
-/* `if reply.status_code != 200` and `if not reply.ok`, in a check that then says yes. */
-static void check_status(gf_suspects *suspects, const gf_node *decision)
-{
-    const gf_node *test = gf_node_first(decision), *status = gf_node_first(test);
-    if (!gf_node_is(status, GF_FIELD) || !gf_node_named(status, "status_code status ok is_success"))
-        return;
-    stand_in broken = {status, {GF_A_NUMBER, test->kind == GF_NOT ? 0 : SERVER_ERROR}};
-    bool numeric = test->kind == GF_NOT || gf_node_is(gf_node_second(test), GF_NUMBER);
-    if (numeric && gf_assume(&(gf_assumption){assume_value, &broken, NULL}, test) == GF_HOLDS &&
-        gf_verdict_at_exit(gf_node_second(decision)) == GF_ALLOWS &&
-        gf_decides(gf_function_of(decision)->node))
-        report(suspects, GF_LIKELY, decision, status + 1, gf_exit_of(gf_node_second(decision)));
 }
 
 /* `permissions()`, or `tools_for(user)` */
@@ -351,128 +289,21 @@ static void check_suppressed(gf_suspects *suspects, const gf_node *with)
         check_swallowed(suspects, with, with, NULL);
 }
 
-static bool returns_number(const gf_function *function, long low, long high)
+static void check_failure(gf_suspects *suspects, gf_failure failure)
 {
-    GF_EACH_NODE (each, function->node) {
-        gf_known known = gf_known_literal(gf_node_above(each, GF_RETURN) ? each : NULL);
-        if (known.kind == GF_A_NUMBER && known.number >= low && known.number <= high &&
-            gf_node_parent(each)->kind != GF_BINARY && each->role != GF_AS_ARGUMENT)
-            return true;
-    }
-    return false;
-}
-
-static gf_known assume_failure(const gf_node *node, const void *subject)
-{
-    const gf_node *call = node->kind == GF_ASSIGN ? gf_node_child(node, GF_AS_VALUE)
-                          : node->kind == GF_NAME ? gf_last_value(node)
-                                                  : node;
-    return call == subject ? (gf_known){GF_A_NUMBER, -1} : (gf_known){0};
-}
-
-static bool tests_for_failure(const gf_node *test, const gf_node *call)
-{
-    GF_EACH_NODE (each, test) {
-        bool with_null = each->op == GF_OP_EQUAL && gf_node_is(gf_node_second(each), GF_NONE);
-        if ((with_null || each->kind == GF_NOT) && assume_failure(each + 1, call).kind)
-            return (gf_node_tags(call) & GF_FALLIBLE) != 0;
-    }
-    const gf_node *code = gf_node_second(test);
-    if (test->op == GF_OP_UNEQUAL && assume_failure(test + 1, call).kind &&
-        (gf_node_tags(code) & GF_SAFE))
-        return true;
-    return gf_assume(&(gf_assumption){assume_failure, call, NULL}, test) == GF_HOLDS &&
-           ((gf_node_all_tags(gf_node_parent(test)) & GF_ERROR) || test->op == GF_OP_LESS ||
-            (test->op == GF_OP_EQUAL && test[test->size - 1].kind == GF_NUMBER) ||
-            (gf_node_tags(call) & GF_FALLIBLE));
-}
-
-/* What a branch answers, if need be through `goto out` and the variable that is returned there. */
-static gf_verdict verdict_in_the_end(const gf_node *branch)
-{
-    const gf_node *exit = gf_exit_of(branch);
-    bool past_label = false;
-    for (const gf_node *each = exit;
-         gf_node_is(exit, GF_JUMP) && each < gf_node_end(gf_function_of(exit)->node); each++) {
-        past_label |= each->kind == GF_ANCHOR && each->name == exit->name;
-        if (past_label && each->kind == GF_RETURN && gf_value_before(gf_node_first(each), exit))
-            return gf_verdict_of(gf_value_before(each + 1, exit));
-    }
-    return gf_verdict_at_exit(branch);
-}
-
-/* `if (check() == DENIED)`, where the check can also answer with an error. */
-static bool heeds_only_denial(const gf_node *decision, const gf_node *call)
-{
-    const gf_node *test = gf_node_first(decision);
-    if (test->op != GF_OP_EQUAL || !(gf_node_tags(gf_node_second(test)) & GF_DENY) ||
-        gf_node_child(decision, GF_AS_ELSE))
-        return false;
-    GF_EACH_NODE (each, call->function ? call->function->node : NULL)
-        if (each->kind == GF_RETURN &&
-            (gf_node_tags(gf_node_first(each)) & (GF_ERROR | GF_DENY)) == GF_ERROR)
-            return true;
-    return false;
-}
-
-/* In C an error is a result: -1, or NULL. */
-static bool is_tested_after(const gf_variable *result, const gf_node *test)
-{
-    GF_EACH_USE (use, result ? result->uses : NULL)
-        if (use >= gf_node_end(test) &&
-            (gf_decision_of(use) || gf_node_parent(use)->kind == GF_RETURN))
-            return true;
-    return false;
-}
-
-/* Three answers, of which the caller tells only two apart. */
-static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const gf_node *result)
-{
-    if (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
-        !returns_number(call->function, -4096, -1))
-        return false;
-    if (!returns_number(call->function, 1, 1) &&
-        (returns_number(call->function, 0, 0) || gf_verdict_when(call) != GF_ALLOWS))
-        return false;
-    gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
-    stand_in granted = {result, {GF_A_NUMBER, 1}};
-    return failed != GF_EITHER &&
-           failed == gf_assume(&(gf_assumption){assume_value, &granted, NULL}, test);
-}
-
-static void check_result(gf_suspects *suspects, const gf_node *call)
-{
-    bool is_check = gf_is_check(call);
-    if (!is_check && !gf_node_in_c(call))
-        return;
-    const gf_node *decision = gf_decision_of(call), *target = gf_node_first(gf_node_parent(call));
-    const gf_variable *result = call->role == GF_AS_VALUE ? gf_variable_of(target) : NULL;
-    GF_EACH_USE (use, result ? result->uses : NULL)
-        if (decision == NULL && use > call)
-            decision = gf_decision_of(use);
-    if (!gf_node_is(decision, GF_IF))
-        return;
-    const gf_node *test = gf_node_first(decision), *body = gf_node_second(decision);
-    if (gf_node_in_c(call) && tests_for_failure(test, call) &&
-        verdict_in_the_end(body) == GF_ALLOWS &&
-        (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)))
-        report(suspects, GF_LIKELY, decision, call, gf_exit_of(body));
-    else if (is_check && !is_tested_after(result, test) &&
-             (heeds_only_denial(decision, call) ||
-              takes_error_for_yes(test, call, result ? target : call)))
-        report(suspects, GF_LIKELY, decision, call, NULL);
+    if (failure.decision != NULL)
+        report(suspects, GF_LIKELY, failure.decision, failure.source, failure.outcome);
 }
 
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     if (node->kind == GF_CATCH)
         check_handler(suspects, node);
-    else if (node->kind == GF_IF)
-        check_status(suspects, node);
     else if (node->kind == GF_WITH)
         check_suppressed(suspects, node);
     else
-        check_result(suspects, node);
+        check_failure(suspects, node->kind == GF_IF ? gf_failure_of_status(node)
+                                                    : gf_failure_of_result(node));
 }
 
 const gf_static_rule gf_rule_fail_open = {

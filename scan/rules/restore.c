@@ -248,7 +248,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     bool may_undo =
         undo.at && node->op == GF_OP_NONE &&
         (undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL) &&
-        (node->role != GF_AS_VALUE || gf_node_in_c(node) || (gf_node_tags(node) & GF_RESTORE)) &&
+        (node->role != GF_AS_VALUE || gf_node_in_c(node) || gf_node_named(node, "pop")) &&
         node->role != GF_AS_ARGUMENT;
     if (!may_undo || gf_function_of(node)->variable == NULL || is_on_error_path(node))
         return;

@@ -1,0 +1,182 @@
+#include "scan/facts/failure.h"
+
+#include "scan/facts/assume.h"
+#include "scan/facts/checks.h"
+
+enum { SERVER_ERROR = 500 };
+
+typedef struct stand_in {
+    const gf_node *expression;
+    gf_known value;
+} stand_in;
+
+static gf_known assume_value(const gf_node *node, const void *subject)
+{
+    const stand_in *assumed = subject;
+    return gf_node_same(gf_unwrap(node), assumed->expression) ? assumed->value : (gf_known){0};
+}
+
+/* Whether `decision` lets the request through, given the stand-in. */
+static bool lets_through(const gf_node *decision, const stand_in *assumed)
+{
+    gf_truth truth = gf_assume(&(gf_assumption){assume_value, assumed, NULL},
+                               gf_node_child(decision, GF_AS_TEST));
+    const gf_node *body = gf_node_child(decision, GF_AS_BODY);
+    const gf_node *other = gf_node_child(decision, GF_AS_ELSE);
+    gf_verdict taken = gf_verdict_at_exit(truth == GF_HOLDS ? body : other);
+    gf_verdict skipped = gf_verdict_at_exit(truth == GF_HOLDS ? other : body);
+    if (truth == GF_HOLDS && other == NULL)
+        skipped = gf_verdict_at_exit(gf_statement_after(decision));
+    if (truth == GF_FAILS && gf_node_is(other, GF_IF))
+        return lets_through(other, assumed);
+    return truth != GF_EITHER && taken != GF_REFUSES &&
+           (taken == GF_ALLOWS || skipped == GF_REFUSES);
+}
+
+const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
+                                  const gf_node *attempt)
+{
+    stand_in assumed = {target, gf_known_literal(value)};
+    GF_EACH_USE (use, target->variable->uses) {
+        if (use < gf_node_end(attempt))
+            continue;
+        const gf_node *decision = gf_decision_of(use);
+        /* Nothing is on an empty deny-list. */
+        if (gf_node_is(decision, GF_IF) && (gf_node_tags(target) & GF_DENY) &&
+            assumed.value.kind == GF_AN_EMPTY && !gf_node_is(value, GF_STRING))
+            return gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES ? decision : NULL;
+        if (gf_node_is(decision, GF_IF))
+            return lets_through(decision, &assumed) ? decision : NULL;
+        if (gf_node_is(gf_node_parent(use), GF_RETURN))
+            return gf_verdict_of(value) == GF_ALLOWS ? use : NULL;
+        if (use->role == GF_AS_TARGET)
+            break;
+    }
+    return NULL;
+}
+
+gf_failure gf_failure_of_status(const gf_node *decision)
+{
+    const gf_node *test = gf_node_first(decision), *status = gf_node_first(test);
+    if (!gf_node_is(status, GF_FIELD) || !gf_node_named(status, "status_code status ok is_success"))
+        return (gf_failure){0};
+    stand_in broken = {status, {GF_A_NUMBER, test->kind == GF_NOT ? 0 : SERVER_ERROR}};
+    bool numeric = test->kind == GF_NOT || gf_node_is(gf_node_second(test), GF_NUMBER);
+    if (numeric && gf_assume(&(gf_assumption){assume_value, &broken, NULL}, test) == GF_HOLDS &&
+        gf_verdict_at_exit(gf_node_second(decision)) == GF_ALLOWS &&
+        gf_decides(gf_function_of(decision)->node))
+        return (gf_failure){decision, status + 1, gf_exit_of(gf_node_second(decision))};
+    return (gf_failure){0};
+}
+
+static bool returns_number(const gf_function *function, long low, long high)
+{
+    GF_EACH_NODE (each, function->node) {
+        gf_known known = gf_known_literal(gf_node_above(each, GF_RETURN) ? each : NULL);
+        if (known.kind == GF_A_NUMBER && known.number >= low && known.number <= high &&
+            gf_node_parent(each)->kind != GF_BINARY && each->role != GF_AS_ARGUMENT)
+            return true;
+    }
+    return false;
+}
+
+static gf_known assume_failure(const gf_node *node, const void *subject)
+{
+    const gf_node *call = node->kind == GF_ASSIGN ? gf_node_child(node, GF_AS_VALUE)
+                          : node->kind == GF_NAME ? gf_last_value(node)
+                                                  : node;
+    return call == subject ? (gf_known){GF_A_NUMBER, -1} : (gf_known){0};
+}
+
+static bool tests_for_failure(const gf_node *test, const gf_node *call)
+{
+    GF_EACH_NODE (each, test) {
+        bool with_null = each->op == GF_OP_EQUAL && gf_node_is(gf_node_second(each), GF_NONE);
+        if ((with_null || each->kind == GF_NOT) && assume_failure(each + 1, call).kind)
+            return (gf_node_tags(call) & GF_FALLIBLE) != 0;
+    }
+    const gf_node *code = gf_node_second(test);
+    if (test->op == GF_OP_UNEQUAL && assume_failure(test + 1, call).kind &&
+        (gf_node_tags(code) & GF_SAFE))
+        return true;
+    return gf_assume(&(gf_assumption){assume_failure, call, NULL}, test) == GF_HOLDS &&
+           ((gf_node_all_tags(gf_node_parent(test)) & GF_ERROR) || test->op == GF_OP_LESS ||
+            (test->op == GF_OP_EQUAL && test[test->size - 1].kind == GF_NUMBER) ||
+            (gf_node_tags(call) & GF_FALLIBLE));
+}
+
+/* What a branch answers, if need be through `goto out` and the variable that is returned there. */
+static gf_verdict verdict_in_the_end(const gf_node *branch)
+{
+    const gf_node *exit = gf_exit_of(branch);
+    bool past_label = false;
+    for (const gf_node *each = exit;
+         gf_node_is(exit, GF_JUMP) && each < gf_node_end(gf_function_of(exit)->node); each++) {
+        past_label |= each->kind == GF_ANCHOR && each->name == exit->name;
+        if (past_label && each->kind == GF_RETURN && gf_value_before(gf_node_first(each), exit))
+            return gf_verdict_of(gf_value_before(each + 1, exit));
+    }
+    return gf_verdict_at_exit(branch);
+}
+
+/* `if (check() == DENIED)`, where the check can also answer with an error. */
+static bool heeds_only_denial(const gf_node *decision, const gf_node *call)
+{
+    const gf_node *test = gf_node_first(decision);
+    if (test->op != GF_OP_EQUAL || !(gf_node_tags(gf_node_second(test)) & GF_DENY) ||
+        gf_node_child(decision, GF_AS_ELSE))
+        return false;
+    GF_EACH_NODE (each, call->function ? call->function->node : NULL)
+        if (each->kind == GF_RETURN &&
+            (gf_node_tags(gf_node_first(each)) & (GF_ERROR | GF_DENY)) == GF_ERROR)
+            return true;
+    return false;
+}
+
+static bool is_tested_after(const gf_variable *result, const gf_node *test)
+{
+    GF_EACH_USE (use, result ? result->uses : NULL)
+        if (use >= gf_node_end(test) &&
+            (gf_decision_of(use) || gf_node_parent(use)->kind == GF_RETURN))
+            return true;
+    return false;
+}
+
+/* Three answers, of which the caller tells only two apart. */
+static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const gf_node *result)
+{
+    if (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
+        !returns_number(call->function, -4096, -1))
+        return false;
+    if (!returns_number(call->function, 1, 1) &&
+        (returns_number(call->function, 0, 0) || gf_verdict_when(call) != GF_ALLOWS))
+        return false;
+    gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
+    stand_in granted = {result, {GF_A_NUMBER, 1}};
+    return failed != GF_EITHER &&
+           failed == gf_assume(&(gf_assumption){assume_value, &granted, NULL}, test);
+}
+
+gf_failure gf_failure_of_result(const gf_node *call)
+{
+    bool is_check = gf_is_check(call);
+    if (!is_check && !gf_node_in_c(call))
+        return (gf_failure){0};
+    const gf_node *decision = gf_decision_of(call), *target = gf_node_first(gf_node_parent(call));
+    const gf_variable *result = call->role == GF_AS_VALUE ? gf_variable_of(target) : NULL;
+    GF_EACH_USE (use, result ? result->uses : NULL)
+        if (decision == NULL && use > call)
+            decision = gf_decision_of(use);
+    if (!gf_node_is(decision, GF_IF))
+        return (gf_failure){0};
+    const gf_node *test = gf_node_first(decision), *body = gf_node_second(decision);
+    if (gf_node_in_c(call) && tests_for_failure(test, call) &&
+        verdict_in_the_end(body) == GF_ALLOWS &&
+        (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)))
+        return (gf_failure){decision, call, gf_exit_of(body)};
+    if (is_check && !is_tested_after(result, test) &&
+        (heeds_only_denial(decision, call) ||
+         takes_error_for_yes(test, call, result ? target : call)))
+        return (gf_failure){decision, call, NULL};
+    return (gf_failure){0};
+}

@@ -1,0 +1,21 @@
+/* Where a value that stands for an error leads. */
+#ifndef GF_FAILURE_H
+#define GF_FAILURE_H
+
+#include "scan/facts/flow.h"
+
+/* Where the variable, holding `value` after `attempt`, lets the request through; or NULL. */
+const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
+                                  const gf_node *attempt);
+
+typedef struct gf_failure {
+    const gf_node *decision; /* the `if` that lets an error pass; NULL if none does */
+    const gf_node *source, *outcome;
+} gf_failure;
+
+/* For an error that is a call's result: -1, NULL or a named code. */
+gf_failure gf_failure_of_result(const gf_node *call);
+/* For `if reply.status_code != 200` and `if not reply.ok`, in a check that then says yes. */
+gf_failure gf_failure_of_status(const gf_node *decision);
+
+#endif
