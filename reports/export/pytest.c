@@ -322,18 +322,19 @@ void gf_write_pytest(gf_text *out, const gf_script *script, const gf_billing *bi
 {
     gf_text body = {0};
     write_body(&body, script);
-    gf_text_add(out, "\"\"\"");
-    write_escaped(out, gf_bytes_of(billing->title), '"');
-    gf_text_printf(
-        out,
-        "\n\n" GF_EXPORT_SIGNATURE " It needs the folder grantfence_helpers beside it.\n\"\"\"\n\n"
-        "import subprocess\nimport sys\nfrom pathlib import Path\n\n"
-        "HERE = Path(__file__).resolve().parent\n\n\n"
-        "def scenario():\n"
-        "    sys.path.insert(0, str(HERE / \"grantfence_helpers\"))\n"
-        "    from grantfence_stage import %s%s%sStage\n\n",
-        strstr(body.data, "Ask(") ? "Ask, " : "", strstr(body.data, "Grant(") ? "Grant, " : "",
-        strstr(body.data, "Pause(") ? "Pause, " : "");
+    const char *steps = gf_text_bytes(&body).data;
+    gf_text_add(out, *billing->title == '"' ? "\"\"\" " : "\"\"\"");
+    write_escaped(out, gf_bytes_of(billing->title), strstr(billing->title, "\"\"") ? '"' : '\0');
+    gf_text_printf(out,
+                   "\n\n" GF_EXPORT_SIGNATURE
+                   " It needs the folder grantfence_helpers beside it.\n\"\"\"\n\n"
+                   "import subprocess\nimport sys\nfrom pathlib import Path\n\n"
+                   "HERE = Path(__file__).resolve().parent\n\n\n"
+                   "def scenario():\n"
+                   "    sys.path.insert(0, str(HERE / \"grantfence_helpers\"))\n"
+                   "    from grantfence_stage import %s%s%sStage\n\n",
+                   strstr(steps, "Ask(") ? "Ask, " : "", strstr(steps, "Grant(") ? "Grant, " : "",
+                   strstr(steps, "Pause(") ? "Pause, " : "");
     write_stage(out, script, billing);
     gf_text_printf(
         out,
@@ -342,6 +343,6 @@ void gf_write_pytest(gf_text *out, const gf_script *script, const gf_billing *bi
         "    done = subprocess.run([sys.executable, \"-B\", __file__], capture_output=True)\n"
         "    assert done.returncode == 0, done.stderr.decode(errors=\"replace\")\n\n\n"
         "if __name__ == \"__main__\":\n    scenario()\n",
-        body.data, billing->name);
+        steps, billing->name);
     gf_text_clear(&body);
 }

@@ -104,6 +104,14 @@ static const void *cause_of(const gf_write *write)
     return write->key->name;
 }
 
+/* An adapter's steps play the launcher, and must write what a launcher would. */
+static bool is_in_adapter(const gf_node *node)
+{
+    gf_bytes text = gf_text_bytes(&gf_function_of(node)->module->text);
+    return gf_bytes_contain(text, "grantfence") &&
+           gf_bytes_contain(text, gf_node_in_c(node) ? "gf_target gf_adapter" : "class Adapter");
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     gf_write write = gf_process_write_at(node);
@@ -114,7 +122,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_origins_add(&origins, write.key);
     evidence found = weigh(&write, &origins);
     gf_origins_clear(&origins);
-    if (found.from == NULL || is_in_child(node))
+    if (found.from == NULL || is_in_child(node) || is_in_adapter(node) || is_in_adapter(found.from))
         return;
     gf_claim claim = {found.level, write.at, write.key ? write.key : node, cause_of(&write)};
     gf_finding *finding =

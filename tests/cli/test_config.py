@@ -22,6 +22,12 @@ def test_paths_start_from_the_file_and_each_target_has_its_own_corpus(grantfence
     ]
 
 
+def test_an_adapter_is_not_blamed_for_playing_the_launcher(grantfence):
+    grantfence.copy_gateway()
+    grantfence.write("grantfence.yml", "target: adapter.py\n")
+    assert grantfence.report("scan")["stats"]["files"] > 3
+
+
 def test_a_file_from_windows_is_read(grantfence):
     grantfence.write("grantfence.yml", "\ufefftargets:\r\n  bad: gateway:empty-grant\r\n")
     grantfence("replay", "bad", grantfence.scenario("a.json", WIDENED), status=1)
