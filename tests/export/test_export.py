@@ -172,6 +172,22 @@ def test_a_preemption_is_a_hand_off_that_a_fix_may_block_or_remove(grantfence, o
     assert status == 0 or "assert step1.ran == []" in done.stderr
 
 
+def test_an_async_adapter_is_paused_where_its_task_waits(grantfence):
+    source = (
+        RACY.replace("threading", "asyncio")
+        .replace("def allowed", "async def allowed")
+        .replace("def execute", "async def execute")
+        .replace("= allowed(", "= await allowed(")
+        .replace("return names", "await asyncio.sleep(0)\n        return names")
+    )
+    grantfence.write("adapter.py", source)
+    first = RACE[0] | {"pause": PAUSE | {"text": "await asyncio.sleep(0)"}}
+    export(grantfence, "adapter.py", [first, *RACE[1:]], "test_it.py")
+    assert "assert step1.ran == []" in play(grantfence).stderr
+    grantfence.edit("adapter.py", "if True:", "async with lock:")
+    assert (done := play(grantfence)).returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize(
     ("output", "message"),
     [("adapter.py", "export did not write it"), ("test_it.c", "must end in .py")],
