@@ -16,12 +16,13 @@ LEAST_GAIN = 1.7
 
 
 def build_with_only(transport: str, folder: Path) -> Path:
-    """The correct gateway, with a policy that declares one transport."""
+    """The correct gateway on one transport, without the step that needs a process of its own."""
     policy = (GATEWAY / "policy.h").read_text().replace('["socket", "file"]', f'["{transport}"]')
-    source = folder / f"{transport}.c"
-    source.write_text(f'{policy}\nconst char gateway_policy[] = GATEWAY_POLICY("false");\n')
-    sources = [source, GATEWAY / "adapter.c", *GATEWAY.glob("src/*.c")]
-    words = ["cc", "-o", folder / transport, *sources, "-D_GNU_SOURCE", "-ljansson"]
+    adapter = (GATEWAY / "adapter.c").read_text().replace(".settings = settings,", "")
+    (folder / "policy.h").write_text(policy)
+    (folder / "adapter.c").write_text(adapter)
+    words = ["cc", "-o", folder / transport, folder / "adapter.c", *GATEWAY.glob("src/*.c")]
+    words += [f"-I{GATEWAY}", "-D_GNU_SOURCE", "-ljansson"]
     subprocess.run([measure.GRANTFENCE, *map(str, words)], check=True, stdout=sys.stderr)
     return folder / transport
 
@@ -40,32 +41,39 @@ def bare_rate(transport: str, seed: int, folder: Path) -> float:
     return BARE_RUNS / run.cpu
 
 
-def our_rates(target: Path, seed: int, seconds: float) -> tuple[float, float]:
-    """Requests a processor second within a batch, and milliseconds for a reset."""
+def our_rate(target: Path, seed: int, seconds: float) -> float:
+    """Start-up and the occasional reset count against it."""
     run = measure.fuzz(target, seed, seconds)
-    phase = run.phase
-    batched = (phase["seconds"] - phase["reset_seconds"]) / run.wall
-    return phase["requests"] / (run.cpu * batched), 1000 * phase["reset_seconds"] / phase["resets"]
+    return float(run.phase["requests"] / run.cpu)
+
+
+def reset_milliseconds(seed: int) -> float:
+    """What a scenario takes when it runs in a new process."""
+    phase = measure.fuzz("gateway", seed, 2).phase
+    return float(1000 * phase["reset_seconds"] / phase["resets"])
 
 
 def main() -> int:
     options = measure.options(__doc__, 5, "the length of each campaign")
     targets = []
     print("Median requests a processor second\n")
-    measure.header("transport", "grantfence", "bare libFuzzer", "a reset, ms")
+    measure.header("transport", "grantfence", "bare libFuzzer")
     with tempfile.TemporaryDirectory() as name:
         for transport in ("socket", "file"):
             target = build_with_only(transport, Path(name))
             runs = [
-                (*our_rates(target, seed, options.seconds), bare_rate(transport, seed, Path(name)))
+                (our_rate(target, seed, options.seconds), bare_rate(transport, seed, Path(name)))
                 for seed in options.seeds
             ]
-            ours, reset, bare = map(statistics.median, zip(*runs, strict=True))
-            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}", f"{reset:.1f}")
+            ours, bare = map(statistics.median, zip(*runs, strict=True))
+            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}")
             claim = (
                 f"{transport}: {ours / bare:.2f} of the bare loop's rate, of at least {LEAST_SHARE}"
             )
             targets.append((claim, ours / bare >= LEAST_SHARE))
+
+    reset = statistics.median(map(reset_milliseconds, options.seeds))
+    print(f"\nA scenario that needs a reset takes {reset:.1f} ms")
 
     print("\nMedian scenarios a second\n")
     measure.header("engine", "one job", "two jobs")

@@ -74,7 +74,7 @@ static void become_afl(const gf_search *search, size_t map_size, int socket)
                                "AFL_FAST_CAL=1",
                                "AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1",
                                "AFL_NO_AFFINITY=1",
-                               "AFL_NO_COLOR=1",
+                               "AFL_IGNORE_UNKNOWN_ENVS=1",
                                "AFL_NO_UI=1",
                                "AFL_SKIP_BIN_CHECK=1",
                                "AFL_SKIP_CPUFREQ=1",
@@ -124,16 +124,29 @@ pid_t gf_afl_start(const gf_search *search, size_t map_size, int socket, gf_erro
     return pid;
 }
 
+/* Debian's build colours its output even in a file. */
+static void drop_colours(gf_text *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        if (text->data[i] == '\x1b')
+            i += strspn(text->data + i + 1, "[()?;0123456789") + 1;
+        else
+            text->data[kept++] = text->data[i];
+    }
+    text->size = kept;
+}
+
 bool gf_afl_blame(const gf_search *search, const char *what, gf_error *error)
 {
     char *path = gf_format("%s/" LOG, search->scratch);
     gf_text log = {0};
     if (!gf_file_read(path, LOG_MAX_BYTES, &log, error))
         log.size = 0;
-    gf_bytes tail = gf_text_bytes(&log);
-    size_t skipped = tail.size > LOG_SHOWN ? tail.size - LOG_SHOWN : 0;
+    drop_colours(&log);
+    size_t skipped = log.size > LOG_SHOWN ? log.size - LOG_SHOWN : 0;
     gf_fail(error, GF_AFL_PROGRAM " %s; try --engine libfuzzer. It printed:\n%.*s", what,
-            (int)(tail.size - skipped), tail.data + skipped);
+            (int)(log.size - skipped), gf_text_bytes(&log).data + skipped);
     gf_text_clear(&log);
     free(path);
     return false;

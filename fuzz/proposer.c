@@ -5,11 +5,23 @@
 
 /* The generator alone reaches most faults, so it has the first scenarios to itself. */
 enum { OPENING = 512, FRESH_PERCENT = 40 };
-/* A new process costs as much as dozens of other scenarios, and there are few ways to combine
- * profiles: they get one scenario in 16 at first, and one in 512 later. */
-enum { EARLY_COSTLY = 128, EARLY_ODDS = 16, LATE_ODDS = 512 };
 /* A mutant that has grown past these is slow, and shows little that a short one would not. */
 enum { STEPS_MAX = 16, SPARE_REQUESTS = 64 };
+
+enum { LONG_BYTES = 1 << 11, HUGE_BYTES = 1 << 14 };
+
+/* Scenarios that cost as much as dozens of others, and soon have shown what they can. Each sort
+ * gets one scenario in `early_odds` until it has had `early`, and one in `late_odds` throughout.
+ * They come in runs of `burst`, since after a scenario with a process of its own the next needs a
+ * new one too. */
+enum { SETTINGS, HUGE, LONG };
+static const struct {
+    unsigned early, early_odds, late_odds, burst;
+} rations[GF_COSTLY_SORTS] = {
+    [SETTINGS] = {128, 16, 1024, 4},
+    [HUGE] = {16, 64, 4096, 1},
+    [LONG] = {256, 8, 64, 1},
+};
 
 void gf_proposer_clear(gf_proposer *proposer)
 {
@@ -27,25 +39,52 @@ bool gf_input_read(gf_bytes input, const gf_policy *policy, gf_scenario *scenari
     return scenario->steps.count > 0;
 }
 
-static bool settings_are_due(const gf_proposer *proposer)
+static bool is_due(const gf_proposer *proposer, unsigned sort)
 {
-    const gf_policy *policy = proposer->policy;
-    if (!gf_policy_can(policy, GF_STEP_EXECUTE) && !gf_policy_can(policy, GF_STEP_OFFER))
-        return true;
-    uint64_t early = proposer->made / EARLY_ODDS;
-    return gf_policy_can(policy, GF_STEP_SETTINGS) &&
-           proposer->costly <
-               (early < EARLY_COSTLY ? early : EARLY_COSTLY) + proposer->made / LATE_ODDS;
+    uint64_t early = proposer->made / rations[sort].early_odds;
+    uint64_t allowed = (early < rations[sort].early ? early : rations[sort].early) +
+                       proposer->made / rations[sort].late_odds;
+    return proposer->costly[sort] / rations[sort].burst * rations[sort].burst < allowed;
 }
 
-static bool is_worth_running(const gf_proposer *proposer, const gf_scenario *scenario)
+static bool has_only_settings(const gf_policy *policy)
 {
-    size_t requests = 0;
-    for (size_t i = 0; i < scenario->steps.count; i++)
-        requests += scenario->steps.items[i].ask_count;
-    return scenario->steps.count > 0 && scenario->steps.count <= STEPS_MAX &&
-           requests <= (size_t)proposer->policy->budget + SPARE_REQUESTS &&
-           (gf_scenario_count(scenario, GF_STEP_SETTINGS) == 0 || settings_are_due(proposer));
+    return !gf_policy_can(policy, GF_STEP_EXECUTE) && !gf_policy_can(policy, GF_STEP_OFFER);
+}
+
+static size_t count_requests(const gf_scenario *scenario, bool *huge)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const gf_step *step = &scenario->steps.items[i];
+        for (size_t ask = 0; ask < step->ask_count; ask++)
+            *huge |= step->asks[ask].inject == GF_INJECT_HUGE_RESULT;
+        count += step->ask_count;
+    }
+    return count;
+}
+
+/* Makes `scenario` the output, unless it is of a sort that has had its ration. */
+static bool admit(gf_proposer *proposer, const gf_scenario *scenario, bool mutant)
+{
+    gf_text *output = &proposer->output;
+    output->size = 0;
+    gf_scenario_encode(scenario, output);
+    bool sorts[GF_COSTLY_SORTS] = {[HUGE] = output->size > HUGE_BYTES};
+    size_t requests = count_requests(scenario, &sorts[HUGE]);
+    sorts[LONG] = output->size > LONG_BYTES;
+    sorts[SETTINGS] =
+        gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0 && !has_only_settings(proposer->policy);
+    bool overgrown = scenario->steps.count > STEPS_MAX ||
+                     requests > (size_t)proposer->policy->budget + SPARE_REQUESTS;
+    if (scenario->steps.count == 0 || output->size > GF_INPUT_MAX_BYTES || (mutant && overgrown))
+        return false;
+    for (unsigned sort = 0; sort < GF_COSTLY_SORTS; sort++)
+        if (sorts[sort] && !is_due(proposer, sort))
+            return false;
+    for (unsigned sort = 0; sort < GF_COSTLY_SORTS; sort++)
+        proposer->costly[sort] += sorts[sort];
+    return true;
 }
 
 static bool derive(gf_proposer *proposer, const gf_generator *generator, gf_bytes input,
@@ -66,7 +105,8 @@ static bool derive(gf_proposer *proposer, const gf_generator *generator, gf_byte
         gf_mutate(generator, scenario);
         gf_scenario_fit(scenario, proposer->policy);
     }
-    return is_worth_running(proposer, scenario);
+    return admit(proposer, scenario, true) &&
+           !gf_bytes_equal(gf_text_bytes(&proposer->output), input);
 }
 
 gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
@@ -76,20 +116,20 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
         return gf_text_bytes(output);
 
     const gf_generator generator = {proposer->policy, &proposer->random, proposer->constants};
-    for (bool fresh = false;; fresh = true) {
-        gf_scenario scenario = {0};
-        if (fresh || !derive(proposer, &generator, input, other, &scenario)) {
-            gf_scenario_clear(&scenario);
-            (settings_are_due(proposer) ? gf_generate_settings : gf_generate_grants)(&generator,
-                                                                                     &scenario);
-        }
-        output->size = 0;
-        gf_scenario_encode(&scenario, output);
-        proposer->made++;
-        proposer->costly += gf_scenario_count(&scenario, GF_STEP_SETTINGS) > 0;
+    const gf_policy *policy = proposer->policy;
+    gf_scenario scenario = {0};
+    bool ready = derive(proposer, &generator, input, other, &scenario);
+    /* What is turned down counts as made, so that some ration comes due whatever the policy. */
+    for (; !ready; proposer->made += !ready) {
         gf_scenario_clear(&scenario);
-        if (output->size <= GF_INPUT_MAX_BYTES &&
-            (fresh || !gf_bytes_equal(gf_text_bytes(output), input)))
-            return gf_text_bytes(output);
+        if (has_only_settings(policy) ||
+            (gf_policy_can(policy, GF_STEP_SETTINGS) && is_due(proposer, SETTINGS)))
+            gf_generate_settings(&generator, &scenario);
+        else
+            gf_generate_grants(&generator, &scenario);
+        ready = admit(proposer, &scenario, false);
     }
+    proposer->made++;
+    gf_scenario_clear(&scenario);
+    return gf_text_bytes(output);
 }

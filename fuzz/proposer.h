@@ -6,7 +6,7 @@
 #include "fuzz/queue.h"
 #include "harness/scenario/generate.h"
 
-enum { GF_INPUT_MAX_BYTES = 1 << 18 };
+enum { GF_INPUT_MAX_BYTES = 1 << 18, GF_COSTLY_SORTS = 3 };
 
 /* Set the first four; the rest starts zeroed. */
 typedef struct gf_proposer {
@@ -14,7 +14,7 @@ typedef struct gf_proposer {
     const gf_strings *constants; /* the dictionary, beside the policy's names; may be NULL */
     gf_queue *queue;             /* may be NULL */
     gf_random random;
-    uint64_t made, costly; /* scenarios, and those of them that need a process of their own */
+    uint64_t made, costly[GF_COSTLY_SORTS]; /* scenarios */
     gf_text output;
 } gf_proposer;
 
