@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/TreeSitter.cmake)
 
 if(TARGET gf_tree_sitter)
   file(GLOB parts CONFIGURE_DEPENDS source/*.c syntax/*.c facts/*.c rules/*.c)
-  add_library(gf_scan STATIC scan.c boundary.c findings.c silence.c confirm.c ${parts})
+  add_library(gf_scan STATIC scan.c allowance.c boundary.c findings.c silence.c confirm.c ${parts})
   target_link_libraries(gf_scan PUBLIC gf_base PRIVATE gf_tree_sitter)
 else()
   add_library(gf_scan STATIC absent.c confirm.c)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "harness/support/clock.h"
+#include "scan/allowance.h"
 #include "scan/boundary.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
@@ -115,6 +116,13 @@ static void collect(parsing *work, gf_project *project, gf_report *report)
         note(&report->errors, gf_strdup("every source file was skipped, so nothing was scanned"));
 }
 
+/* A quarter of the time is kept for the rules. */
+static double parsing_deadline(double deadline)
+{
+    double now = gf_clock_now();
+    return deadline > now ? deadline - (deadline - now) / 4 : deadline;
+}
+
 /* Takes the strings of `files`. */
 static void load(gf_project *project, const gf_source_files *files, const gf_scan_options *options,
                  gf_report *report)
@@ -122,7 +130,7 @@ static void load(gf_project *project, const gf_source_files *files, const gf_sca
     parsing work = {.tasks = gf_alloc(files->count, sizeof(task)),
                     .count = files->count,
                     .names = project->names,
-                    .deadline = options->deadline};
+                    .deadline = parsing_deadline(options->deadline)};
     for (size_t i = 0; i < files->count; i++) {
         work.tasks[i].module = gf_alloc(1, sizeof(gf_module));
         work.tasks[i].module->file = files->items[i];
@@ -132,14 +140,21 @@ static void load(gf_project *project, const gf_source_files *files, const gf_sca
     free(work.tasks);
 }
 
-static void apply_rules(gf_suspects *suspects, const gf_module *module)
+/* False if the file took too long to finish. */
+static bool apply_rules(gf_suspects *suspects, const gf_module *module)
 {
-    for (size_t i = 0; i < GF_COUNT(rules); i++) {
-        suspects->rule = rules[i]->id;
-        GF_EACH_NODE (node, module->syntax.nodes)
-            if (rules[i]->kinds & GF_KIND(node->kind))
+    gf_allowance allowance = gf_allowance_for(module->text.size);
+    GF_EACH_NODE (node, module->syntax.nodes) {
+        for (size_t i = 0; i < GF_COUNT(rules); i++) {
+            if (rules[i]->kinds & GF_KIND(node->kind)) {
+                suspects->rule = rules[i]->id;
                 rules[i]->check(suspects, node);
+            }
+        }
+        if (gf_allowance_is_spent(&allowance))
+            return false;
     }
+    return true;
 }
 
 static void judge(gf_project *project, const gf_scan_options *options, gf_report *report)
@@ -147,9 +162,19 @@ static void judge(gf_project *project, const gf_scan_options *options, gf_report
     gf_suspects suspects = {0};
     gf_project_link(project);
     gf_project_trace_scope(project);
-    for (size_t i = 0; i < project->modules.count; i++)
-        apply_rules(&suspects, project->modules.items[i]);
-    for (size_t i = 0; i < project->modules.count; i++)
+    size_t done = 0;
+    for (; done < project->modules.count && !is_past(options->deadline); done++) {
+        const gf_module *module = project->modules.items[done];
+        if (!apply_rules(&suspects, module))
+            note(&report->warnings,
+                 gf_format(
+                     "%s: skipped in part: its functions are too large to analyse in good time",
+                     module->file.shown));
+    }
+    if (done < project->modules.count)
+        note(&report->unchecked, gf_format("the rules in %zu of %zu parsed files (out of time)",
+                                           project->modules.count - done, project->modules.count));
+    for (size_t i = 0; i < done; i++)
         gf_silence(project->modules.items[i], &suspects, report);
     gf_suspects_report(&suspects, options->all ? GF_POSSIBLE : GF_LIKELY, report);
 }

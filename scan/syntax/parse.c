@@ -1,14 +1,10 @@
 #include "scan/syntax/parse.h"
 
 #include <stdlib.h>
-#include <time.h>
 
+#include "scan/allowance.h"
 #include "scan/syntax/lower.h"
 #include "scan/syntax/respell.h"
-
-/* Recovery from errors can take quadratic time. Real source needs a twentieth of this. */
-#define BASE_SECONDS 2.0
-#define SECONDS_PER_BYTE 3e-6
 
 struct gf_parser {
     TSParser *parser;
@@ -42,23 +38,10 @@ static const char *read_source(void *payload, uint32_t offset, TSPoint point, ui
     return *size ? source->data + offset : "";
 }
 
-/* The thread's own time, so that a busy machine skips no file. */
-static double thread_seconds(void)
-{
-    struct timespec now = {0};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-typedef struct allowance {
-    double until;
-    unsigned polls;
-} allowance;
-
+/* Recovery from errors can take quadratic time. */
 static bool is_overdue(TSParseState *state)
 {
-    allowance *left = state->payload;
-    return ++left->polls % 64 == 0 && thread_seconds() > left->until;
+    return gf_allowance_is_spent(state->payload);
 }
 
 /* Names and comments are still taken from `source`. */
@@ -75,7 +58,7 @@ bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes so
                      gf_syntax *syntax, gf_error *error)
 {
     const gf_dialect *dialect = &parser->dialects[language];
-    allowance left = {thread_seconds() + BASE_SECONDS + SECONDS_PER_BYTE * (double)source.size, 0};
+    gf_allowance left = gf_allowance_for(source.size);
     /* This also drops what is left of a parse that was given up. */
     ts_parser_set_language(parser->parser, dialect->language);
     gf_text copy = {0};

@@ -36,6 +36,18 @@ static bool is_attribute(const char *word, size_t size)
            strspn(name + strspn(name, " *"), LETTERS) > 0;
 }
 
+/* The grammar stumbles over blanks at the end of a directive, so the line feed goes before them. */
+static void end_directive(char *start)
+{
+    char *feed = strchr(start, '\n'), *end = feed;
+    while (end != NULL && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    if (end != feed && end[-1] != '\\') {
+        *feed = ' ';
+        *end = '\n';
+    }
+}
+
 void gf_respell_c(char *source)
 {
     for (char *at = source; (at = strstr(at, "_Thread_local")) != NULL;)
@@ -44,6 +56,8 @@ void gf_respell_c(char *source)
         line += *line == '\n';
         char *word = line + strspn(line, " \t");
         size_t size = strspn(word, LETTERS);
+        if (*word == '#')
+            end_directive(word);
         if (size > 0 && (word > line ? is_loop(word, size) : is_attribute(word, size)))
             overwrite(word, size, word > line ? "while" : "");
     }

@@ -93,7 +93,8 @@ def test_code_around_a_syntax_error_is_scanned_and_the_file_listed(grantfence):
 
 
 def test_common_macros_do_not_count_as_syntax_errors(grantfence):
-    lines = ["static _Thread_local struct user *user;", "EXPORTED int size(struct list *list)", "{"]
+    lines = ["#include <a.h> ", "#include <b.h> ", "static _Thread_local struct user *user;"]
+    lines += ["EXPORTED int size(struct list *list)", "{"]
     lines += ["    list_for_each(item, list)", "        count++;", "    return count;", "}"]
     grantfence.write("a.c", "\n".join(lines) + "\n")
     assert not grantfence.report("scan").get("warnings")
