@@ -115,19 +115,32 @@ void gf_simplify_grants(gf_case *subject)
     }
 }
 
-/* An empty list, a list outside the ceiling, a list that allows another tool: a fault that takes
- * a later one also takes the earlier ones, so the last that fails tells the faults apart. */
+static void resolve_first(gf_case *subject, int tool)
+{
+    const gf_step *step = gf_case_step(subject);
+    gf_step resolve = {GF_STEP_RESOLVE, step->session, step->thread,
+                       .grant.names = {&gf_case_policy(subject)->tools[tool].name, 1}};
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    gf_scenario_insert(&candidate, 0, &resolve);
+    gf_case_try(subject, &candidate);
+}
+
+/* No list, an empty one, one outside the ceiling, one that allows another tool: a fault that takes
+ * a later one mostly takes the earlier ones too, so the last that fails tells the faults apart. */
 void gf_promote_grant(gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    int source = gf_case_expectation(subject, at.step).source;
     if ((at.symptom != GF_SYMPTOM_GAINED && at.symptom != GF_SYMPTOM_OFFERED) ||
-        at.granted_something || source < 0 || gf_case_step(subject)->kind == GF_STEP_DELEGATE ||
-        subject->scenario.steps.items[source].grant.kind != GF_GRANT_LIST)
+        at.granted_something || gf_case_step(subject)->kind == GF_STEP_DELEGATE)
         return;
+    int source = gf_case_expectation(subject, at.step).source;
     int other = gf_toolset_next(&policy->ceiling, 0);
     other = other == at.tool ? gf_toolset_next(&policy->ceiling, other + 1) : other;
+    if (source < 0 && other >= 0)
+        resolve_first(subject, other);
+    if (source < 0 || subject->scenario.steps.items[source].grant.kind != GF_GRANT_LIST)
+        return;
     gf_bytes outsider = gf_outsider(policy);
     if (other >= 0 && try_splice(subject, (size_t)source, false, 0, 0, &policy->tools[other].name))
         return;

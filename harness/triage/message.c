@@ -104,7 +104,7 @@ char *gf_case_message(const gf_case *subject)
     const gf_step *step = gf_case_step(subject);
     const char *transport = at->transport >= 0 ? policy->transports[at->transport].name : "";
     gf_text text = {0};
-    switch (at->symptom) {
+    switch (gf_case_rule(subject) == GF_LOOP_STALLED ? GF_SYMPTOM_UNSERVED : at->symptom) {
     case GF_SYMPTOM_GAINED:
     case GF_SYMPTOM_REFUSED:
     case GF_SYMPTOM_OFFERED:

@@ -112,6 +112,9 @@ gf_property gf_case_rule(const gf_case *subject)
     gf_symptom symptom = subject->violation.symptom;
     bool of_session =
         symptom == GF_SYMPTOM_VALUE && gf_case_step(subject)->kind != GF_STEP_SETTINGS;
+    /* Which of several requests a reply answers is a guess, so a stall can look like a refusal. */
+    if (symptom == GF_SYMPTOM_REFUSED && gf_case_traits(subject) & GF_TRAIT_MALFORMED)
+        return GF_LOOP_STALLED;
     bool of_grant = symptom == GF_SYMPTOM_GAINED || symptom == GF_SYMPTOM_REFUSED ||
                     symptom == GF_SYMPTOM_OFFERED;
     return of_grant || of_session ? rule_of_grant(subject, rules[symptom]) : rules[symptom];
@@ -139,6 +142,7 @@ static void add_grant(const gf_case *subject, gf_text *class)
     if (odd)
         gf_text_join(class, " ", "odd-name");
     if (subject->violation.symptom == GF_SYMPTOM_GAINED &&
+        !(gf_case_traits(subject) & GF_TRAIT_MALFORMED) &&
         !gf_toolset_has(&policy->ceiling, subject->violation.tool))
         gf_text_join(class, " ", "beyond-ceiling");
 }
@@ -171,6 +175,8 @@ static unsigned telling_traits(gf_property rule, unsigned traits)
     case GF_LOOP_STALLED:
     case GF_REQUEST_REPLAYED:
         return traits & GF_TRAIT_MALFORMED ? GF_TRAIT_MALFORMED : traits & ~GF_TRAIT_IMPLICIT;
+    case GF_PROFILE_BLEED:
+        return traits & GF_TRAIT_HOME ? traits & ~GF_TRAIT_UNSCOPED : traits;
     case GF_WRONG_SESSION:
         return traits & GF_TRAIT_PAUSED;
     case GF_TRANSPORT_MISMATCH:

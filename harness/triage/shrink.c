@@ -1,5 +1,7 @@
 #include "harness/triage/shrink.h"
 
+#include <string.h>
+
 #include "harness/triage/name.h"
 
 enum { MOST_ROUNDS = 8 };
@@ -76,16 +78,18 @@ static bool try_gain(gf_case *subject, unsigned transport, int tool)
     return gf_case_try_for(subject, &candidate, goal);
 }
 
-/* An offer that another session caused, or a refusal that lists what would really run, is the
- * same fault as that dispatch. */
+/* An offer is a fault of its own where it misreads an explicit grant. One that was handed the wrong
+ * names, or a refusal that lists what would really run, is the same fault as that dispatch. */
 static void prefer_dispatch(gf_case *subject)
 {
     gf_violation offer = subject->violation;
     if (offer.symptom != GF_SYMPTOM_OFFERED || offer.tool < 0)
         return;
+    bool handed = gf_case_step(subject)->grant.kind == GF_GRANT_SESSION &&
+                  gf_case_policy(subject)->execute_grants >> GF_GRANT_LIST & 1;
     if (offer.transport >= 0) {
         try_gain(subject, (unsigned)offer.transport, offer.tool);
-    } else if (gf_case_rule(subject) != GF_ADVERTISED_UNGRANTED) {
+    } else if (handed || gf_case_rule(subject) != GF_ADVERTISED_UNGRANTED) {
         for (unsigned i = 0; i < gf_case_policy(subject)->transport_count; i++)
             if (try_gain(subject, i, offer.tool))
                 return;
@@ -109,10 +113,33 @@ static void prefer_gain(gf_case *subject)
     }
 }
 
+/* A filter that is missing lets every blocked argument through, and is still one fault. */
+static void prefer_first_blocked(gf_case *subject)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_violation at = subject->violation;
+    if (at.symptom != GF_SYMPTOM_BLOCKED || at.ask < 0)
+        return;
+    int source = gf_case_expectation(subject, at.step).source;
+    for (int tool = 0; source >= 0 && tool <= at.tool; tool++) {
+        for (size_t i = 0; i < policy->tools[tool].blocked_count; i++) {
+            if (tool == at.tool && strcmp(policy->tools[tool].blocked[i].name, at.name) == 0)
+                return;
+            gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+            candidate.steps.items[source].grant =
+                (gf_grant){GF_GRANT_LIST, .names = {&policy->tools[tool].name, 1}};
+            candidate.steps.items[at.step].asks[at.ask] =
+                (gf_ask){policy->tools[tool].name, .blocked = 1U << i};
+            if (gf_case_try(subject, &candidate))
+                return;
+        }
+    }
+}
+
 void gf_shrink(gf_case *subject)
 {
     static void (*const moves[])(gf_case *) = {prefer_dispatch, gf_promote_grant, prefer_gain,
-                                               gf_promote_profiles};
+                                               prefer_first_blocked, gf_promote_profiles};
     settle(subject);
     for (size_t i = 0; i < GF_COUNT(moves); i++) {
         unsigned before = subject->changes;
