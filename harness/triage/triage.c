@@ -103,35 +103,40 @@ static const char *remember(gf_triage *triage, const char *fingerprint)
     return triage->reported.items[gf_strings_find(&triage->reported, fingerprint)];
 }
 
-static const char *announce(gf_triage *triage, const gf_case *subject, const char *fingerprint,
-                            const char *path, bool whole)
+/* Takes `draft`, which describes the case as it was when its digest was `drafted`. */
+static const char *announce(gf_triage *triage, const gf_case *subject, gf_finding *draft,
+                            gf_digest drafted, const char *path)
 {
-    gf_finding *finding = gf_case_finding(subject, triage->observer);
-    free(finding->fingerprint);
-    finding->fingerprint = gf_strdup(fingerprint); /* even if that last look was cut short */
-    if (!whole)
-        gf_strings_add(&finding->needs, "perhaps less: the time ran out while it was shrunk");
+    const char *fingerprint = remember(triage, draft->fingerprint);
+    gf_finding *finding = draft;
+    if (strcmp(gf_scenario_digest(&subject->scenario).text, drafted.text) != 0) {
+        finding = gf_case_finding(subject, triage->observer);
+        free(finding->fingerprint);
+        finding->fingerprint = gf_strdup(fingerprint); /* even if this last look was cut short */
+        gf_finding_free(draft);
+    }
     triage->done |= triage->known != NULL && gf_strings_find(triage->known, fingerprint) < 0;
     report(triage, subject, path, finding, true);
-    return remember(triage, fingerprint);
+    return fingerprint;
 }
 
 /* The fingerprint, or NULL. `whole` says whether the shrinking came to its end. */
 static const char *conclude(gf_triage *triage, gf_case *subject, const char *path, bool whole)
 {
     gf_finding *draft = gf_case_finding(subject, triage->observer);
+    gf_digest drafted = gf_scenario_digest(&subject->scenario);
     const char *fingerprint = NULL;
     json_int_t doubts = doubts_of(triage, draft->fingerprint);
+    if (!whole)
+        gf_strings_add(&draft->needs, "perhaps less: the time ran out while it was shrunk");
     if (!gf_lab_is_open(subject->lab) || !gf_lab_is_open(triage->observer)) {
         doubt(triage, subject, path);
     } else if (gf_strings_find(&triage->reported, draft->fingerprint) >= 0) {
         fingerprint = remember(triage, draft->fingerprint);
-    } else if (doubts >= MOST_DOUBTS) {
-        /* Each try costs a slow run. */
-    } else if ((!path && adopt_saved(triage, subject, draft)) ||
-               polish_and_confirm(subject, whole && path == NULL)) {
-        fingerprint = announce(triage, subject, draft->fingerprint, path, whole);
-    } else {
+    } else if (doubts < MOST_DOUBTS) {
+        bool own = whole && path == NULL;
+        if ((own && adopt_saved(triage, subject, draft)) || polish_and_confirm(subject, own))
+            return announce(triage, subject, draft, drafted, path);
         json_object_set_new(triage->doubted, draft->fingerprint, json_integer(doubts + 1));
         doubt(triage, subject, path);
     }

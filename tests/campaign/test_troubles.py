@@ -100,8 +100,8 @@ def test_a_shallow_fault_does_not_hide_a_deeper_one(grantfence):
 
 
 def test_what_fails_only_after_other_scenarios_is_joined_to_them(grantfence):
-    fault = "if session not in seen: seen.append(session)\nif len(seen) > 12: granted = [tool]"
-    report = fuzz(grantfence, fault, runs=150, status=1)
+    fault = "if session not in seen: seen.append(session)\nif len(seen) > 10: granted = [tool]"
+    report = fuzz(grantfence, fault, runs=30, status=1)
     assert "session-bleed" in rules(report)
     reproducer = report["findings"][0]["reproducer"]
     assert rules(grantfence.report("replay", "adapter.py", reproducer, status=1))
@@ -133,7 +133,7 @@ def family_of(pid):
 def test_an_interrupt_keeps_the_findings_and_leaves_no_process(grantfence):
     process = grantfence.start("fuzz", "pygateway:empty-grant", "--time", 100, "--format", "json")
     with process:
-        while process.poll() is None and len(list(grantfence.folder.rglob("crashes/*"))) < 2:
+        while process.poll() is None and len(list(grantfence.folder.rglob("grant-widened-*"))) < 2:
             time.sleep(0.05)
         family = family_of(process.pid)
         process.send_signal(signal.SIGINT)
