@@ -5,6 +5,9 @@
 #include "campaign/state.h"
 #include "harness/scenario/reproducer.h"
 #include "harness/support/file.h"
+#include "tsan/hunt.h"
+
+enum { SCHEDULES_MAX = 500 };
 
 typedef struct replay {
     gf_lab *const *labs;
@@ -12,12 +15,14 @@ typedef struct replay {
     gf_triage *triage;
     gf_tally *tally;
     size_t ran;
+    const char *path; /* of the file in hand */
 } replay;
 
 /* Of one file. */
 typedef struct outcome {
     gf_strings fingerprints;
     bool broke, unfinished;
+    unsigned pauses; /* that the last run reached */
 } outcome;
 
 static void tell_text(const replay *run, const char *key, char *text)
@@ -41,10 +46,14 @@ static void tell_outcome(const replay *run, const char *path, const char *word, 
 }
 
 static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario *scenario,
-                   outcome *result)
+                   gf_chart *chart, outcome *result)
 {
     gf_verdict verdict = {0};
-    const gf_trace *trace = gf_lab_run(lab, scenario, (gf_run){.fresh = true});
+    gf_run fresh = {.fresh = true, .survey = chart ? GF_SURVEY_TOUCHES : GF_SURVEY_NONE};
+    const gf_trace *trace = gf_lab_run(lab, scenario, fresh);
+    result->pauses = trace->pause_count;
+    if (chart != NULL)
+        gf_chart_draw(chart, scenario, trace);
     for (size_t i = 0; i < trace->event_count; i++)
         run->tally->requests += trace->events[i].kind == GF_EVENT_SENT;
     run->tally->checks.counts[GF_DATA_RACE] += lab->facts->module && lab == run->triage->observer;
@@ -58,8 +67,49 @@ static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario
     result->broke |= verdict.count > 0;
     result->unfinished |= !gf_lab_is_open(lab) || !gf_lab_is_open(run->triage->observer);
     if (lab->failure != NULL)
-        tell_text(run, "fatal", gf_format("%s: %s", path, lab->failure));
+        tell_text(run, "fatal", gf_format("%s: %s", run->path, lab->failure));
     gf_verdict_clear(&verdict);
+}
+
+typedef struct retrial {
+    replay *run;
+    outcome *result;
+} retrial;
+
+/* What it finds gets a reproducer of its own, with the new place. */
+static gf_probed probe(void *context, const gf_scenario *schedule, gf_chart *chart)
+{
+    const retrial *self = context;
+    if (self->result->fingerprints.count > 0 || self->result->unfinished)
+        return GF_PROBED_OVER;
+    run_in(self->run, self->run->labs[GF_VARIANT_RACE], NULL, schedule, chart, self->result);
+    self->run->tally->schedules++;
+    return GF_PROBED_CLEAN;
+}
+
+/* An edit can move a window away from its pause without closing it. */
+static void search_again(replay *run, const gf_scenario *scenario, outcome *result)
+{
+    gf_scenario plain = gf_scenario_copy(scenario);
+    unsigned reached = result->pauses, pauses = 0;
+    for (size_t i = 0; i < plain.steps.count; i++) {
+        pauses += plain.steps.items[i].pause.hit > 0;
+        plain.steps.items[i].pause = (gf_pause){0};
+    }
+    gf_scenario_fit(&plain, run->labs[0]->facts->policy);
+    gf_hunt *hunt = gf_alloc(1, sizeof *hunt);
+    *hunt = (gf_hunt){run->labs[GF_VARIANT_RACE]->worker, .probe = probe,
+                      .context = &(retrial){run, result}};
+    gf_hunt_exhaust(hunt, &plain, SCHEDULES_MAX);
+    char covered[sizeof run->tally->note];
+    gf_hunt_describe(hunt, covered, sizeof covered);
+    if (reached < pauses)
+        tell_text(run, "warning",
+                  gf_format("%s: its preemption point is gone, so its schedules were searched "
+                            "again (%s)",
+                            run->path, result->broke ? "one fails" : covered));
+    free(hunt);
+    gf_scenario_clear(&plain);
 }
 
 /* It is called fixed only once it has passed in every way that it could have failed. */
@@ -68,12 +118,15 @@ static outcome run_scenario(replay *run, const char *path, const gf_scenario *sc
     gf_lab *plain = run->labs[GF_VARIANT_FUZZ], *observer = run->labs[GF_VARIANT_RACE];
     bool pauses = gf_scenario_pauses(scenario);
     outcome result = {0};
+    run->path = path;
     if (!pauses)
-        run_in(run, plain, path, scenario, &result);
+        run_in(run, plain, path, scenario, NULL, &result);
     if (pauses || (observer != plain && gf_scenario_threads(scenario) > 1))
-        run_in(run, observer, path, scenario, &result);
+        run_in(run, observer, path, scenario, NULL, &result);
     if (!pauses && !result.broke && !result.unfinished)
-        run_in(run, &run->thorough, path, scenario, &result);
+        run_in(run, &run->thorough, path, scenario, NULL, &result);
+    if (pauses && !result.broke && !result.unfinished)
+        search_again(run, scenario, &result);
     run->tally->scenarios++;
     run->tally->schedules += pauses;
     return result;

@@ -1,5 +1,6 @@
 #include "cc/variant.h"
 
+#include "harness/preempt/hooked.h"
 #include "harness/support/memory.h"
 
 /* Fortified calls go round the sanitizers' interceptors. */
@@ -7,19 +8,22 @@
 /* A target calls its own functions, even where the host or libc has one of the same name. What it
  * leaves undefined (gf_*, the sanitizers' runtimes) comes from the host. */
 #define LINK "-shared -pthread -Wl,-Bsymbolic -Wl,-z,undefs "
+#define WRAP(name) "-Wl,--wrap=" #name " "
+#define WRAP_ROW(name, ...) WRAP(name)
 
 const gf_variant gf_variants[] = {
     {
         .name = "fuzz",
         .compile = COMPILE "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
                            "-fsanitize-coverage=inline-8bit-counters,pc-table",
-        .link = LINK,
+        .link = LINK GF_HOOKED_LOCKS(WRAP),
     },
     {
         /* An optimiser folds a racing write and its read into nothing. */
         .name = "race",
-        .compile = COMPILE "-O0 -fsanitize=thread",
-        .link = LINK,
+        .compile = COMPILE "-O0 -fsanitize=thread -mllvm -tsan-instrument-read-before-write",
+        .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_LIBC(WRAP) GF_HOOKED_ACCESSES(WRAP_ROW)
+            GF_HOOKED_ATOMICS(WRAP_ROW),
     },
 };
 

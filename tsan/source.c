@@ -50,19 +50,3 @@ void gf_source_next(gf_source *source, gf_scenario *scenario)
     }
     gf_generate_concurrent(&source->generator, scenario);
 }
-
-void gf_scenario_shuffle(gf_scenario *scenario, const gf_generator *generator)
-{
-    gf_step *steps = scenario->steps.items;
-    for (size_t done = 0; done + 1 < scenario->steps.count; done++) {
-        size_t left = scenario->steps.count - done, at = done;
-        unsigned session = steps[done + gf_random_below(generator->random, left)].session;
-        while (steps[at].session != session)
-            at++;
-        gf_step step = steps[at];
-        for (; at > done; at--)
-            steps[at] = steps[at - 1];
-        steps[done] = step;
-    }
-    gf_scenario_fit(scenario, generator->policy);
-}

@@ -16,7 +16,4 @@ void gf_source_clear(gf_source *source);
 /* Fills an empty `scenario` with one that fits the policy and has no pause. */
 void gf_source_next(gf_source *source, gf_scenario *scenario);
 
-/* Merges the sessions' steps in a random order, and fits the result. */
-void gf_scenario_shuffle(gf_scenario *scenario, const gf_generator *generator);
-
 #endif

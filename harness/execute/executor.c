@@ -1,4 +1,3 @@
-/* The pool. Whichever thread holds the baton asks the plan who is next, and wakes that one. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,21 +9,16 @@
 
 /* Global, because what the target calls takes no context. */
 static gf_executor *current_executor;
-static _Thread_local gf_lane *current_lane;
 
 gf_executor *gf_executor_current(void)
 {
     return current_executor;
 }
 
-gf_lane *gf_lane_current(void)
-{
-    return current_lane;
-}
-
 unsigned gf_executor_step(const gf_executor *executor)
 {
-    return current_lane ? current_lane->step : executor->tape->step % GF_STEPS_MAX;
+    const gf_lane *lane = gf_lane_current();
+    return lane ? lane->step : executor->tape->step % GF_STEPS_MAX;
 }
 
 void gf_executor_fail(gf_executor *executor, const char *format, ...)
@@ -70,10 +64,7 @@ void gf_executor_free(gf_executor *executor)
     if (executor == NULL)
         return;
     for (gf_lane *lane = executor->lanes; lane < executor->lanes + GF_THREADS_MAX; lane++) {
-        lane->action = GF_ACTION_QUIT;
-        gf_baton_give(&lane->baton);
-        if (lane->started)
-            pthread_join(lane->thread, NULL);
+        gf_lane_end(lane);
         gf_strings_clear(&lane->environment);
     }
     current_executor = NULL;
@@ -87,55 +78,13 @@ void gf_executor_free(gf_executor *executor)
     free(executor);
 }
 
-/* Returns the baton of whoever is next. */
-static gf_baton *next_baton(gf_executor *executor)
-{
-    gf_lane *lane = gf_plan_next(executor);
-    if (lane == NULL)
-        return &executor->baton;
-    executor->tape->step = lane->step;
-    executor->tape->beat++;
-    return &lane->baton;
-}
-
-static void *serve_lane(void *context)
-{
-    gf_lane *lane = current_lane = context;
-    gf_executor *executor = lane->executor;
-    lane->id = gettid();
-    gf_baton_take(&lane->baton);
-    if (executor->binding->thread_start != NULL)
-        executor->binding->thread_start();
-    gf_hide_accesses();
-    while (lane->action != GF_ACTION_QUIT) {
-        executor->tape->thread = lane->id;
-        gf_lane_perform(lane);
-        gf_baton *next = next_baton(executor);
-        if (next != &lane->baton) {
-            gf_baton_give(next);
-            gf_baton_take(&lane->baton);
-        }
-    }
-    gf_show_accesses();
-    return NULL;
-}
-
-/* Here and not when first needed: a thread is ordered after the one that made it. */
-static void start_lane(gf_executor *executor, gf_lane *lane)
-{
-    lane->executor = executor;
-    int failure = pthread_create(&lane->thread, NULL, serve_lane, lane);
-    lane->started = failure == 0;
-    if (failure != 0)
-        gf_executor_fail(executor, "cannot start a thread: %s", strerror(failure));
-}
-
 static void reset(gf_executor *executor)
 {
     const gf_scenario *scenario = executor->scenario;
     executor->serial++;
     executor->next = 0;
     executor->posting_count = 0;
+    executor->hold_count = 0;
     for (size_t i = 0; i < GF_THREADS_MAX; i++)
         executor->lanes[i].turn = -1;
     for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
@@ -148,8 +97,9 @@ static void reset(gf_executor *executor)
                               .profile = step->kind == GF_STEP_SETTINGS ? (int)step->profile : -1,
                               .last_unmarked = -1,
                               .text = flight->text};
+        /* Here and not when first needed: a thread is ordered after the one that made it. */
         if (!executor->lanes[step->thread].started)
-            start_lane(executor, &executor->lanes[step->thread]);
+            gf_lane_start(executor, &executor->lanes[step->thread]);
     }
 }
 
@@ -158,6 +108,7 @@ void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_mann
     gf_hide_accesses();
     gf_tape_rewind(executor->tape);
     executor->scenario = scenario;
+    bool surveyed = executor->manner.survey != GF_SURVEY_NONE;
     executor->manner = manner;
     executor->tape->thread = executor->started ? executor->id : (executor->id = gettid());
     if (!executor->started && executor->target->start != NULL)
@@ -165,10 +116,13 @@ void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_mann
     executor->started = true;
     gf_profiles_launch(executor);
     reset(executor);
+    if (executor->binding->set_survey != NULL && (manner.survey != GF_SURVEY_NONE || surveyed))
+        executor->binding->set_survey(manner.survey);
 
     gf_order_publish(&executor->set_up);
-    gf_baton_give(next_baton(executor));
-    gf_baton_take(&executor->baton);
+    gf_preempt_active = manner.survey != GF_SURVEY_NONE || manner.places != NULL;
+    gf_lanes_run(executor);
+    gf_preempt_active = false;
     gf_order_observe(&executor->wound_up);
     gf_show_accesses();
 }

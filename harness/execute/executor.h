@@ -32,10 +32,15 @@ void gf_executor_tidy(const gf_executor *executor);
 
 typedef struct gf_manner {
     bool confirming;
+    bool unscheduled; /* as in gf_run */
+    gf_depth survey;
+    /* For each step, the `place` of the sites where it pauses. NULL: no step does. */
+    const uint32_t *places;
 } gf_manner;
 
 /* Rewinds the tape, and runs a scenario that fits the policy, always from the same thread. The
- * first run calls the target's `start`. A run that ends badly leaves its sessions open. */
+ * first run calls the target's `start`. A run that ends badly leaves its sessions open, and if
+ * it had a pause, the executor is of no more use. */
 void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_manner manner);
 
 #endif

@@ -75,3 +75,34 @@ void gf_lane_perform(gf_lane *lane)
     gf_order_publish(session);
     gf_order_publish(&executor->wound_up);
 }
+
+static void perform_as(gf_lane *lane, gf_action action)
+{
+    lane->action = action;
+    gf_lane_perform(lane);
+}
+
+void gf_lane_run_freely(gf_lane *lane)
+{
+    gf_executor *executor = lane->executor;
+    const gf_scenario *scenario = executor->scenario;
+    for (unsigned i = 0; i < scenario->steps.count && executor->tape->ending == GF_ENDED_WELL;
+         i++) {
+        const gf_step *step = &scenario->steps.items[i];
+        gf_session *session = &executor->sessions[step->session];
+        if (lane != &executor->lanes[step->thread])
+            continue;
+        lane->session = step->session;
+        lane->step = session->step = i;
+        session->thread = step->thread;
+        executor->tape->beat++;
+        perform_as(lane, session->open ? GF_ACTION_STEP : GF_ACTION_OPEN);
+        if (session->open)
+            continue;
+        session->open = true;
+        lane->turn = (int)step->session;
+        if (executor->target->begin_turn != NULL)
+            perform_as(lane, GF_ACTION_BEGIN_TURN);
+        perform_as(lane, GF_ACTION_STEP);
+    }
+}

@@ -59,6 +59,7 @@ void gf_profiles_launch(gf_executor *executor)
 
 void gf_environment_note(gf_lane *lane)
 {
+    lane->guards_environment &= !lane->executor->loose;
     if (!lane->guards_environment)
         return;
     gf_strings_clear(&lane->environment);
@@ -96,6 +97,7 @@ static bool is_set(const char *setting)
 
 void gf_environment_compare(gf_lane *lane)
 {
+    lane->guards_environment &= !lane->executor->loose; /* any step may have written it */
     if (!lane->guards_environment)
         return;
     uint32_t before = lane->executor->tape->event_count;

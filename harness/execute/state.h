@@ -7,6 +7,7 @@
 
 #include "harness/execute/baton.h"
 #include "harness/execute/executor.h"
+#include "harness/preempt/preempt.h"
 
 #define GF_CALL_TARGET(...)                                                                        \
     do {                                                                                           \
@@ -24,6 +25,13 @@ typedef enum gf_action {
     GF_ACTION_QUIT,
 } gf_action;
 
+typedef enum gf_lane_state {
+    GF_LANE_IDLE,
+    GF_LANE_RUNNING,
+    GF_LANE_PAUSED,
+    GF_LANE_BLOCKED,
+} gf_lane_state;
+
 /* One thread of the pool. */
 typedef struct gf_lane {
     gf_executor *executor;
@@ -34,12 +42,23 @@ typedef struct gf_lane {
     int turn; /* the session whose turn is open here, or -1 */
 
     gf_action action;
-    unsigned session, step;
+    gf_lane_state state;
+    unsigned session, step, part;
+    uint32_t place;     /* where it is to pause, */
+    unsigned hits_left; /* once it has got there this often; 0 for no pause */
+    gf_lock wait;       /* when blocked */
+    bool retries;       /* that was released since */
     bool guards_environment;
     gf_strings environment; /* then: as it was when last looked at */
 } gf_lane;
 
-enum { GF_WORD_SIZE = 16 };
+enum { GF_WORD_SIZE = 16, GF_HOLDS_MAX = 128 };
+
+typedef struct gf_hold {
+    uint64_t object;
+    unsigned session;
+    gf_site site;
+} gf_hold;
 
 typedef struct gf_session {
     char id[GF_WORD_SIZE];
@@ -85,6 +104,14 @@ struct gf_executor {
     unsigned serial; /* of the scenario, in this process */
     size_t next;     /* the first step that has not begun */
     _Atomic unsigned posting_count;
+
+    gf_latch latch;           /* for these, the lanes' states and the plan */
+    unsigned busy, suspended; /* lanes that are running; that are paused or blocked */
+    bool loose;               /* several may be running */
+    gf_lane *running;         /* the one that was woken last */
+    size_t hold_count;
+    gf_hold holds[GF_HOLDS_MAX];
+
     gf_arena profile_arena;
     gf_profile profiles[GF_PROFILES_MAX];
     gf_lane lanes[GF_THREADS_MAX];
@@ -93,19 +120,36 @@ struct gf_executor {
     gf_posting postings[GF_REQUESTS_MAX];
 };
 
-/* executor.c. The process's executor, and the calling thread's lane; either may be NULL. */
+/* executor.c. NULL if the process has none. */
 gf_executor *gf_executor_current(void);
-gf_lane *gf_lane_current(void);
 /* The step that the calling thread is taken to work for. */
 unsigned gf_executor_step(const gf_executor *executor);
 __attribute__((format(printf, 2, 3))) void gf_executor_fail(gf_executor *executor,
                                                             const char *format, ...);
 
-/* plan.c. Gives some lane its next action and returns it, or NULL when the scenario is over. */
+/* lanes.c. NULL on a thread that is not the pool's. */
+gf_lane *gf_lane_current(void);
+void gf_lane_start(gf_executor *executor, gf_lane *lane);
+void gf_lane_end(gf_lane *lane);
+/* Returns when the scenario is over. */
+void gf_lanes_run(gf_executor *executor);
+/* Lets others run. Returns whether what the lane waited for has been released. */
+bool gf_lane_suspend(gf_lane *lane, gf_lane_state state);
+/* With the latch held. */
+void gf_lanes_loosen(gf_executor *executor);
+
+/* plan.c. The lane that goes on or, given its action here, starts. NULL if there is none. */
 gf_lane *gf_plan_next(gf_executor *executor);
+gf_lane *gf_plan_oldest_paused(gf_executor *executor);
+
+/* locks.c. While a lane is blocked: one that may try again, else a holder, paused or between the
+ * steps of its turn, else the oldest paused one. NULL if there is none, or a deadlock. */
+gf_lane *gf_locks_next(gf_executor *executor);
 
 /* perform.c */
 void gf_lane_perform(gf_lane *lane);
+/* Takes all the steps of the lane's thread, waiting for no other. */
+void gf_lane_run_freely(gf_lane *lane);
 
 /* requests.c. Fills in the flight's execution and requests. */
 void gf_requests_prepare(gf_executor *executor, const gf_step *step, gf_flight *flight);

@@ -13,6 +13,9 @@ void gf_tape_rewind(gf_tape *tape)
     tape->event_count = 0;
     tape->text_size = 1;
     tape->overflowed = false;
+    tape->survey.pause_count = tape->survey.wait_count = 0;
+    tape->survey.touch_count = 0;
+    tape->survey.text_size = 1;
     tape->ending = GF_ENDED_WELL;
     tape->summary[0] = tape->detail[0] = tape->path[0] = '\0';
 }
@@ -82,7 +85,7 @@ static const char *string_at(const gf_tape *tape, uint32_t offset)
 
 gf_trace gf_tape_read(gf_tape *tape, size_t step_count, gf_events *events)
 {
-    uint32_t count = tape->event_count, ending = tape->ending;
+    uint32_t count = tape->event_count, ending = tape->ending, touches = tape->survey.touch_count;
     tape->text[GF_TAPE_TEXT - 1] = '\0';
     events->count = 0;
     for (uint32_t i = 0; i < count && i < GF_TAPE_EVENTS; i++) {
@@ -106,5 +109,10 @@ gf_trace gf_tape_read(gf_tape *tape, size_t step_count, gf_events *events)
         .event_count = events->count,
         .overflowed = tape->overflowed,
         .log = gf_bytes_of(""),
+        .pause_count = tape->survey.pause_count,
+        .touches = tape->survey.touches,
+        .touch_count = touches < GF_TOUCHES_MAX ? touches : GF_TOUCHES_MAX,
+        .touches_overflowed = touches > GF_TOUCHES_MAX,
+        .touch_text = tape->survey.text,
     };
 }

@@ -17,9 +17,10 @@ typedef struct gf_tape_event {
 
 typedef struct gf_tape {
     uint32_t take;
-    _Atomic uint32_t beat; /* changes whenever the run gets further */
-    _Atomic uint32_t step; /* the one that is running */
-    _Atomic int thread;    /* and the kernel's number for its thread */
+    _Atomic uint32_t beat;       /* changes whenever the run gets further */
+    _Atomic uint32_t step;       /* the one that is running */
+    _Atomic int thread;          /* and the kernel's number for its thread */
+    _Atomic uint32_t stalled_at; /* set by the command: a beat that has lasted too long */
     _Atomic uint32_t event_count, text_size;
     atomic_bool overflowed;
 
@@ -29,6 +30,7 @@ typedef struct gf_tape {
 
     gf_tape_event events[GF_TAPE_EVENTS];
     char text[GF_TAPE_TEXT];
+    gf_survey survey;
 } gf_tape;
 
 void gf_tape_rewind(gf_tape *tape);

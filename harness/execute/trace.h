@@ -3,6 +3,7 @@
 #define GF_TRACE_H
 
 #include "harness/finding/finding.h"
+#include "harness/preempt/survey.h"
 
 typedef enum gf_event_kind {
     GF_EVENT_SENT,        /* the adapter took a request */
@@ -57,6 +58,15 @@ typedef struct gf_trace {
     gf_bytes log;            /* what the run printed, sanitizers' reports among it */
     const uint8_t *counters; /* the target's coverage in this run */
     size_t counter_count;
+
+    unsigned pause_count;    /* the pauses that were reached */
+    const gf_touch *touches; /* of a survey, in the order in which they happened */
+    size_t touch_count;
+    bool touches_overflowed;
+    const char *touch_text;
+    const gf_place *waits; /* of a deadlock: where each session waits, and where it took its lock */
+    size_t wait_count;
+    const char *locks; /* then: their names, sorted */
 } gf_trace;
 
 #endif

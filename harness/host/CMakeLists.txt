@@ -1,4 +1,4 @@
-add_library(gf_host OBJECT main.c constants.c coverage.c)
+add_library(gf_host OBJECT main.c constants.c coverage.c ../preempt/hooks.c ../preempt/hook_locks.c)
 target_link_libraries(gf_host PUBLIC gf_sanitizer)
 
 # One for each variant in cc/variant.c. Only targets call much of the worker, so it is linked whole
@@ -14,3 +14,5 @@ endfunction()
 set(worker -Wl,--whole-archive $<TARGET_FILE:gf_worker> -Wl,--no-whole-archive gf_worker)
 gf_host(fuzz address,undefined ${worker})
 gf_host(race thread ${worker})
+target_sources(host-race PRIVATE ../preempt/hook_memory.c ../preempt/hook_libc.c)
+target_compile_options(host-race PRIVATE -fno-builtin -U_FORTIFY_SOURCE)

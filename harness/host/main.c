@@ -9,6 +9,7 @@
 #include "harness/host/constants.h"
 #include "harness/host/coverage.h"
 #include "harness/host/record.h"
+#include "harness/preempt/hooks.h"
 #include "harness/support/file.h"
 #include "harness/support/json.h"
 
@@ -71,6 +72,7 @@ static int serve(const gf_target *target, const json_t *facts)
 {
     char *text = json_dumps(facts, JSON_COMPACT);
     gf_binding binding = {.target = target, .facts = text};
+    gf_hooks_bind(target);
     gf_counters_bind(&binding, gf_json_get(facts, "root"));
     int status = gf_worker_serve(&binding);
     free(text);

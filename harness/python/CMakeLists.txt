@@ -1,4 +1,5 @@
-gf_stage(python grantfence.py grantfence_async.py worker.py _grantfence_watch.py)
+gf_stage(python grantfence.py grantfence_async.py worker.py _grantfence_access.py
+         _grantfence_locks.py _grantfence_points.py _grantfence_watch.py)
 
 # Only the headers are needed: the interpreter that loads the extension supplies the symbols.
 pkg_check_modules(python QUIET python3>=3.10)

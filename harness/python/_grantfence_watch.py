@@ -76,8 +76,8 @@ class Watch:
         # Code knows its file by the path that it was imported through, links and all.
         live = [f.__code__ for f in gc.get_objects() if type(f) is FunctionType]
         spellings |= {code.co_filename for code in live} | set(paths)
-        self._real = {s: real for s in spellings if (real := os.path.realpath(s)) in paths}
-        self._live = [code for code in live if code.co_filename in self._real]
+        self.spellings = {s: real for s in spellings if (real := os.path.realpath(s)) in paths}
+        self._live = [code for code in live if code.co_filename in self.spellings]
 
     def name(self, path: str) -> str:
         """The path as reports give it."""
@@ -87,6 +87,7 @@ class Watch:
         """Whether the code is the target's, as opposed to a library that it or the adapter uses."""
         name = self.name(path)
         inside = not os.path.isabs(name) and "site-packages" not in name and os.path.isfile(path)
+        inside = inside and os.path.dirname(path) != os.path.dirname(__file__)
         return inside or os.path.realpath(path) in self._modules
 
     def warnings(self) -> list[str]:
@@ -97,7 +98,7 @@ class Watch:
 
     def begin(self) -> None:
         for path, module in self._modules.items():
-            spellings = [spelling for spelling, real in self._real.items() if real == path]
+            spellings = [spelling for spelling, real in self.spellings.items() if real == path]
             native.watch(os.fsencode(self.name(path)), spellings, lines_of(module))
         if MONITORING is None:
             threading.settrace(native.on_call)
@@ -107,7 +108,7 @@ class Watch:
             raise AdapterError("the target has taken every free tool number of sys.monitoring")
         MONITORING.use_tool_id(tool, "grantfence")
         MONITORING.register_callback(tool, MONITORING.events.LINE, native.on_line)
-        if {self._real[code.co_filename] for code in self._live} != set(self._modules):
+        if {self.spellings[code.co_filename] for code in self._live} != set(self._modules):
             # Some file has yet to be imported. This costs each fork a visit to all other code.
             MONITORING.set_events(tool, MONITORING.events.LINE)
             return

@@ -8,13 +8,19 @@
 
 #include "harness/worker/binding.h"
 
+#define GF_FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
+
 /* Each adds its file's functions and constants to the module. */
 int gf_python_add_lines(PyObject *module);
+int gf_python_add_points(PyObject *module);
 int gf_python_add_records(PyObject *module);
 int gf_python_add_steps(PyObject *module);
 
 /* Gives `binding` the counters of the files that are watched by now. */
 void gf_python_bind_lines(gf_binding *binding);
+
+/* The thread's next line is not a repeat of its last. It needs no lock. */
+void gf_python_forget_line(void);
 
 /* New references to plain tuples, of which worker.py makes grantfence.py's types. */
 PyObject *gf_python_grant(const gf_grant *grant);

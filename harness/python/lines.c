@@ -1,6 +1,7 @@
 /* The line hook: a counter for each line of the watched files. */
 #include "harness/python/extension.h"
 
+#include "harness/preempt/preempt.h"
 #include "harness/support/memory.h"
 
 typedef struct watched_file {
@@ -21,8 +22,31 @@ static struct {
     PyObject *indexes;      /* co_filename -> index into `files` and `tracers` */
     PyObject *tracers;      /* a list of the local functions for sys.settrace */
     PyObject *co_filename;
+    PyObject *hook; /* called with (line, repeated) while points are wanted */
     uint8_t counters[GF_COVERAGE_MAX];
 } watch;
+
+static _Thread_local size_t last_counter;
+
+void gf_python_forget_line(void)
+{
+    last_counter = 0;
+}
+
+static void call_hook(size_t counter, long line)
+{
+    PyObject *repeated = counter == last_counter ? Py_True : Py_False;
+    last_counter = counter;
+    PyObject *result = PyObject_CallFunction(watch.hook, "lO", line, repeated);
+    /* The target may be about to run out of stack, and should then do so by itself. */
+    if (result == NULL && !PyErr_ExceptionMatches(PyExc_RecursionError)) {
+        PyErr_WriteUnraisable(watch.hook);
+        gf_adapter_fail("grantfence failed to follow line %ld of %s", line,
+                        watch.places.items[counter - 1].path);
+    }
+    PyErr_Clear();
+    Py_DecRef(result);
+}
 
 /* Every line of a watched file comes through here just before it runs, with the lock held. */
 static void reach_line(Py_ssize_t index, long line)
@@ -31,6 +55,8 @@ static void reach_line(Py_ssize_t index, long line)
     size_t counter = (size_t)line < file->line_limit ? file->counters[line] : 0;
     if (counter != 0 && watch.counters[counter - 1] < UINT8_MAX)
         watch.counters[counter - 1]++;
+    if (gf_preempt_active && counter != 0 && watch.hook != NULL && gf_preempt_is_wanted())
+        call_hook(counter, line);
 }
 
 /* The index of the file that `code` is from, or -1. */
@@ -89,12 +115,10 @@ static void add_counters(const char *path, PyObject *lines)
     GF_PUSH(&watch.files, file);
 }
 
-#define FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
-
 /* watch(path for reports, [each co_filename that means this file], [its lines, ascending]) */
 static PyObject *add_file(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    static PyMethodDef local = {"on_event", FAST(on_event), NULL};
+    static PyMethodDef local = {"on_event", GF_FAST(on_event), NULL};
     const char *path = NULL;
     PyObject *names = NULL, *lines = NULL;
     if (!PyArg_ParseTuple(args, "yO!O!", &path, &PyList_Type, &names, &PyList_Type, &lines))
@@ -111,6 +135,12 @@ static PyObject *add_file(PyObject *Py_UNUSED(module), PyObject *args)
     Py_DecRef(tracer);
     Py_DecRef(index);
     return added ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *set_hook(PyObject *Py_UNUSED(module), PyObject *hook)
+{
+    watch.hook = Py_NewRef(hook);
+    Py_RETURN_NONE;
 }
 
 static bool locate(size_t counter, char *path, size_t path_size, unsigned *line)
@@ -133,8 +163,9 @@ int gf_python_add_lines(PyObject *module)
 {
     static PyMethodDef functions[] = {
         {"watch", add_file, METH_VARARGS, NULL},
-        {"on_line", FAST(on_line), NULL},
-        {"on_call", FAST(on_call), NULL},
+        {"set_line_hook", set_hook, METH_O, NULL},
+        {"on_line", GF_FAST(on_line), NULL},
+        {"on_call", GF_FAST(on_call), NULL},
         {NULL, NULL, 0, NULL},
     };
     watch.indexes = PyDict_New();

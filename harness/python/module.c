@@ -9,7 +9,7 @@ PyMODINIT_FUNC PyInit__grantfence(void)
 
     PyObject *module = PyModule_Create(&definition);
     if (module != NULL && (gf_python_add_lines(module) < 0 || gf_python_add_records(module) < 0 ||
-                           gf_python_add_steps(module) < 0))
+                           gf_python_add_points(module) < 0 || gf_python_add_steps(module) < 0))
         Py_CLEAR(module);
     return module;
 }

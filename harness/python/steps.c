@@ -23,6 +23,7 @@ static PyGILState_STATE enter(void)
         PyGILState_Ensure();
         __cxa_thread_atexit_impl(drop_thread_state, PyEval_SaveThread(), &__dso_handle);
     }
+    gf_python_forget_line();
     return PyGILState_Ensure();
 }
 
@@ -131,6 +132,16 @@ static void set_variable(const char *name, const char *value)
     CALL("set_variable", "ss", name, value);
 }
 
+static void prepare_points(void)
+{
+    CALL("prepare_points", NULL);
+}
+
+static void set_survey(gf_depth depth)
+{
+    CALL("set_survey", "i", depth);
+}
+
 static pid_t fork_interpreter(void)
 {
     PyGILState_STATE lock = enter();
@@ -166,7 +177,8 @@ static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)
 {
     gf_target target = {GF_ABI_VERSION, .open_session = open_session,
                         .close_session = close_session};
-    gf_binding binding = {&target, .fork = fork_interpreter, .set_variable = set_variable};
+    gf_binding binding = {&target, .fork = fork_interpreter, .set_variable = set_variable,
+                          .prepare_points = prepare_points, .set_survey = set_survey};
     PyObject *present = NULL;
     if (!PyArg_ParseTuple(args, "OO!yy", &steps, &PyDict_Type, &present, &target.policy,
                           &binding.facts))

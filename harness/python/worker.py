@@ -11,7 +11,6 @@ import io
 import json
 import os
 import platform
-import signal
 import sys
 import threading
 import traceback
@@ -20,6 +19,8 @@ from typing import Any, get_args
 
 import _grantfence as native
 import grantfence as gf
+from _grantfence_locks import replace_locks
+from _grantfence_points import Points
 from _grantfence_watch import Watch
 
 # The literals are in the order of grantfence.h's enumerations.
@@ -115,6 +116,8 @@ class Steps:
 
     def __init__(self, adapter: object, path: str, watch: Watch, harness: Harness) -> None:
         self._path, self._watch, self._harness = path, watch, harness
+        self._points = Points(watch, path)
+        self.set_survey = self._points.set_survey
         found = {name: getattr(adapter, name, None) for name in native.STEPS.split()}
         self.steps: dict[str, Callable[..., Any]] = {n: f for n, f in found.items() if f}
         for name, step in self.steps.items():
@@ -124,7 +127,7 @@ class Steps:
         if self.is_async:
             from grantfence_async import Synchronous  # Only now: asyncio makes each fork dearer.
 
-            runner = Synchronous(adapter)
+            runner = Synchronous(adapter, self._points)
             names = {*self.steps, "open_session", "close_session"}
             self.steps = {name: getattr(runner, name) for name in names}
 
@@ -155,6 +158,11 @@ class Steps:
 
     def routed(self, name: str, session: object, profile: Any, route: int) -> None:
         self.plain(name, session, gf.Profile(*profile), ROUTES[route])
+
+    def prepare_points(self) -> None:
+        self._points.prepare()
+        gc.collect()
+        gc.freeze()
 
     def set_variable(self, name: str, value: str | None) -> None:
         if value is None:
@@ -257,10 +265,10 @@ def facts_text(watch: Watch) -> bytes:
 
 def main(path: str, *arguments: str) -> int:
     faulthandler.enable()
-    faulthandler.register(signal.SIGUSR1)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A fork would repeat what is buffered.
         sys.stdout.reconfigure(line_buffering=True)
     cache_bytecode(os.path.abspath("../bytecode"))  # The working folder is in the scratch one.
+    replace_locks()
     harness = Harness()
     try:
         adapter = load_adapter(path, list(arguments))

@@ -1,12 +1,197 @@
+/* The failing run is surveyed. Of what the victim read after another had written it, the cause is
+ * the read that most of the signs point to. Nothing that varies with the seed breaks a tie. */
 #include "harness/triage/cause.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "harness/judge/solo.h"
+#include "harness/triage/name.h"
+
+/* The signs, weakest first. */
+enum {
+    NAMED = 1 << 0,       /* a variable, not some place on the heap */
+    OVERWRITTEN = 1 << 1, /* the victim had written it before the other did */
+    ONLY_READ = 1 << 2,   /* not a counter or a cache, which the victim goes on to write */
+    MENTIONS = 1 << 3,    /* its value holds the tool or the value at fault */
+    IN_STEP = 1 << 4,     /* the failing step read it */
+};
+
+typedef struct inquiry {
+    const gf_case *subject;
+    gf_worker *worker;
+    const gf_trace *trace;
+    const gf_step *steps;
+    unsigned step, victim;
+} inquiry;
+
+typedef struct lead {
+    const gf_touch *write, *read;
+    unsigned signs;
+} lead;
+
+static const char *text_at(const inquiry *self, uint32_t offset)
+{
+    return offset < GF_SURVEY_TEXT ? self->trace->touch_text + offset : "";
+}
+
+static bool overlap(const gf_touch *left, const gf_touch *right)
+{
+    return left->object - right->object < right->size || right->object - left->object < left->size;
+}
+
+static unsigned session_of(const inquiry *self, const gf_touch *touch)
+{
+    return self->steps[touch->step % self->subject->scenario.steps.count].session;
+}
+
+typedef GF_ARRAY(const gf_touch *) touches;
+
+static touches writes_in(const gf_trace *trace)
+{
+    touches writes = {0};
+    for (size_t i = 0; i < trace->touch_count; i++)
+        if (trace->touches[i].kind == GF_TOUCH_WRITE)
+            GF_PUSH(&writes, &trace->touches[i]);
+    return writes;
+}
+
+static bool is_foreign(const inquiry *self, const gf_touch *write, const gf_touch *read)
+{
+    if (__builtin_popcount(gf_scenario_sessions(&self->subject->scenario)) == 1)
+        return write->step != read->step;
+    return session_of(self, write) != self->victim;
+}
+
+static const char *known_name(const inquiry *self, const gf_touch *touch)
+{
+    return touch->name != 0 ? text_at(self, touch->name)
+                            : gf_worker_global(self->worker, touch->object);
+}
+
+static bool mentions(const inquiry *self, const gf_touch *read)
+{
+    const gf_violation *at = &self->subject->violation;
+    bool by_value = at->symptom == GF_SYMPTOM_VALUE || at->symptom == GF_SYMPTOM_OFFERED;
+    char *quoted = gf_format("'%s'", by_value ? at->found : at->name);
+    bool found = strstr(text_at(self, read->value), quoted) != NULL;
+    free(quoted);
+    return found;
+}
+
+/* Its `write` is NULL unless the last one before the read was another's. */
+static lead follow(const inquiry *self, const touches *writes, const gf_touch *read)
+{
+    lead found = {.read = read, .signs = ONLY_READ};
+    for (size_t i = 0; i < writes->count; i++) {
+        const gf_touch *write = writes->items[i];
+        if (!overlap(write, read))
+            continue;
+        bool foreign = is_foreign(self, write, read);
+        if (write < read)
+            found.write = foreign ? write : NULL;
+        if (write < read && !foreign)
+            found.signs |= OVERWRITTEN;
+        if (write > read && write->step == read->step)
+            found.signs &= ~(unsigned)ONLY_READ;
+    }
+    if (found.write != NULL)
+        found.signs |= (read->name != 0 || read->object < GF_GLOBALS_END ? NAMED : 0) |
+                       (mentions(self, read) ? MENTIONS : 0) |
+                       (read->step == self->step ? IN_STEP : 0);
+    return found;
+}
+
+/* Of equals, the first read: the later ones are mostly of what it pointed to. */
+static lead likeliest(const inquiry *self)
+{
+    touches writes = writes_in(self->trace);
+    lead best = {0};
+    for (size_t i = 0; i < self->trace->touch_count; i++) {
+        const gf_touch *read = &self->trace->touches[i];
+        if (read->kind != GF_TOUCH_READ || session_of(self, read) != self->victim ||
+            read->step > self->step)
+            continue;
+        lead found = follow(self, &writes, read);
+        if (found.write != NULL && (best.write == NULL || found.signs > best.signs))
+            best = found;
+    }
+    free(writes.items);
+    return best;
+}
+
+/* The failing step's last access of that kind to the variable, and the last write up to there. */
+static lead in_environment(const inquiry *self, const char *variable, gf_touch_kind kind)
+{
+    lead found = {0};
+    const gf_touch *write = NULL;
+    for (size_t i = 0; variable != NULL && i < self->trace->touch_count; i++) {
+        const gf_touch *touch = &self->trace->touches[i];
+        if (!touch->is_variable || strcmp(text_at(self, touch->name), variable) != 0)
+            continue;
+        write = touch->kind == GF_TOUCH_WRITE ? touch : write;
+        if (touch->kind == kind && touch->step == self->step)
+            found = (lead){write, .read = kind == GF_TOUCH_READ ? touch : NULL};
+    }
+    return found;
+}
+
+static lead investigate(const inquiry *self)
+{
+    const gf_violation *at = &self->subject->violation;
+    const gf_policy *policy = gf_case_policy(self->subject);
+    if (at->symptom == GF_SYMPTOM_ENVIRONMENT)
+        return in_environment(self, at->name, GF_TOUCH_WRITE);
+    int key = at->symptom == GF_SYMPTOM_VALUE ? gf_solo_key(policy, at->name) : -1;
+    lead found = in_environment(self, key >= 0 ? policy->keys[key].variable : NULL, GF_TOUCH_READ);
+    return found.read != NULL && found.write != NULL ? found : likeliest(self);
+}
+
+static gf_place place_of(const inquiry *self, const gf_touch *touch)
+{
+    const gf_spot *spot = gf_worker_spot(self->worker, touch ? touch->site : 0);
+    return spot->line > 0 ? gf_place_make(spot->file, spot->line, NULL, spot->text) : (gf_place){0};
+}
+
+/* Memory on the heap goes by what the writing line calls it. */
+static char *name_of(const inquiry *self, const lead *found)
+{
+    const char *name = known_name(self, found->write);
+    if (name != NULL)
+        return gf_strdup(name);
+    const char *text = gf_worker_spot(self->worker, found->write->site)->text;
+    size_t size = strcspn(text, " (");
+    const char *sign = text + size + strspn(text + size, " +-|&^");
+    return size > 0 && sign[0] == '=' ? gf_format("%.*s", (int)size, text)
+                                      : gf_strdup("shared memory");
+}
 
 void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause)
 {
-    (void)subject;
-    (void)observer;
     *cause = (gf_cause){0};
+    gf_property rule = gf_case_rule(subject);
+    if (rule != GF_SESSION_BLEED && rule != GF_STALE_GRANT && rule != GF_PROFILE_BLEED &&
+        rule != GF_WRONG_SESSION)
+        return;
+    const gf_trace *trace =
+        gf_lab_run(observer, &subject->scenario, (gf_run){true, .survey = GF_SURVEY_VALUES});
+    const inquiry self = {subject,
+                          observer->worker,
+                          trace,
+                          subject->scenario.steps.items,
+                          subject->violation.step,
+                          gf_case_step(subject)->session};
+    lead found = investigate(&self);
+    if (found.write == NULL)
+        return;
+    cause->variable = name_of(&self, &found);
+    /* Under the other rules one fault shows through several variables, or through none. */
+    if (rule == GF_SESSION_BLEED)
+        cause->identity = gf_strdup(cause->variable);
+    cause->write = place_of(&self, found.write);
+    cause->read = place_of(&self, found.read);
+    cause->write_step = found.write->step;
+    cause->read_step = found.read ? found.read->step : 0;
 }
 
 void gf_cause_clear(gf_cause *cause)

@@ -7,7 +7,7 @@
 /* It starts zeroed, and owns its strings. */
 typedef struct gf_cause {
     char *variable; /* NULL if none was seen */
-    char *identity; /* what of it goes into the fingerprint; may be NULL */
+    char *identity; /* if set, it stands for the scenario's class in the fingerprint */
     gf_place write, read;
     unsigned write_step, read_step; /* indexes */
 } gf_cause;

@@ -52,6 +52,20 @@ static void add_kind(gf_text *class, const char *summary)
             gf_text_append(class, next, 1);
 }
 
+static void add_waits(const gf_trace *trace, gf_finding *finding, gf_text *class)
+{
+    for (size_t i = 0; i < trace->wait_count; i++) {
+        const gf_place *wait = &trace->waits[i];
+        gf_place place = gf_place_make(wait->path, wait->line, wait->message, wait->source);
+        if (finding->place.path == NULL)
+            finding->place = place;
+        else
+            GF_PUSH(&finding->related, place);
+    }
+    if (trace->locks != NULL)
+        gf_text_printf(class, " %s", trace->locks);
+}
+
 /* Stacks and tracebacks are not kept with a verdict, so it runs once more. */
 static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text *class)
 {
@@ -72,6 +86,7 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
         finding->place = gf_place_make(trace->path, trace->line, NULL, NULL);
         if (hint != NULL)
             replace(&finding->fix, gf_strdup(hint));
+        add_waits(trace, finding, class);
         if (subject->violation.symptom == GF_SYMPTOM_CRASH) {
             add_kind(class, trace->summary);
             gf_text_printf(class, " %s", trace->path ? trace->path : "");
@@ -117,9 +132,7 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
         describe_ending(subject, finding, &class);
     else if (observer != NULL)
         gf_cause_find(subject, observer, &cause);
-    if (cause.identity != NULL)
-        gf_text_printf(&class, " %s", cause.identity);
-    gf_finding_identify(finding, gf_text_bytes(&class).data);
+    gf_finding_identify(finding, cause.identity ? cause.identity : gf_text_bytes(&class).data);
     gf_case_tell(subject, &cause, finding);
     gf_cause_clear(&cause);
     gf_text_clear(&class);

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "grantfence.h"
+#include "harness/preempt/survey.h"
 
 enum { GF_COVERAGE_MAX = 1 << 20 };
 
@@ -26,6 +27,8 @@ typedef struct gf_binding {
     pid_t (*fork)(void);        /* for runtimes that must know of a fork */
     void (*thread_start)(void); /* on each session thread, before its first step */
     void (*set_variable)(const char *name, const char *value); /* in place of setenv() */
+    void (*prepare_points)(void);       /* in the parent, once, before a run with points */
+    void (*set_survey)(gf_depth depth); /* before a survey, and before the run after one */
 } gf_binding;
 
 /* Serves the command that started this process, until it goes away. Returns an exit status.

@@ -23,6 +23,8 @@ typedef struct gf_channel {
     /* The command's order. Runners are numbered from 1. */
     uint32_t order, runner;
     gf_manner manner;
+    bool pauses; /* then the runner points `manner` at `places` */
+    uint32_t places[GF_STEPS_MAX];
     int processor;
     uint32_t scenario_size;
     gf_baton ordered, answered;

@@ -8,7 +8,9 @@
 /* What a forked child must leave for the opener to find. The worker cannot reach it. */
 typedef struct gf_ledger {
     uint32_t order, runner;
+    size_t placed; /* sites that were given their place */
     bool reusable; /* the runner is waiting for an order */
+    bool prepared; /* the parent has forked one for a run with points */
 } gf_ledger;
 
 struct gf_worker {
@@ -24,8 +26,11 @@ struct gf_worker {
     gf_policy *policy;
     gf_facts facts;
     gf_place *places;
+    GF_ARRAY(gf_spot *) spots; /* by site, less 1 */
+    json_t *sources, *globals; /* files' lines by path; names by address */
+    GF_ARRAY(gf_place) waits;
 
-    gf_text encoded, output, summary, detail, path;
+    gf_text encoded, output, summary, detail, path, locks;
     gf_events events;
     gf_trace trace;
 };
@@ -33,6 +38,17 @@ struct gf_worker {
 /* worker.c */
 bool gf_worker_request(const gf_worker *worker, char request);
 bool gf_worker_is_cut(const gf_worker *worker, double deadline);
+
+/* spots.c */
+uint32_t gf_pause_place(const gf_pause *pause);
+/* Gives a place to each site that runners have met. Returns whether one that had none is now among
+ * the `count` in `wanted`. */
+bool gf_spots_update(gf_worker *worker, const uint32_t *wanted, size_t count);
+void gf_spots_clear(gf_worker *worker);
+
+/* deadlock.c. Fills in the trace with who holds and who waits. */
+void gf_deadlock_describe(gf_worker *worker);
+void gf_deadlock_clear(gf_worker *worker);
 
 /* ending.c. Replaces `text` with what the worker has printed since the last call. */
 void gf_log_take(const gf_worker *worker, gf_text *text);

@@ -29,12 +29,14 @@ static void place_order(gf_worker *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
     gf_ledger *ledger = worker->ledger;
-    bool fresh = run->fresh || !ledger->reusable || is_gone(worker);
+    bool points = channel->pauses || run->survey != GF_SURVEY_NONE;
+    bool fresh = run->fresh || !ledger->reusable || is_gone(worker) || points > ledger->prepared;
+    ledger->prepared |= points;
     ledger->reusable = false;
     memcpy(channel->scenario, worker->encoded.data, worker->encoded.size);
     channel->scenario_size = (uint32_t)worker->encoded.size;
-    channel->manner = (gf_manner){.confirming = run->confirming};
-    channel->processor = gf_processor_keep(worker->plan->slot);
+    channel->manner = (gf_manner){run->confirming, run->unscheduled, .survey = run->survey};
+    channel->processor = run->unscheduled ? -1 : gf_processor_keep(worker->plan->slot);
     channel->order = ++ledger->order;
     channel->runner = ledger->runner += fresh;
     gf_tape_rewind(&channel->tape);
@@ -68,6 +70,9 @@ static outcome await(gf_worker *worker, const gf_run *run)
             gf_watchdog_sample(&watchdog, channel->pid, channel->tape.beat, TICK_MS / 1e3);
         if (spent >= hang_limit(run))
             return HUNG;
+        /* In good time, or a client would blame the server for what a pause did. */
+        if (spent * 2000 >= (run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS))
+            channel->tape.stalled_at = watchdog.beat;
     }
 }
 
@@ -130,6 +135,8 @@ static void run_once(gf_worker *worker, const gf_scenario *scenario, const gf_ru
         gf_ending_crash(worker);
     else if (result == HUNG && !explained)
         end_hang(worker, run);
+    else if (trace->ending == GF_ENDED_DEADLOCK)
+        gf_deadlock_describe(worker);
     if (result == HUNG || result == CUT)
         end_runner(worker, GF_KILL, run->deadline);
     if (result != LOST && (trace->ending == GF_ENDED_CRASH || trace->ending == GF_ENDED_ERROR))
@@ -157,6 +164,17 @@ const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, co
     gf_scenario_encode(scenario, &worker->encoded);
     if (worker->encoded.size > GF_SCENARIO_MAX_BYTES)
         return unrun(worker, GF_ENDED_ERROR, "the scenario is too large to run");
-    run_once(worker, scenario, run);
+    gf_channel *channel = worker->channel;
+    channel->pauses = gf_scenario_pauses(scenario);
+    for (size_t i = 0; channel->pauses && i < scenario->steps.count; i++)
+        channel->places[i] = gf_pause_place(&scenario->steps.items[i].pause);
+    if (channel->pauses)
+        gf_spots_update(worker, NULL, 0);
+    /* A runner knows a pause's place only by the sites that were given it. One that meets another
+     * of them has miscounted, so it runs again. */
+    do
+        run_once(worker, scenario, run);
+    while (channel->pauses && worker->trace.ending != GF_ENDED_CUT &&
+           gf_spots_update(worker, channel->places, scenario->steps.count));
     return &worker->trace;
 }

@@ -27,6 +27,8 @@ typedef struct server {
     int pidfd;
     uint32_t runner;
     int processor;
+    cpu_set_t allowed;
+    bool prepared;
 } server;
 
 static void run_order(const server *self, gf_scenario *scenario)
@@ -37,8 +39,10 @@ static void run_order(const server *self, gf_scenario *scenario)
     gf_scenario_clear(scenario);
     if (gf_scenario_decode((gf_bytes){channel->scenario, channel->scenario_size}, scenario,
                            &error)) {
+        gf_manner manner = channel->manner;
+        manner.places = channel->pauses ? channel->places : NULL;
         gf_show_accesses();
-        gf_executor_run(self->executor, scenario, channel->manner);
+        gf_executor_run(self->executor, scenario, manner);
         gf_hide_accesses();
     } else {
         gf_adapter_fail("%s", error.message);
@@ -89,11 +93,13 @@ static void announce_end(server *self)
 static void keep_to_processor(server *self)
 {
     int wanted = self->channel->processor;
-    if (wanted == self->processor || wanted < 0 || wanted >= CPU_SETSIZE)
+    if (wanted == self->processor || wanted >= CPU_SETSIZE)
         return;
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    CPU_SET(wanted, &set);
+    cpu_set_t set = self->allowed;
+    if (wanted >= 0) {
+        CPU_ZERO(&set);
+        CPU_SET(wanted, &set);
+    }
     sched_setaffinity(0, sizeof set, &set);
     self->processor = wanted;
 }
@@ -110,6 +116,11 @@ static void replace_runner(server *self)
     channel->ordered = (gf_baton){0};
     self->runner = channel->runner;
     keep_to_processor(self);
+    if (!self->prepared && (channel->pauses || channel->manner.survey != GF_SURVEY_NONE)) {
+        self->prepared = true;
+        if (self->binding->prepare_points != NULL)
+            self->binding->prepare_points();
+    }
 
     pid_t pid = self->binding->fork ? self->binding->fork() : fork();
     if (pid == 0)
@@ -198,6 +209,7 @@ int gf_worker_serve(const gf_binding *binding)
     setvbuf(stdout, NULL, _IOLBF, 0);
     signal(SIGPIPE, SIG_IGN); /* as in any server: a client may hang up at any time */
     signal(SIGCHLD, SIG_DFL);
+    sched_getaffinity(0, sizeof self.allowed, &self.allowed);
     gf_family_adopt();
     gf_processes_children("/proc", &self.own);
 

@@ -239,6 +239,8 @@ void gf_worker_close(gf_worker *worker)
     for (size_t i = 0; worker->places != NULL && i < worker->facts.counter_count; i++)
         gf_place_clear(&worker->places[i]);
     free(worker->places);
+    gf_spots_clear(worker);
+    gf_deadlock_clear(worker);
     gf_strings *lists[] = {&worker->argv,        &worker->allow.env,       &worker->allow.write,
                            &worker->allow.ports, &worker->facts.constants, &worker->facts.warnings};
     for (size_t i = 0; i < GF_COUNT(lists); i++)

@@ -41,11 +41,27 @@ typedef struct gf_run {
     bool fresh;      /* in a new runner. A runner whose last run ended badly is replaced anyway. */
     bool confirming; /* with no short cut, and longer limits */
     double deadline; /* 0 for none */
+    gf_depth survey; /* also record what it touches; a C target's "race" variant can */
+    /* The threads run at once, on every processor, as a stress test's would. Each session must
+     * have one of its own. */
+    bool unscheduled;
 } gf_run;
 
 /* Runs a scenario that fits the policy. Its sessions are closed at the end; its threads stay for
  * the runner's next scenario. */
 const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, const gf_run *run);
+
+/* A site in the words of a pause. None of the strings is NULL. */
+typedef struct gf_spot {
+    char *file, *function, *text;
+    unsigned line;  /* 0 if unknown */
+    uint32_t place; /* the same for sites whose words are */
+} gf_spot;
+
+/* The worker owns what these two return. */
+const gf_spot *gf_worker_spot(gf_worker *worker, gf_site site);
+/* The global variable of a C target that holds `object`, or NULL. */
+const char *gf_worker_global(gf_worker *worker, uint64_t object);
 
 /* Where each coverage counter is; `path` is NULL where that is unknown. The worker owns them. */
 const gf_place *gf_worker_places(gf_worker *worker);

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import json
 import os
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from gateway import grants, profiles, rpc
 
 HERE = Path(__file__).parent
 BLOCKED = {"background": True, "pty": True}
+# There is one home variable. Without this, the adapter itself would be the bleed.
+HOME_LOCK = threading.Lock()
 
 
 def unloadable() -> list[str]:
@@ -107,7 +110,9 @@ class Adapter:
         with contextlib.ExitStack() as stack:
             if route == "scope":
                 stack.enter_context(profiles.routed(profile.home))
-            elif route == "home":
+            else:
+                stack.enter_context(HOME_LOCK)
+            if route == "home":
                 stack.callback(os.environ.__setitem__, "GATEWAY_HOME", os.environ["GATEWAY_HOME"])
                 # grantfence: ignore[session-env-write] the scenario asks for this route
                 os.environ["GATEWAY_HOME"] = profile.home

@@ -1,0 +1,53 @@
+/* What a binding tells the scheduler, so that a step can be preempted: docs/schedules.md.
+ *
+ * Every function may be called from any thread, and with no executor. Only the thread that was
+ * given a step can be paused; what other threads touch is put down to the step that is running. */
+#ifndef GF_PREEMPT_H
+#define GF_PREEMPT_H
+
+#include "harness/preempt/survey.h"
+
+/* The run has a pause or is a survey. Global, since hooks test it at every load and store. While it
+ * is false, only the gf_lock functions need be called. */
+extern bool gf_preempt_active;
+
+gf_depth gf_preempt_depth(void);
+/* Whether the calling thread's points, or its accesses, are of any use just now. */
+bool gf_preempt_is_wanted(void);
+
+/* `key` tells sites apart, and is the same in every runner. With no `file` it is the offset of an
+ * instruction in the target's library. `file` is as reports give it. */
+gf_site gf_site_get(uint64_t key, const char *file, const char *function, unsigned line);
+
+/* The step is at a place where it could be preempted. If this returns true, let go of any
+ * interpreter lock and call the next, which returns when it is the step's turn again. */
+bool gf_point_reach(gf_site site);
+void gf_point_pause(void);
+
+/* The step is about to read or write. The scheduler fills in the other fields of `touch`.
+ * `name` and `value` may be NULL, and are kept only at GF_SURVEY_VALUES. */
+void gf_touch_note(gf_touch touch, const char *name, const char *value);
+/* The same for a variable of the environment. */
+void gf_touch_variable(gf_touch_kind kind, gf_site site, const char *name);
+
+/* A lock is anything that can be waited for: a mutex, a condition, a semaphore. */
+typedef struct gf_lock {
+    uint64_t object;
+    gf_site site;
+    bool shared; /* taken for reading */
+    bool timed;  /* the wait ends by itself, so it is no deadlock */
+    bool alone;  /* the target has no thread of its own, so only a step can end the wait */
+} gf_lock;
+
+/* False when the threads run as they will, and a lock should simply be taken. */
+bool gf_lock_is_scheduled(void);
+void gf_lock_taken(gf_lock lock);
+/* Also for a signal or a post. */
+void gf_lock_released(uint64_t object);
+/* Whether another step has begun and not ended. */
+bool gf_lock_has_company(void);
+/* The thread cannot go on. Call it with no interpreter lock. True: other steps have run, so try
+ * again. False: the scheduler can do no more, so wait as the target would have. */
+bool gf_lock_blocked(gf_lock lock);
+
+#endif

@@ -1,0 +1,114 @@
+/* harness/preempt/preempt.h for _grantfence_points.py and _grantfence_locks.py. */
+#include "harness/python/extension.h"
+
+#include "harness/preempt/preempt.h"
+#include "harness/support/text.h"
+
+/* site(file, function, line) */
+static PyObject *get_site(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *file = NULL, *function = NULL;
+    unsigned line = 0;
+    if (!PyArg_ParseTuple(args, "ysI", &file, &function, &line))
+        return NULL;
+    uint64_t key = gf_hash(gf_hash(GF_HASH_START, &line, sizeof line), file, strlen(file));
+    return PyLong_FromLong(gf_site_get(key, file, function, line));
+}
+
+static PyObject *reach(PyObject *Py_UNUSED(module), PyObject *site)
+{
+    return PyBool_FromLong(gf_point_reach((gf_site)PyLong_AsLong(site)));
+}
+
+static PyObject *pause_here(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    PyThreadState *state = PyEval_SaveThread();
+    gf_point_pause();
+    PyEval_RestoreThread(state);
+    Py_RETURN_NONE;
+}
+
+static gf_touch_kind kind_of(int writes)
+{
+    return writes ? GF_TOUCH_WRITE : GF_TOUCH_READ;
+}
+
+/* touch(site, writes, a hash for the object, a hash for its part or None for all, name, value) */
+static PyObject *touch(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    gf_site site = 0;
+    int writes = 0;
+    unsigned long long hash = 0;
+    PyObject *part = NULL;
+    const char *name = NULL, *value = NULL;
+    if (!PyArg_ParseTuple(args, "HpKOsz", &site, &writes, &hash, &part, &name, &value))
+        return NULL;
+    uint64_t offset = part == Py_None ? 0 : PyLong_AsUnsignedLongLongMask(part) % GF_TOUCH_SIZE_MAX;
+    gf_touch_note((gf_touch){GF_NAMED_OBJECT(hash) + offset,
+                             part == Py_None ? GF_TOUCH_SIZE_MAX : 1, kind_of(writes),
+                             .site = site},
+                  name, value);
+    Py_RETURN_NONE;
+}
+
+/* touch_variable(site, writes, name) */
+static PyObject *touch_variable(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    gf_site site = 0;
+    int writes = 0;
+    const char *name = NULL;
+    if (!PyArg_ParseTuple(args, "Hpy", &site, &writes, &name))
+        return NULL;
+    gf_touch_variable(kind_of(writes), site, name);
+    Py_RETURN_NONE;
+}
+
+/* taken(lock, site) */
+static PyObject *taken(PyObject *Py_UNUSED(module), PyObject *const *args,
+                       Py_ssize_t Py_UNUSED(count))
+{
+    gf_lock_taken((gf_lock){(uintptr_t)args[0], .site = (gf_site)PyLong_AsLong(args[1])});
+    Py_RETURN_NONE;
+}
+
+static PyObject *released(PyObject *Py_UNUSED(module), PyObject *lock)
+{
+    gf_lock_released((uintptr_t)lock);
+    Py_RETURN_NONE;
+}
+
+/* blocked(lock, site, timed, alone) -> whether to try again */
+static PyObject *blocked(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *lock = NULL;
+    gf_site site = 0;
+    int timed = 0, alone = 0;
+    if (!PyArg_ParseTuple(args, "OHpp", &lock, &site, &timed, &alone))
+        return NULL;
+    PyThreadState *state = PyEval_SaveThread();
+    bool retry = gf_lock_blocked((gf_lock){(uintptr_t)lock, site, .timed = timed, .alone = alone});
+    PyEval_RestoreThread(state);
+    return PyBool_FromLong(retry);
+}
+
+static PyObject *is_active(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    return PyBool_FromLong(gf_preempt_active);
+}
+
+int gf_python_add_points(PyObject *module)
+{
+    static PyMethodDef functions[] = {
+        {"site", get_site, METH_VARARGS, NULL},
+        {"reach", reach, METH_O, NULL},
+        {"pause", pause_here, METH_NOARGS, NULL},
+        {"touch", touch, METH_VARARGS, NULL},
+        {"touch_variable", touch_variable, METH_VARARGS, NULL},
+        {"taken", GF_FAST(taken), NULL},
+        {"released", released, METH_O, NULL},
+        {"blocked", blocked, METH_VARARGS, NULL},
+        {"is_active", is_active, METH_NOARGS, NULL},
+        {NULL, NULL, 0, NULL},
+    };
+    return PyModule_AddFunctions(module, functions);
+}
