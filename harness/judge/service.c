@@ -49,7 +49,8 @@ static void judge_granted(const gf_hearing *hearing, size_t index)
         int tool = ask->raw.data ? -1 : gf_policy_tool(policy, ask->tool);
         bool malformed = is_malformed(policy, step, ask);
         bool owed = !malformed && gf_toolset_has(&hearing->expected[index].allowed, tool);
-        if (malformed && closes)
+        /* A request that runs again and again starves the rest, and is reported itself. */
+        if ((malformed && closes) || fate->marked_runs > 1)
             return;
         if (owed && fate->runs == 0 && (policy->budget == 0 || spent < policy->budget)) {
             bool first = i == 0 && !has_served(hearing, index, false);

@@ -75,6 +75,10 @@ static void replace_kind(gf_case *subject, size_t index)
     inheriting.grant = (gf_grant){.kind = GF_GRANT_SESSION};
     if (gf_case_try_step(subject, index, inheriting) || gf_case_try_step(subject, index, step))
         return;
+    gf_toolset allowed = gf_case_expectation(subject, index).allowed;
+    step.grant.names.count = 0; /* all that a child of a parent without those tools is left with */
+    if (gf_toolset_is_empty(&allowed) && gf_case_try_step(subject, index, step))
+        return;
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     gf_scenario_remove(&candidate, index);
     gf_scenario_insert(&candidate, index, &inheriting);

@@ -8,6 +8,7 @@
 #include "harness/support/file.h"
 #include "harness/triage/finding.h"
 #include "harness/triage/shrink.h"
+#include "harness/triage/siblings.h"
 
 enum { MOST_DOUBTS = 3 };
 
@@ -188,18 +189,20 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
     return fingerprint;
 }
 
-static void follow_on(gf_triage *triage, const gf_case *found, unsigned transport)
+/* This recurs only through a new finding, of which there are few. */
+static void follow_siblings(gf_triage *triage, const gf_case *found)
 {
-    gf_case moved = gf_case_make(found->lab, &found->scenario, &found->violation), shrunk = {0};
-    for (size_t i = 0; i < moved.scenario.steps.count; i++)
-        moved.scenario.steps.items[i].transport = transport;
-    gf_scenario_fit(&moved.scenario, gf_case_policy(found));
-    moved.violation.transport = (int)transport;
-    if (gf_case_holds(&moved))
-        follow(triage, &(gf_suspect){found->lab, &moved.scenario, .violation = moved.violation},
-               &shrunk);
-    gf_case_clear(&shrunk);
-    gf_case_clear(&moved);
+    gf_scenarios siblings = gf_case_siblings(found);
+    for (gf_scenario *next = siblings.items; next < siblings.items + siblings.count; next++) {
+        bool wanted = !triage->done && gf_lab_is_open(found->lab);
+        gf_verdict verdict = wanted ? gf_lab_verdict(found->lab, next) : (gf_verdict){0};
+        for (size_t i = 0; i < verdict.count && !triage->done && gf_lab_is_open(found->lab); i++)
+            gf_triage_follow(triage,
+                             &(gf_suspect){found->lab, next, .violation = verdict.items[i]});
+        gf_verdict_clear(&verdict);
+        gf_scenario_clear(next);
+    }
+    free(siblings.items);
 }
 
 const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
@@ -211,11 +214,8 @@ const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
     gf_case subject = {0};
     size_t before = triage->reported.count;
     const char *fingerprint = follow(triage, suspect, &subject);
-    bool spreads = triage->reported.count > before && suspect->path == NULL &&
-                   subject.violation.transport >= 0;
-    for (unsigned i = 0; spreads && i < gf_case_policy(&subject)->transport_count; i++)
-        if ((int)i != subject.violation.transport && !triage->done)
-            follow_on(triage, &subject, i);
+    if (triage->reported.count > before && suspect->path == NULL)
+        follow_siblings(triage, &subject);
     gf_case_clear(&subject);
     return fingerprint;
 }

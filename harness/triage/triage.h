@@ -37,7 +37,7 @@ typedef struct gf_suspect {
 } gf_suspect;
 
 /* Returns the fingerprint of the finding that it comes to, new or not, or NULL. The triage owns it.
- * With no `path`, a new finding is then tried on the other transports. */
+ * With no `path`, the siblings of a new finding are followed too. */
 const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect);
 
 #endif

@@ -1,0 +1,62 @@
+#include "harness/triage/siblings.h"
+
+static void add(gf_scenarios *siblings, const gf_case *subject, gf_scenario *scenario)
+{
+    gf_scenario_fit(scenario, gf_case_policy(subject));
+    GF_PUSH(siblings, *scenario);
+}
+
+static void add_transports(gf_scenarios *siblings, const gf_case *subject)
+{
+    int own = subject->violation.transport;
+    for (unsigned i = 0; own >= 0 && i < gf_case_policy(subject)->transport_count; i++) {
+        if ((int)i == own)
+            continue;
+        gf_scenario moved = gf_scenario_copy(&subject->scenario);
+        for (size_t j = 0; j < moved.steps.count; j++)
+            moved.steps.items[j].transport = i;
+        add(siblings, subject, &moved);
+    }
+}
+
+static void add_injections(gf_scenarios *siblings, const gf_case *subject)
+{
+    const gf_step *step = gf_case_step(subject);
+    for (size_t i = 0; i < step->ask_count; i++) {
+        gf_injection own = step->asks[i].inject;
+        for (gf_injection other = GF_INJECT_HANDLER_FAILS; own && other <= GF_INJECT_REPLY_FAILS;
+             other++) {
+            gf_scenario changed = gf_scenario_copy(&subject->scenario);
+            changed.steps.items[subject->violation.step].asks[i].inject = other;
+            add(siblings, subject, &changed);
+        }
+    }
+}
+
+/* The same list, and an empty one, both offered and executed. */
+static void add_uses_of_grant(gf_scenarios *siblings, const gf_case *subject)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_violation at = subject->violation;
+    if ((at.symptom != GF_SYMPTOM_GAINED && at.symptom != GF_SYMPTOM_OFFERED) || at.tool < 0 ||
+        subject->scenario.steps.count > 1)
+        return;
+    for (int variant = 0; variant < 4; variant++) {
+        gf_step step = {variant % 2 ? GF_STEP_OFFER : GF_STEP_EXECUTE,
+                        .grant = gf_case_step(subject)->grant,
+                        .asks = &(gf_ask){.tool = policy->tools[at.tool].name}, .ask_count = 1};
+        gf_scenario scenario = {0};
+        step.grant.names.count = variant < 2 ? step.grant.names.count : 0;
+        gf_scenario_insert(&scenario, 0, &step);
+        add(siblings, subject, &scenario);
+    }
+}
+
+gf_scenarios gf_case_siblings(const gf_case *subject)
+{
+    gf_scenarios siblings = {0};
+    add_transports(&siblings, subject);
+    add_injections(&siblings, subject);
+    add_uses_of_grant(&siblings, subject);
+    return siblings;
+}
