@@ -1,5 +1,6 @@
 gf_unit_test(unit/test_support.c gf_base)
 gf_unit_test(judge/test_judge.c gf_judge)
+gf_unit_test(scan/test_confirm.c gf_scan)
 add_subdirectory(gateway)
 add_subdirectory(platform)
 add_subdirectory(reports)

@@ -241,6 +241,20 @@ static bool is_registration(const gf_node *use)
     return false;
 }
 
+/* Whatever it is called: a setter and a getter are each told the session, and share one slot. */
+static bool poses_as_per_session(const gf_node *use, const gf_write *write)
+{
+    if (!write->whole || (gf_node_tags(use) & (GF_NOISE | GF_COUNTED | GF_CONFIG | GF_CACHE)) ||
+        !gf_parameter_with(gf_function_of(use), GF_SESSION))
+        return false;
+    GF_EACH_USE (read, use->variable->uses)
+        if (gf_node_parent(read)->kind == GF_RETURN &&
+            gf_function_of(read) != gf_function_of(use) &&
+            gf_parameter_with(gf_function_of(read), GF_SESSION))
+            return true;
+    return false;
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
@@ -262,6 +276,8 @@ static void check(gf_suspects *suspects, const gf_node *use)
          gf_sharing_at(use) != GF_SHARED))
         return;
     const char *kind = kind_stored(use, &write);
+    if (kind == NULL && poses_as_per_session(use, &write))
+        kind = "value";
     if (kind == NULL || gf_runs_at_startup(gf_function_of(use)) || is_registration(use) ||
         !weigh(use, &write, &level) ||
         (gf_memo_at(use, &memo) && gf_memo_omission(&memo).at != NULL))
