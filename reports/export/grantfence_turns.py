@@ -16,6 +16,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 
 PATIENCE_SECONDS = 5  # For a step that waits for a paused one on anything but a watched lock.
+TEXT_MAX = 200  # bytes of a line that a pause keeps
 
 
 class Pause(NamedTuple):
@@ -28,19 +29,22 @@ class Pause(NamedTuple):
 
     def covers(self, frame: FrameType) -> bool:
         code = frame.f_code
-        if code.co_name != self.function.rpartition(".")[2]:
+        # Whether a comprehension has a frame of its own depends on the version.
+        if code.co_name != self.function and not code.co_name.startswith("<"):
             return False
         return f"/{Path(code.co_filename).resolve().as_posix()}".endswith(f"/{self.file}")
 
     def is_at(self, frame: FrameType) -> bool:
         text = linecache.getline(frame.f_code.co_filename, frame.f_lineno)
-        return text.strip() == self.text and self.covers(frame)
+        shown = text.strip().encode(errors="surrogateescape")[:TEXT_MAX]
+        return shown == self.text.encode(errors="surrogateescape") and self.covers(frame)
 
 
 @dataclass(eq=False)
 class Task:
     pause: Pause | None = None
     hits: int = 0
+    line: int = 0  # the last that it ran in its pause's file
     paused: bool = False
     done: bool = False
     failure: BaseException | None = None
@@ -115,9 +119,14 @@ class Director:
             raise task.failure
 
     def trace(self, frame: FrameType, event: str, _: object) -> Any:
-        """For sys.settrace()."""
-        if event == "line":
-            self.point(frame)
+        """For sys.settrace(). A line that runs again at once counts once: versions differ on it."""
+        task = self.running()
+        name = os.path.basename(frame.f_code.co_filename)
+        if event == "line" and task.pause and name == os.path.basename(task.pause.file):
+            former, task.line = task.line, frame.f_lineno
+            if former != task.line:
+                self.point(frame)
+                _ = frame.f_locals  # Or what shared cells held before the pause is written back.
         return self.trace
 
     def watches(self, frame: FrameType) -> bool:

@@ -172,6 +172,26 @@ def test_a_preemption_is_a_hand_off_that_a_fix_may_block_or_remove(grantfence, o
     assert status == 0 or "assert step1.ran == []" in done.stderr
 
 
+@pytest.mark.parametrize("fault", ["narrow-window", "lock-order"])
+@pytest.mark.parametrize("gateway", ["gateway", "pygateway"])
+def test_a_schedule_that_the_search_found_becomes_a_test(grantfence, gateway, fault):
+    target = f"{gateway}:{fault}"
+    found = grantfence.report("race", target, "--first", "--runs", 9000, "--seed", 1, status=1)
+    name = "test_it.c" if gateway == "gateway" else "test_it.py"
+    grantfence("export", target, found["findings"][0]["reproducer"], "-o", name)
+    if gateway == "gateway":
+        program = build(grantfence)
+        faulty, correct = run(program), run(program, gateway)
+    else:
+        faulty = play(grantfence)
+        grantfence.edit(name, f'"{fault}"', '""')
+        correct = play(grantfence)
+    assert ("deadlock" if fault == "lock-order" else "ran" if gateway == "pygateway" else "!=") in (
+        faulty.stderr
+    )
+    assert (faulty.returncode, correct.returncode) == (1, 0), correct.stderr
+
+
 def test_an_async_adapter_is_paused_where_its_task_waits(grantfence):
     source = (
         RACY.replace("threading", "asyncio")

@@ -102,7 +102,9 @@ static bool run(gf_stage *stage, gf_error *error)
         gf_worker_run(stage->worker, scenario, &(gf_run){.fresh = true, .confirming = true});
     stage->trace = *trace;
     if (trace->ending != GF_ENDED_WELL)
-        return gf_fail(error, "step %u: %s\n%s", trace->step + 1, trace->summary, trace->detail);
+        return gf_fail(error, "step %u: %s%s\n%s", trace->step + 1,
+                       trace->ending == GF_ENDED_DEADLOCK ? "deadlock: " : "", trace->summary,
+                       trace->detail);
     if (trace->overflowed)
         return gf_fail(error, "the steps did more than can be recorded");
 
