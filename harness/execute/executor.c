@@ -18,7 +18,22 @@ gf_executor *gf_executor_current(void)
 unsigned gf_executor_step(const gf_executor *executor)
 {
     const gf_lane *lane = gf_lane_current();
-    return lane ? lane->step : executor->tape->step % GF_STEPS_MAX;
+    if (lane != NULL)
+        return lane->step;
+    unsigned served = executor->served;
+    return (served > 0 ? served - 1 : executor->tape->step) % GF_STEPS_MAX;
+}
+
+unsigned gf_step_identify(void)
+{
+    const gf_lane *lane = gf_lane_current();
+    return lane ? lane->step + 1 : 0;
+}
+
+void gf_step_serve(unsigned step)
+{
+    if (gf_executor_current() != NULL)
+        gf_executor_current()->served = step;
 }
 
 void gf_executor_fail(gf_executor *executor, const char *format, ...)
@@ -83,6 +98,7 @@ static void reset(gf_executor *executor)
     const gf_scenario *scenario = executor->scenario;
     executor->serial++;
     executor->next = 0;
+    executor->served = 0;
     executor->posting_count = 0;
     executor->hold_count = 0;
     for (size_t i = 0; i < GF_THREADS_MAX; i++)

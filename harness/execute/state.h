@@ -104,6 +104,7 @@ struct gf_executor {
     unsigned serial; /* of the scenario, in this process */
     size_t next;     /* the first step that has not begun */
     _Atomic unsigned posting_count;
+    _Atomic unsigned served; /* the step of the last gf_step_serve(), plus 1 */
 
     gf_latch latch;           /* for these, the lanes' states and the plan */
     unsigned busy, suspended; /* lanes that are running; that are paused or blocked */

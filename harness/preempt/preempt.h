@@ -30,6 +30,12 @@ void gf_touch_note(gf_touch touch, const char *name, const char *value);
 /* The same for a variable of the environment. */
 void gf_touch_variable(gf_touch_kind kind, gf_site site, const char *name);
 
+/* For a binding that does each step's work on one thread of its own, such as an event loop's. The
+ * first, on the step's thread, gives what the second takes whenever that work goes on. What other
+ * threads record is then put down to that step, even while several steps run freely. */
+unsigned gf_step_identify(void);
+void gf_step_serve(unsigned step);
+
 /* A lock is anything that can be waited for: a mutex, a condition, a semaphore. */
 typedef struct gf_lock {
     uint64_t object;

@@ -30,7 +30,7 @@ def is_importing(frame: FrameType | None) -> bool:
 
 
 class Points:
-    """Its last three methods make it a grantfence_async.Scheduler."""
+    """Its last four methods make it a grantfence_async.Scheduler."""
 
     def __init__(self, watch: Watch, adapter: str) -> None:
         self._watch, self._adapter = watch, adapter
@@ -102,6 +102,9 @@ class Points:
         source = self._surveyor and self._sources.get(frame.f_code.co_filename)
         if self._surveyor and source:
             self._surveyor.note_line(source, frame, line, site)
+
+    def claim(self) -> Callable[[], object]:
+        return functools.partial(native.serve_step, native.identify_step())
 
     def watches(self, frame: FrameType) -> bool:
         return native.is_active() and frame.f_code.co_filename in self._sources

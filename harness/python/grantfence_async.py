@@ -36,6 +36,10 @@ _owner: contextvars.ContextVar[_Lane] = contextvars.ContextVar("grantfence_sessi
 class Scheduler:
     """Decides which step runs. This one lets each run to its end."""
 
+    def claim(self) -> Callable[[], object]:
+        """On the step's thread. The loop calls the result whenever it takes that step up."""
+        return tuple
+
     def watches(self, frame: FrameType) -> bool:
         return False
 
@@ -59,6 +63,7 @@ class _Lane:
 class _Step:
     lane: _Lane
     work: Callable[[], Any]
+    announce: Callable[[], object]
     news: queue.SimpleQueue[FrameType | str] = field(default_factory=queue.SimpleQueue)
     stopped_at: object = None  # the task of its last point, which need not be the session's own
     started: bool = False
@@ -121,7 +126,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
     def take(self, lane: _Lane, work: Callable[[], Any]) -> Any:
         """Runs one step. It is all that other threads call."""
-        step = _Step(lane, work)
+        step = _Step(lane, work, self._scheduler.claim())
         while True:
             self._turns.put(step)
             news = step.news.get()
@@ -145,6 +150,7 @@ class _Loop(asyncio.SelectorEventLoop):
 
     def _await_turn(self) -> None:
         step = self._step = self._turns.get()
+        step.announce()
         self._spins, self._waited = 0, 0.0
         held, self._held = self._held, []
         for context, arguments in held:

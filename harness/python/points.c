@@ -96,6 +96,17 @@ static PyObject *is_active(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(noth
     return PyBool_FromLong(gf_preempt_active);
 }
 
+static PyObject *identify_step(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    return PyLong_FromUnsignedLong(gf_step_identify());
+}
+
+static PyObject *serve_step(PyObject *Py_UNUSED(module), PyObject *step)
+{
+    gf_step_serve((unsigned)PyLong_AsUnsignedLong(step));
+    Py_RETURN_NONE;
+}
+
 int gf_python_add_points(PyObject *module)
 {
     static PyMethodDef functions[] = {
@@ -108,6 +119,8 @@ int gf_python_add_points(PyObject *module)
         {"released", released, METH_O, NULL},
         {"blocked", blocked, METH_VARARGS, NULL},
         {"is_active", is_active, METH_NOARGS, NULL},
+        {"identify_step", identify_step, METH_NOARGS, NULL},
+        {"serve_step", serve_step, METH_O, NULL},
         {NULL, NULL, 0, NULL},
     };
     return PyModule_AddFunctions(module, functions);

@@ -82,7 +82,7 @@ class Seat(threading.Thread):
 
 
 class Director:
-    """Its last three methods are those of grantfence_async.Scheduler."""
+    """Its last four methods are those of grantfence_async.Scheduler."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -128,6 +128,10 @@ class Director:
                 self.point(frame)
                 _ = frame.f_locals  # Or what shared cells held before the pause is written back.
         return self.trace
+
+    def claim(self) -> Callable[[], object]:
+        task = self.running()
+        return lambda: setattr(self, "_current", task)
 
     def watches(self, frame: FrameType) -> bool:
         pause = self.running().pause

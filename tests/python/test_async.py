@@ -1,0 +1,142 @@
+"""Async adapters, from the command down."""
+
+import json
+
+import pytest
+
+pytestmark = pytest.mark.interpreters
+
+# Each class after the first answers "what may this caller use?" in another way.
+GATEWAY = """
+import asyncio, contextvars, threading
+
+class Gateway:
+    def __init__(self):
+        self.grants, self.lock, self.local = {}, asyncio.Lock(), threading.local()
+
+    def start(self):
+        pass
+
+    async def allowed(self, caller):
+        return self.grants.get(caller, ())
+
+class Locked(Gateway):
+    async def allowed(self, caller):
+        async with self.lock:
+            self.caller = caller
+            await asyncio.sleep(0)
+            return self.grants.get(self.caller, ())
+
+class Queued(Gateway):
+    def start(self):
+        self.queue = asyncio.Queue()
+        self.task = asyncio.create_task(self.serve())
+
+    async def serve(self):
+        while True:
+            self.caller, answer = await self.queue.get()
+            await asyncio.to_thread(int)
+            answer.set_result(self.grants.get(self.caller, ()))
+
+    async def allowed(self, caller):
+        self.queue.put_nowait((caller, answer := asyncio.Future()))
+        return await answer
+
+class Slow(Gateway):
+    async def allowed(self, caller):
+        await asyncio.sleep(0.15)
+        return self.grants.get(caller, ())
+
+class ThreadLocal(Gateway):
+    async def allowed(self, caller):
+        self.local.caller = caller
+        await asyncio.sleep(0)
+        return self.grants.get(self.local.caller, ())
+
+class Pooled(Gateway):
+    async def allowed(self, caller):
+        self.caller = caller
+        return await asyncio.to_thread(lambda: self.grants.get(self.caller, ()))
+
+class Raises(Gateway):
+    async def allowed(self, caller):
+        await asyncio.sleep(0)
+        return self.grants[caller]
+"""
+
+ADAPTER = """
+import json
+import gateway, grantfence as gf
+
+class Adapter:
+    policy = {"tools": ["read", "shell"], "grants": {"execute": ["session"]},
+              "watch": ["gateway.py"]}
+
+    def __init__(self, kind):
+        self.gateway = getattr(gateway, kind)()
+        self.start = self.gateway.start
+
+    def resolve(self, session, grant):
+        self.gateway.grants[session] = grant.names
+
+    async def offer(self, session, grant):
+        gf.record_offer("listing", *await self.gateway.allowed(session))
+
+    async def execute(self, session, execution):
+        for request in execution.requests:
+            if request.tool in await self.gateway.allowed(session):
+                try:
+                    gf.record_call(request.tool, json.loads(request.arguments))
+                except gf.HandlerError:
+                    pass
+            gf.record_reply(request)
+"""
+
+
+@pytest.fixture
+def project(grantfence):
+    grantfence.write("gateway.py", GATEWAY)
+    grantfence.write("adapter.py", ADAPTER)
+    return grantfence
+
+
+def race(project, kind, runs, status):
+    words = [f"adapter.py:{kind}", "--first", "--runs", runs, "--seed", 1]
+    return project.report("race", *words, status=status)
+
+
+@pytest.mark.parametrize("kind", ["Locked", "Queued"])
+def test_state_that_a_lock_or_one_task_guards_is_clean(project, kind):
+    report = race(project, kind, 100, status=0)
+    assert report["unconfirmed"] == [] and report["checks"]["session-bleed"] > 0
+
+
+@pytest.mark.parametrize(("kind", "text"), [("ThreadLocal", "sleep(0)"), ("Pooled", "to_thread")])
+def test_a_caller_kept_across_an_await_is_found_there_and_replays(project, kind, text):
+    (finding,) = race(project, kind, 2000, status=1)["findings"]
+    assert finding["rule"] == "session-bleed"
+    steps = json.loads((project.folder / finding["reproducer"]).read_text())["steps"]
+    (pause,) = (step["pause"] for step in steps if "pause" in step)
+    assert pause["function"] == "allowed" and text in pause["text"]
+    project("replay", f"adapter.py:{kind}", finding["reproducer"], status=1)
+
+
+def test_a_step_that_sleeps_beside_a_paused_one_keeps_its_own_records(project):
+    pause = {"file": "gateway.py", "function": "allowed", "text": "await asyncio.sleep(0.15)"}
+    steps = [
+        {"session": "A", "do": "resolve", "grant": ["read"]},
+        {"session": "B", "do": "resolve", "grant": ["shell"]},
+        {"session": "A", "do": "offer", "grant": "session", "pause": pause},
+        {"session": "B", "do": "offer", "grant": "session"},
+        {"session": "A", "do": "resume"},
+    ]
+    project.write("scenario.json", json.dumps({"format": 1, "steps": steps}))
+    report = project.report("replay", "adapter.py:Slow", "scenario.json")
+    assert report["replayed"][0]["outcome"] == "fixed"
+
+
+def test_an_exception_is_a_crash_at_the_gateways_line(project):
+    report = project.report("fuzz", "adapter.py:Raises", "--runs", 100, "--seed", 1, status=1)
+    (finding,) = report["findings"]
+    assert (finding["rule"], finding["path"]) == ("crash", "gateway.py")
+    assert "return self.grants[caller]" in GATEWAY.splitlines()[finding["line"] - 1]
