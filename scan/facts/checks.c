@@ -27,6 +27,9 @@ bool gf_is_check(const gf_node *node)
         starts_with_word(node, "get set load save add remove build make list parse format send "
                                "show render update create register clear reset refresh cmd test"))
         return false;
+    /* A step that is told nothing, and is about some path, checks no caller. */
+    if (node->kind == GF_CALL && node->size == 2 && (tags & GF_LOCATION))
+        return false;
     if (tags & GF_VERIFY)
         return (tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_SECRET | GF_DENY)) != 0;
     if (tags & GF_ASK)
@@ -84,7 +87,7 @@ bool gf_decides(const gf_node *function)
 {
     if (gf_is_check(function) || gates_a_caller(function->function))
         return true;
-    bool verifies = gf_node_tags(function) & GF_VERIFY;
+    bool verifies = (gf_node_tags(function) & GF_VERIFY) && !gf_node_named(function, "ensure");
     GF_EACH_NODE (each, function->kind == GF_FUNCTION ? function : NULL) {
         if (each->kind == GF_RETURN && answers_in_verdicts(gf_node_first(each)))
             return true;

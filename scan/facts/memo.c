@@ -279,13 +279,24 @@ static gf_scope_use scope_in_effects(const gf_origins *work)
 }
 
 /* Far from the read of the scope, the names must agree that the value is a profile's own, and is
- * more than a limit or the place of another cache. */
+ * more than a limit, a start-up step or the place of another cache. */
 static bool sounds_scoped(const gf_memo *memo, const gf_node *source)
 {
     gf_tags stored = gf_node_tags(memo->store), from = gf_node_tags(source);
-    return ((stored | from) &
-            (GF_CONFIG | GF_CALLER | GF_AUTH | GF_ALLOW | GF_TOOL | GF_REQUEST | GF_LOCATION)) &&
-           !(stored & (GF_COUNTED | GF_ERROR)) && !(from & GF_CACHE);
+    gf_tags telling = GF_CONFIG | GF_CALLER | GF_AUTH | GF_ALLOW | GF_TOOL | GF_REQUEST;
+    bool place = (stored & from & GF_LOCATION) != 0;
+    return (((stored | from) & telling) || place) &&
+           !(stored & (GF_COUNTED | GF_ERROR | GF_STARTUP)) && !(from & GF_CACHE);
+}
+
+static bool any_sounds_scoped(const gf_memo *memo, const gf_origins *work)
+{
+    for (size_t i = 0; i < work->count; i++) {
+        gf_scope_use use = gf_scope_use_at(work->items[i]);
+        if (use.at && use.depth <= GF_SURE_SCOPE_DEPTH && sounds_scoped(memo, use.at))
+            return true;
+    }
+    return false;
 }
 
 static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
@@ -295,10 +306,10 @@ static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, co
         scope = scope_in_effects(work);
     if (scope.at == NULL || gf_scope_use_among(key).at != NULL)
         return (gf_omission){0};
-    bool doubtful = (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) ||
-                    scope.depth > GF_SURE_SCOPE_DEPTH ||
-                    (memo->sharing != GF_SHARED && scope.depth > 1) ||
-                    (scope.depth > 2 && !sounds_scoped(memo, scope.at));
+    bool doubtful =
+        (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > GF_SURE_SCOPE_DEPTH ||
+        (memo->sharing != GF_SHARED && scope.depth > 1) ||
+        (scope.depth > 2 && !sounds_scoped(memo, scope.at) && !any_sounds_scoped(memo, work));
     return (gf_omission){scope.at, scope, doubtful};
 }
 

@@ -94,9 +94,10 @@ static void check(gf_suspects *suspects, const gf_node *node)
     if (omission.at == NULL || is_behind_latch(&memo))
         return;
     /* An object's own cache is as private as the object, unless its methods are told who calls. */
-    bool private =
-        memo.sharing == GF_ON_OBJECT && !(gf_node_tags(node) & GF_CACHE) &&
-        (omission.scope.at || (memo.write.key && !(gf_origin_tags(omission.at) & GF_CALLER)));
+    gf_tags omitted = omission.scope.at ? 0 : gf_origin_tags(omission.at);
+    bool private = memo.sharing == GF_ON_OBJECT &&
+                   (omission.scope.at ? !(gf_node_tags(node) & GF_CACHE)
+                                      : memo.write.key && !(omitted & (GF_CALLER | GF_PLURAL)));
     gf_level level = omission.doubtful || private                      ? GF_POSSIBLE
                      : memo.sharing == GF_SHARED && !omission.scope.at ? GF_CERTAIN
                                                                        : GF_LIKELY;

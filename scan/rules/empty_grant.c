@@ -26,6 +26,14 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
     gf_relate(finding, where, "the empty case leads here");
 }
 
+static bool is_indexed(const gf_node *code, const gf_node *table)
+{
+    GF_EACH_NODE (each, code)
+        if (each->role == GF_AS_OBJECT && gf_node_same(each, table))
+            return true;
+    return false;
+}
+
 /* Whether `code` narrows `whole` by the grant. */
 static bool filters(const gf_node *code, const gf_node *whole, const gf_node *grant)
 {
@@ -42,7 +50,7 @@ static bool filters(const gf_node *code, const gf_node *whole, const gf_node *gr
         /* `[whole[name] for name in grant]` */
         if (each->kind == GF_LOOP && gf_node_parent(each)->kind == GF_COMPREHENSION &&
             gf_list_stands_for(source, grant) && whole->kind != GF_CALL &&
-            gf_node_mentions(gf_node_parent(each), whole) && !gf_node_same(whole, gf_unwrap(grant)))
+            is_indexed(gf_node_parent(each), whole) && !gf_node_same(whole, gf_unwrap(grant)))
             return true;
         if (each->op != GF_OP_INTERSECT && !gf_node_calls(each, "intersection intersection_update"))
             continue;
@@ -98,12 +106,17 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
         return false;
     bool all_tools = (gf_label_tags(bare) & GF_TOOL) && (gf_label_tags(bare) & GF_PLURAL) &&
                      !gf_is_grant(bare) && gf_node_is_self(gf_node_root(bare));
+    /* Of two separate allow-lists, the other one still holds. */
+    bool still_limited = gf_last_value(bare) && (gf_node_tags(bare) & GF_ALLOW) &&
+                         gf_node_is(gf_last_value(grant), GF_CALL) && !is_about_tools(grant) &&
+                         !gf_list_is_cut_from(grant, value);
     /* A mere choice of tools may well have a default; it is a fault only if that is all of them. */
     bool named = gf_is_grant(grant) || gf_node_in_c(grant);
     bool wide = gf_is_wide(value) && (named || ((gf_node_all_tags(value) & GF_WIDE) &&
                                                 (gf_node_all_tags(value) & (GF_TOOL | GF_SERVER))));
     if (filters(gf_function_of(at)->node, value, grant) || gf_list_is_cut_from(grant, value))
-        report(suspects, GF_CERTAIN, at, grant, "nothing is filtered out", value);
+        report(suspects, still_limited ? GF_POSSIBLE : GF_CERTAIN, at, grant,
+               "nothing is filtered out", value);
     else if (wide || (all_tools && named))
         report(suspects,
                is_about_tools(grant) ? GF_CERTAIN
@@ -266,13 +279,22 @@ static void check_skipped(gf_suspects *suspects, const fork *way)
         report(suspects, guards ? GF_LIKELY : GF_POSSIBLE, way->decision, way->grant,
                "the check is skipped", NULL);
     } else if (way->taken == NULL && restriction_in(way->skipped, way->grant)) {
-        report(suspects, GF_LIKELY, way->decision, way->grant, "no restriction is applied", NULL);
+        /* A local that says nothing of what it lists is as likely the caller's own search filter.
+         */
+        bool vague = gf_last_value(way->grant) &&
+                     !(gf_label_tags(way->grant) & (GF_PLURAL | GF_TOOL | GF_GRANT));
+        report(suspects, vague ? GF_POSSIBLE : GF_LIKELY, way->decision, way->grant,
+               "no restriction is applied", NULL);
     }
 }
 
 /* An earlier test may have dealt with the empty list already. */
 static bool is_ruled_out(const gf_node *at, const gf_node *grant)
 {
+    /* A list that was just set to "" leaves dead code, not a choice. */
+    if (gf_node_is(gf_last_value(grant), GF_STRING) &&
+        gf_node_next(gf_node_statement(gf_last_value(grant))) == at)
+        return true;
     for (const gf_node *each = gf_function_of(at)->node; each < at; each++) {
         gf_assumption empty = {.of = gf_list_assume_empty};
         if (each->kind == GF_IF && gf_node_within(at, gf_node_parent(each)) &&

@@ -75,7 +75,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     if (read == NULL || gf_node_in_main_guard(node) || gf_is_per_thread(target->variable))
         return;
     bool doubtful =
-        use.depth > SURE_DEPTH ||
+        use.depth > SURE_DEPTH || (gf_node_tags(target) & GF_NOISE) ||
         (is_script(function->module) && gf_function_of(use.source)->module != function->module);
     gf_finding *finding = gf_suspect_add(
         suspects, (gf_claim){doubtful ? GF_POSSIBLE : GF_LIKELY, node, target, function->module},
