@@ -85,3 +85,10 @@ def grantfence(tmp_path):
 def shared_grantfence(tmp_path_factory):
     """The same, with one folder for a whole module: for a run that several tests look at."""
     return Grantfence(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "pygateway" in item.name:
+            item.add_marker(pytest.mark.interpreters)

@@ -136,7 +136,7 @@ def test_a_step_that_sleeps_beside_a_paused_one_keeps_its_own_records(project):
 
 
 def test_an_exception_is_a_crash_at_the_gateways_line(project):
-    report = project.report("fuzz", "adapter.py:Raises", "--runs", 100, "--seed", 1, status=1)
+    report = project.report("fuzz", "adapter.py:Raises", "--first", "--seed", 1, status=1)
     (finding,) = report["findings"]
     assert (finding["rule"], finding["path"]) == ("crash", "gateway.py")
     assert "return self.grants[caller]" in GATEWAY.splitlines()[finding["line"] - 1]
