@@ -151,7 +151,8 @@ void gf_hunt_scenario(gf_hunt *hunt, const gf_scenario *scenario)
     uint64_t before = hunt->schedules;
     if (deserves && ++hunt->scenarios > WARM_UP) {
         if (hunt->thorough_schedules * 2 >= hunt->schedules) {
-            sample(hunt, &base, 1);
+            /* One that reads settings needs a new process for each. */
+            sample(hunt, &base, gf_scenario_count(scenario, GF_STEP_SETTINGS) ? 1 : SAMPLES / 2);
         } else {
             sample(hunt, &base, gf_hunt_exhaust(hunt, scenario, THOROUGH_MAX) ? 2 : SAMPLES);
             hunt->thorough_schedules += hunt->schedules - before;

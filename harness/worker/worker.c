@@ -58,7 +58,9 @@ static bool loading_is_cut(const gf_worker *worker)
 static void make_variables(const gf_worker_plan *plan, gf_strings *variables)
 {
     for (const char *const *setting = gf_sanitizer_variables(); *setting != NULL; setting++)
-        gf_strings_add(variables, *setting);
+        /* Its guesses are not reported, and its tables double the cost of a new runner. */
+        GF_PUSH(variables,
+                gf_format("%s%s", *setting, plan->guesses_deadlocks ? "" : ":detect_deadlocks=0"));
     gf_strings_add(variables, "PYTHONHASHSEED=0");
     gf_strings_add(variables, "PYTHONDONTWRITEBYTECODE=1");
     gf_text watch = {0};

@@ -20,6 +20,7 @@ typedef struct gf_worker_plan {
     gf_allowance allow; /* what the policy asks for is added */
     double deadline;    /* for loading; 0 for none */
     const volatile sig_atomic_t *interrupted;
+    bool guesses_deadlocks; /* ThreadSanitizer logs locks that are taken in opposite orders */
 } gf_worker_plan;
 
 typedef struct gf_facts {

@@ -1,0 +1,11 @@
+add_executable(race-strategies strategies.c)
+add_executable(race-switches switches.c)
+foreach(program race-strategies race-switches)
+  target_link_libraries(${program} PRIVATE gf_tsan)
+  target_compile_definitions(${program} PRIVATE HOME="${GF_HOME}")
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+endforeach()
+grantfence_add_target(race-trivial SOURCES trivial.c OUTPUT ${PROJECT_BINARY_DIR}/bench/trivial.gf)
+
+add_custom_target(bench-race DEPENDS race-strategies race-switches race-trivial)
+add_dependencies(bench-peers bench-race)
