@@ -12,6 +12,7 @@ import inspect
 import json
 import os
 import re
+import reprlib
 import shutil
 import sys
 import tempfile
@@ -77,8 +78,10 @@ class Step(Task):
         self.exported |= {name for name, _ in self._environment.items() ^ os.environ.items()}
 
     def __str__(self) -> str:
-        facts = ("ran", "told", "blocked", "offered", "values", "exported")
-        return self.title + "".join(f"; {f} {getattr(self, f)}" for f in facts if getattr(self, f))
+        facts = ("ran", "told", "blocked", "offered", "values")
+        text = "".join(f"; {f} {getattr(self, f)}" for f in facts if getattr(self, f))
+        exported = f"; exported {reprlib.repr(self.exported)}" if self.exported else ""
+        return self.title + text + exported
 
 
 class Recorder(gf.Trace):

@@ -185,9 +185,10 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
         write_grant(next(&all), &step->grant);
     if (gf_step_sends(step))
         add_sending(&all, script->policy, step);
-    if (step->kind == GF_STEP_SETTINGS)
-        gf_text_printf(next(&all), "profile=%u, route=\"%s\"", step->profile,
-                       gf_route_words[step->route]);
+    if (step->kind == GF_STEP_SETTINGS) {
+        gf_text_printf(next(&all), "profile=%u", step->profile);
+        gf_text_printf(next(&all), "route=\"%s\"", gf_route_words[step->route]);
+    }
     if (!resumes)
         gf_text_printf(next(&all), "thread=%u", step->thread + 1);
     if (step->pause.hit > 0)

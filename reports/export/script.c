@@ -10,6 +10,7 @@
 /* Of one step, as the scenario ran on this target. */
 typedef struct sighting {
     bool told, offered, read;
+    bool misread; /* a key that was not at stake had the wrong value even so */
     bool mismatched[GF_REQUESTS_MAX];
 } sighting;
 
@@ -141,11 +142,24 @@ static void claim_requests(gf_script *script, size_t index, const gf_expectation
         claim(script, GF_CLAIM_TOLD, index, 0);
 }
 
-static bool claim_values(gf_lab *lab, gf_script *script, size_t index, gf_error *error)
+/* A default that nothing in the scenario could disturb would only tie the test to today's. */
+static bool is_at_stake(const gf_script *script, const char *name)
+{
+    int key = gf_solo_key(script->policy, name);
+    bool at_stake = key < 0 || script->policy->keys[key].exported != NULL;
+    for (size_t i = 0; !at_stake && i < GF_PROFILES_MAX; i++)
+        at_stake = script->scenario.profiles[i].values[key] != 0;
+    return at_stake;
+}
+
+static bool claim_values(gf_lab *lab, gf_script *script, size_t index, const sighting *seen,
+                         gf_error *error)
 {
     json_t *values = gf_solo_expected(lab, &script->scenario, index), *value = NULL;
     const char *key = NULL;
     json_object_foreach (values, key, value) {
+        if (!seen->misread && !is_at_stake(script, key))
+            continue;
         gf_strings *pair = &claim(script, GF_CLAIM_VALUE, index, 0)->names;
         GF_PUSH(pair, gf_strdup(key));
         GF_PUSH(pair, gf_strdup(json_string_value(value)));
@@ -168,7 +182,7 @@ static bool claim_step(gf_lab *lab, gf_script *script, size_t index, const gf_ex
         claim_within(script, GF_CLAIM_OFFERED_WITHIN, index, &expected->allowed);
     if (settings && step->route == GF_ROUTE_SCOPE && !script->policy->writes_environment)
         claim(script, GF_CLAIM_NO_EXPORTS, index, 0);
-    return !(settings || seen->read) || claim_values(lab, script, index, error);
+    return !(settings || seen->read) || claim_values(lab, script, index, seen, error);
 }
 
 static void resume_all(gf_scenario *scenario)
@@ -229,7 +243,9 @@ static sighting *watch_run(gf_lab *lab, gf_script *script)
     const gf_scenario *scenario = &script->scenario;
     sighting *seen = gf_alloc(scenario->steps.count, sizeof *seen);
     const gf_trace *trace = gf_lab_run(lab, scenario, (gf_run){.fresh = true, .confirming = true});
-    bool company = __builtin_popcount(gf_scenario_sessions(scenario)) > 1;
+    bool company = false;
+    for (size_t i = 0; i < script->controls; i++)
+        company |= scenario->steps.items[i].session > 0;
     for (const gf_event *at = trace->events; at < trace->events + trace->event_count; at++) {
         if (at->step >= script->controls)
             continue;
@@ -242,6 +258,8 @@ static sighting *watch_run(gf_lab *lab, gf_script *script)
     for (const gf_violation *at = verdict.items; at < verdict.items + verdict.count; at++)
         if (at->symptom == GF_SYMPTOM_MISMATCH)
             seen[at->step].mismatched[at->ask] = true;
+        else if (at->symptom == GF_SYMPTOM_VALUE)
+            seen[at->step].misread |= !is_at_stake(script, at->name);
     script->fails = verdict.count > 0;
     gf_verdict_clear(&verdict);
     return seen;
