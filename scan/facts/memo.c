@@ -329,11 +329,3 @@ gf_omission gf_memo_omission(const gf_memo *memo)
     gf_origins_clear(&key);
     return omission;
 }
-
-const void *gf_memo_cause(const gf_memo *memo, const gf_omission *omission)
-{
-    if (omission->scope.at != NULL &&
-        gf_function_of(omission->scope.source)->module != gf_function_of(memo->guard)->module)
-        return gf_function_of(memo->guard)->module;
-    return memo->store->variable;
-}

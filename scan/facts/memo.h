@@ -24,7 +24,5 @@ typedef struct gf_omission {
 } gf_omission;
 
 gf_omission gf_memo_omission(const gf_memo *memo);
-/* What its finding shares with others: the store, or the file if that keeps the scope's values. */
-const void *gf_memo_cause(const gf_memo *memo, const gf_omission *omission);
 
 #endif

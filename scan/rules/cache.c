@@ -81,6 +81,15 @@ static bool is_behind_latch(const gf_memo *memo)
     return false;
 }
 
+/* The store, or the file if the scope is read in another: such caches seldom come alone. */
+static const void *cause_of(const gf_memo *memo, const gf_omission *omission)
+{
+    const gf_module *module = gf_function_of(memo->guard)->module;
+    if (omission->scope.at != NULL && gf_function_of(omission->scope.source)->module != module)
+        return module;
+    return memo->store->variable;
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     gf_memo memo;
@@ -101,10 +110,10 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_level level = omission.doubtful || private                      ? GF_POSSIBLE
                      : memo.sharing == GF_SHARED && !omission.scope.at ? GF_CERTAIN
                                                                        : GF_LIKELY;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){level, memo.guard, node, gf_memo_cause(&memo, &omission)},
-        "the value cached in `%s` depends on `%s`, which is not part of its key",
-        gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){level, memo.guard, node, cause_of(&memo, &omission)},
+                       "the value cached in `%s` depends on `%s`, which is not part of its key",
+                       gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
     gf_relate(finding, node, "stored here");
     gf_relate(finding, gf_last_value(memo.write.key), "the key");
     gf_relate(finding, omission.at, "differs from one caller to the next");

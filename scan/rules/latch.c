@@ -73,10 +73,10 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_level level = unsure                              ? GF_POSSIBLE
                      : flag && memo.sharing == GF_SHARED ? GF_CERTAIN
                                                          : GF_LIKELY;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){level, memo.guard, node, gf_memo_cause(&memo, &omission)},
-        "`%s` lets this run once for the whole process, but it depends on `%s`",
-        gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){level, memo.guard, node, node->variable},
+                       "`%s` lets this run once for the whole process, but it depends on `%s`",
+                       gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
     gf_relate(finding, node, "set here");
     gf_relate(finding, omission.at, "differs from one caller to the next");
     gf_relate(finding, omission.scope.source, "the current scope is read here");
