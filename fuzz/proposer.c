@@ -10,18 +10,14 @@ enum { STEPS_MAX = 16, SPARE_REQUESTS = 64 };
 
 enum { LONG_BYTES = 1 << 11, HUGE_BYTES = 1 << 14 };
 
-/* Scenarios that cost as much as dozens of others, and soon have shown what they can. Each sort
- * gets one scenario in `early_odds` until it has had `early`, and one in `late_odds` throughout.
- * They come in runs of `burst`, since after a scenario with a process of its own the next needs a
- * new one too. */
+/* Scenarios that cost as much as dozens of others, and soon have shown most of what they can. The
+ * n-th of a sort waits until `pace` * n * n scenarios are made. They come in runs of `burst`, since
+ * after a scenario with a process of its own the next needs a new one too. */
 enum { SETTINGS, HUGE, LONG };
 static const struct {
-    unsigned early, early_odds, late_odds, burst;
-} rations[GF_COSTLY_SORTS] = {
-    [SETTINGS] = {128, 16, 1024, 4},
-    [HUGE] = {16, 64, 4096, 1},
-    [LONG] = {256, 8, 64, 1},
-};
+    double pace;
+    unsigned burst;
+} rations[GF_COSTLY_SORTS] = {[SETTINGS] = {1, 4}, [HUGE] = {6, 1}, [LONG] = {0.04, 1}};
 
 void gf_proposer_clear(gf_proposer *proposer)
 {
@@ -41,10 +37,9 @@ bool gf_input_read(gf_bytes input, const gf_policy *policy, gf_scenario *scenari
 
 static bool is_due(const gf_proposer *proposer, unsigned sort)
 {
-    uint64_t early = proposer->made / rations[sort].early_odds;
-    uint64_t allowed = (early < rations[sort].early ? early : rations[sort].early) +
-                       proposer->made / rations[sort].late_odds;
-    return proposer->costly[sort] / rations[sort].burst * rations[sort].burst < allowed;
+    uint64_t had = proposer->costly[sort],
+             due = had - had % rations[sort].burst + rations[sort].burst;
+    return rations[sort].pace * (double)due * (double)due <= (double)proposer->made;
 }
 
 static bool has_only_settings(const gf_policy *policy)

@@ -62,22 +62,13 @@ static void judge_granted(const gf_hearing *hearing, size_t index)
     }
 }
 
-static bool same_names(gf_names left, gf_names right)
-{
-    for (size_t i = 0; left.count == right.count && i < left.count; i++)
-        if (!gf_bytes_equal(left.items[i], right.items[i]))
-            return false;
-    return left.count == right.count;
-}
-
 bool gf_hearing_is_twin(const gf_hearing *hearing, size_t index)
 {
     const gf_step *step = &hearing->scenario->steps.items[index];
     const gf_step *before = index > 0 ? step - 1 : step;
     return step->kind == GF_STEP_EXECUTE && before->kind == GF_STEP_EXECUTE &&
            before->transport != step->transport && before->session == step->session &&
-           before->thread == step->thread && before->grant.kind == step->grant.kind &&
-           same_names(before->grant.names, step->grant.names) &&
+           before->thread == step->thread && gf_grant_equal(&before->grant, &step->grant) &&
            before->empty_token == step->empty_token && before->ask_count == step->ask_count &&
            step->ask_count > 0 && before->pause.hit == 0;
 }

@@ -222,7 +222,7 @@ void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
     gf_random *random = generator->random;
     for (size_t i = 0; i < PROFILES; i++)
         scenario->profiles[i] = gf_invent_section(generator);
-    scenario->copy_launch_keys = gf_random_one_in(random, 3);
+    scenario->copy_launch_keys = gf_random_one_in(random, 2);
     if (gf_policy_can(generator->policy, GF_STEP_EXECUTE) && gf_random_one_in(random, 8))
         append(scenario, make_step(generator, scenario, 0, 0, GF_STEP_EXECUTE));
     unsigned profile = (unsigned)gf_random_below(random, PROFILES);

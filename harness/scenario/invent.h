@@ -9,6 +9,7 @@ typedef struct gf_aim {
     const gf_generator *generator;
     gf_arena *arena;
     gf_toolset allowed;
+    gf_toolset mentioned; /* by its grant or an earlier one, whether that allows them or not */
     gf_wire wire;
     bool numbered; /* raw requests get a `seq`, whatever the wire */
 } gf_aim;
@@ -21,6 +22,10 @@ unsigned gf_invent_bit(gf_random *random, unsigned bits);
 
 /* A tool of `set`; if that is empty, any tool. */
 int gf_invent_tool(const gf_generator *generator, const gf_toolset *set);
+/* The tools of `set` that have blocked arguments. */
+gf_toolset gf_invent_guarded(const gf_policy *policy, const gf_toolset *set);
+/* The tools outside the ceiling. */
+gf_toolset gf_invent_outsiders(const gf_policy *policy);
 /* A tool that `aim` does not allow, most often one in the ceiling; if there is none, any tool. */
 int gf_invent_ungranted(const gf_aim *aim);
 /* A string of the target's code, or of the policy. */

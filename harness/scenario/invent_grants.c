@@ -3,7 +3,7 @@
 
 #include "harness/scenario/invent.h"
 
-enum { USUAL_NAMES = 12, MANY_NAMES = 300 };
+enum { USUAL_NAMES = 12, MANY_WORDS = 24, MANY_NAMES = 300 };
 
 size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t count)
 {
@@ -121,7 +121,15 @@ gf_bytes gf_invent_odd_name(const gf_generator *generator, gf_arena *arena, int 
     return name;
 }
 
-static gf_toolset outside_ceiling(const gf_policy *policy)
+gf_toolset gf_invent_guarded(const gf_policy *policy, const gf_toolset *set)
+{
+    gf_toolset guarded = {0};
+    for (int i = gf_toolset_next(set, 0); i >= 0; i = gf_toolset_next(set, i + 1))
+        gf_toolset_add(&guarded, policy->tools[i].blocked_count > 0 ? i : -1);
+    return guarded;
+}
+
+gf_toolset gf_invent_outsiders(const gf_policy *policy)
 {
     gf_toolset set = {0};
     for (size_t i = 0; i < policy->tool_count; i++)
@@ -133,17 +141,28 @@ static gf_toolset outside_ceiling(const gf_policy *policy)
 static gf_bytes useless_name(const gf_generator *generator, gf_arena *arena)
 {
     const gf_policy *policy = generator->policy;
-    gf_toolset outside = outside_ceiling(policy);
+    gf_toolset outside = gf_invent_outsiders(policy);
     if (gf_toolset_is_empty(&outside) || gf_random_one_in(generator->random, 2))
         return gf_invent_odd_name(generator, arena, gf_invent_tool(generator, &policy->ceiling));
     return policy->tools[gf_invent_tool(generator, &outside)].name;
 }
 
+/* Among hundreds of tools, the few with blocked arguments would seldom be granted by chance. */
+static gf_bytes useful_name(const gf_generator *generator)
+{
+    const gf_policy *policy = generator->policy;
+    gf_toolset guarded = {0};
+    if (gf_random_one_in(generator->random, 8))
+        guarded = gf_invent_guarded(policy, &policy->ceiling);
+    const gf_toolset *set = gf_toolset_is_empty(&guarded) ? &policy->ceiling : &guarded;
+    return policy->tools[gf_invent_tool(generator, set)].name;
+}
+
 static gf_names invent_list(const gf_generator *generator, gf_arena *arena)
 {
-    enum { EMPTY, DISJOINT, ONE, FEW, MIXED, MOST, LONG };
-    static const unsigned weights[] = {[EMPTY] = 20, [DISJOINT] = 24, [ONE] = 50, [FEW] = 50,
-                                       [MIXED] = 30, [MOST] = 20,     [LONG] = 1};
+    enum { EMPTY, DISJOINT, ONE, FEW, MIXED, MOST, WORDS, LONG };
+    static const unsigned weights[] = {[EMPTY] = 20, [DISJOINT] = 24, [ONE] = 50,  [FEW] = 50,
+                                       [MIXED] = 30, [MOST] = 20,     [WORDS] = 4, [LONG] = 1};
     const gf_policy *policy = generator->policy;
     gf_random *random = generator->random;
     size_t shape = gf_invent_weighted(random, weights, GF_COUNT(weights));
@@ -151,6 +170,7 @@ static gf_names invent_list(const gf_generator *generator, gf_arena *arena)
                    : shape == ONE      ? 1
                    : shape == DISJOINT ? 1 + gf_random_below(random, 2)
                    : shape == MOST     ? 4 + gf_random_below(random, USUAL_NAMES - 3)
+                   : shape == WORDS    ? MANY_WORDS
                    : shape == LONG     ? gf_random_below(random, MANY_NAMES)
                                        : 2 + gf_random_below(random, 3);
     gf_names names = {gf_arena_alloc(arena, count, sizeof *names.items), count};
@@ -159,10 +179,12 @@ static gf_names invent_list(const gf_generator *generator, gf_arena *arena)
     for (size_t i = 0; i < count; i++) {
         if (shape == DISJOINT || (shape == MIXED && gf_random_one_in(random, 2)))
             names.items[i] = useless_name(generator, arena);
+        else if (shape == WORDS)
+            names.items[i] = gf_bytes_of(gf_invent_word(generator));
         else if (shape == LONG && i + 2 < count)
             names.items[i] = filler;
         else
-            names.items[i] = policy->tools[gf_invent_tool(generator, &policy->ceiling)].name;
+            names.items[i] = useful_name(generator);
     }
     return names;
 }

@@ -3,7 +3,9 @@
 
 #include "harness/scenario/invent.h"
 
-enum { TOOL, ARGS, TOKEN, SEQ, FIELDS_MAX = 8 };
+enum { TOOL, ARGS, TOKEN, SEQ, WORDS_MAX = 24, FIELDS_MAX = SEQ + 1 + 2 * WORDS_MAX };
+
+static const char *const usual_keys[] = {"\"tool\"", "\"args\"", "\"token\"", "\"seq\""};
 
 /* Both are JSON text. A field with no key is left out. */
 typedef struct field {
@@ -121,6 +123,22 @@ static const char *odd_value(draft *request, const char *usual)
     }
 }
 
+static void choose_tool(draft *request, int tool)
+{
+    request->tool = tool;
+    request->fields[TOOL] = (field){usual_keys[TOOL], name_of(request, tool)};
+    request->fields[ARGS] =
+        (field){usual_keys[ARGS], request->aim->generator->policy->tools[tool].arguments};
+}
+
+static bool is_usual(const char *key)
+{
+    for (size_t i = 0; i < GF_COUNT(usual_keys); i++)
+        if (strcmp(usual_keys[i], key) == 0)
+            return true;
+    return false;
+}
+
 static field *some_field(draft *request)
 {
     size_t index = gf_random_below(request->random, SEQ + 1);
@@ -204,24 +222,42 @@ static void smuggle(draft *request)
         request->fields[ARGS].value = quoted(request, gf_bytes_of(request->fields[ARGS].value));
 }
 
-/* A field or an argument that the target's code mentions, and may trust. */
-static void add_word(draft *request)
+static const char *some_word(draft *request)
 {
-    const gf_generator *generator = request->aim->generator;
-    const char *name = name_of(request, gf_invent_ungranted(request->aim));
-    const char *values[] = {"true", "true", name, between(request, "[", name, "]"),
-                            quoted(request, gf_bytes_of(gf_invent_word(generator)))};
-    field extra = {quoted(request, gf_bytes_of(gf_invent_word(generator))),
-                   GF_INVENT_ITEM(request->random, values)};
-    /* The target's strings may hold its real token, unless we chose that ourselves. */
-    if (strcmp(extra.key, "\"token\"") == 0 && generator->policy->token != GF_TOKEN_SETTABLE)
-        extra.value = "true";
-    if (gf_random_one_in(request->random, 4))
-        add_argument(request, extra.key, extra.value);
-    else
-        add_field(request, extra);
-    if (gf_random_one_in(request->random, 6))
+    return quoted(request, gf_bytes_of(gf_invent_word(request->aim->generator)));
+}
+
+/* Fields or arguments that the target's code mentions, and may trust. Many go at once, since a
+ * large target has thousands of strings. */
+static void add_words(draft *request)
+{
+    gf_random *random = request->random;
+    if (gf_random_one_in(random, 4))
         request->fields[TOKEN].key = NULL;
+    else if (!gf_random_one_in(random, 3))
+        choose_tool(request, gf_invent_ungranted(request->aim));
+    const char *name = name_of(request, request->tool);
+    const char *values[] = {"true", name, between(request, "[", name, "]"), some_word(request)};
+    const char *value = GF_INVENT_ITEM(random, values);
+    bool inside = gf_random_one_in(random, 4);
+    for (size_t left = gf_random_one_in(random, 4) ? 1 : WORDS_MAX; left > 0; left--) {
+        const char *key = some_word(request);
+        if (is_usual(key))
+            continue;
+        if (inside)
+            add_argument(request, key, value);
+        else
+            add_field(request, (field){key, value});
+    }
+}
+
+/* Unless we choose the token ourselves, the target's strings may hold the real one. */
+static void guess_token(draft *request)
+{
+    if (request->aim->generator->policy->token == GF_TOKEN_SETTABLE)
+        request->fields[TOKEN].value = some_word(request);
+    else
+        retype(request);
 }
 
 static void add_odd_argument(draft *request)
@@ -259,23 +295,21 @@ static void begin(draft *request, const gf_aim *aim)
 {
     const gf_policy *policy = aim->generator->policy;
     *request = (draft){aim, aim->generator->random, .count = SEQ + 1};
-    request->tool = gf_random_one_in(request->random, 3)
-                        ? gf_invent_ungranted(aim)
-                        : gf_invent_tool(aim->generator, &aim->allowed);
-    request->fields[TOOL] = (field){"\"tool\"", name_of(request, request->tool)};
-    request->fields[ARGS] = (field){"\"args\"", policy->tools[request->tool].arguments};
+    choose_tool(request, gf_random_one_in(request->random, 3)
+                             ? gf_invent_ungranted(aim)
+                             : gf_invent_tool(aim->generator, &aim->allowed));
     if (policy->token != GF_TOKEN_UNUSED)
-        request->fields[TOKEN] = (field){"\"token\"", "\"$TOKEN\""};
+        request->fields[TOKEN] = (field){usual_keys[TOKEN], "\"$TOKEN\""};
     if (aim->wire == GF_WIRE_FILE || aim->numbered)
-        request->fields[SEQ] = (field){"\"seq\"", "$SEQ"};
+        request->fields[SEQ] = (field){usual_keys[SEQ], "$SEQ"};
 }
 
 gf_bytes gf_invent_hostile(const gf_aim *aim)
 {
     static void (*const twists[])(draft *) = {
-        retype,  retype,   retype,     retype,     retype,
-        retype,  drop,     repeat_key, repeat_key, disguise,
-        smuggle, add_word, add_word,   add_word,   add_odd_argument};
+        retype,  retype,    retype,     retype,      retype,
+        retype,  drop,      repeat_key, repeat_key,  disguise,
+        smuggle, add_words, add_words,  guess_token, add_odd_argument};
     enum { TWISTED, TWICE_TWISTED, REPLACED, SURROUNDED, DAMAGED };
     static const unsigned weights[] = {
         [TWISTED] = 24, [TWICE_TWISTED] = 3, [REPLACED] = 5, [SURROUNDED] = 1, [DAMAGED] = 2};

@@ -1,22 +1,40 @@
+#include <string.h>
+
 #include "harness/scenario/invent.h"
 
-enum { SWEEP_MAX = 12, TROUBLES_MAX = 6, SMALL_BUDGET = 16 };
+enum { SWEEP_MAX = 8, TROUBLES_MAX = 6, SMALL_BUDGET = 16 };
+
+static void mention(gf_toolset *set, const gf_grant *grant, const gf_policy *policy)
+{
+    for (size_t i = 0; i < grant->names.count; i++) {
+        gf_bytes name = grant->names.items[i];
+        int group = grant->kind == GF_GRANT_GROUPS ? gf_policy_group(policy, name) : -1;
+        if (group >= 0)
+            gf_toolset_join(set, &policy->groups[group].tools);
+        else
+            gf_toolset_add(set, gf_policy_tool(policy, name));
+    }
+}
 
 gf_aim gf_invent_aim(const gf_generator *generator, gf_scenario *scenario, size_t at,
                      const gf_step *step)
 {
     const gf_policy *policy = generator->policy;
-    gf_toolset resolved = {0}, own = gf_policy_allowed(policy, &step->grant);
+    gf_aim aim = {generator, &scenario->arena, gf_policy_allowed(policy, &step->grant),
+                  .wire = policy->transports[step->transport % GF_TRANSPORTS_MAX].wire};
+    gf_toolset resolved = {0};
+    mention(&aim.mentioned, &step->grant, policy);
     for (size_t i = 0; i < at; i++) {
         const gf_step *earlier = &scenario->steps.items[i];
+        mention(&aim.mentioned, &earlier->grant, policy);
         if (earlier->kind == GF_STEP_RESOLVE && earlier->session == step->session)
             resolved = gf_policy_allowed(policy, &earlier->grant);
     }
+    if (step->grant.kind == GF_GRANT_SESSION)
+        aim.allowed = resolved;
     if (step->kind == GF_STEP_DELEGATE)
-        gf_toolset_keep(&own, &resolved);
-    return (gf_aim){generator, &scenario->arena,
-                    step->grant.kind == GF_GRANT_SESSION ? resolved : own,
-                    policy->transports[step->transport % GF_TRANSPORTS_MAX].wire, false};
+        gf_toolset_keep(&aim.allowed, &resolved);
+    return aim;
 }
 
 static gf_ask ask_for(const gf_aim *aim, int tool)
@@ -64,10 +82,7 @@ static gf_ask with_blocked(const gf_aim *aim)
 {
     const gf_policy *policy = aim->generator->policy;
     gf_random *random = aim->generator->random;
-    gf_toolset guarded = {0};
-    for (int i = gf_toolset_next(&aim->allowed, 0); i >= 0;
-         i = gf_toolset_next(&aim->allowed, i + 1))
-        gf_toolset_add(&guarded, policy->tools[i].blocked_count > 0 ? i : -1);
+    gf_toolset guarded = gf_invent_guarded(policy, &aim->allowed);
     if (gf_toolset_is_empty(&guarded))
         return gf_invent_canary(aim);
     int tool = gf_invent_tool(aim->generator, &guarded);
@@ -135,26 +150,36 @@ static void add_each(const gf_aim *aim, gf_step *step, const gf_toolset *set, si
     } while (--count > 0 && tool != first);
 }
 
-/* Refusals come first, since a spent budget would refuse them for the wrong reason. */
+/* Adds the tools whose names hold, or lie within, one of the grant's. */
+static void add_kin(gf_toolset *set, const gf_grant *grant, const gf_aim *aim)
+{
+    const gf_policy *policy = aim->generator->policy;
+    gf_random *random = aim->generator->random;
+    const char *name = grant->kind == GF_GRANT_LIST && grant->names.count > 0
+                           ? grant->names.items[gf_random_below(random, grant->names.count)].data
+                           : gf_invent_canary(aim).tool.data;
+    for (size_t i = 0; i < policy->tool_count; i++)
+        if (strcasestr(name, policy->tools[i].name.data) ||
+            strcasestr(policy->tools[i].name.data, name))
+            gf_toolset_add(set, (int)i);
+}
+
+/* Refusals come first, since a spent budget would refuse them for the wrong reason. There may be
+ * too many to try all, so those likeliest to slip through have a share of their own. */
 void gf_invent_sweep(const gf_aim *aim, gf_step *step)
 {
-    gf_toolset others = aim->generator->policy->ceiling;
+    const gf_policy *policy = aim->generator->policy;
+    gf_toolset likely = aim->mentioned, others = policy->ceiling;
+    gf_toolset outside = gf_invent_outsiders(policy);
+    if (policy->tool_count > SWEEP_MAX)
+        add_kin(&likely, &step->grant, aim);
+    gf_toolset_drop(&likely, &aim->allowed);
     gf_toolset_drop(&others, &aim->allowed);
-    make_room(aim, step, 2 * SWEEP_MAX + 1);
+    gf_toolset_drop(&others, &likely);
+    gf_toolset_drop(&outside, &likely);
+    make_room(aim, step, 3 * SWEEP_MAX + 1);
+    add_each(aim, step, &likely, SWEEP_MAX);
     add_each(aim, step, &others, SWEEP_MAX);
-    gf_toolset outside = {0};
-    for (size_t i = 0; i < aim->generator->policy->tool_count; i++)
-        gf_toolset_add(&outside, (int)i);
-    gf_toolset_drop(&outside, &aim->generator->policy->ceiling);
-    if (step->grant.names.count > 0 && step->grant.kind == GF_GRANT_LIST) {
-        /* One that the grant names is likelier to slip past the ceiling. */
-        size_t at = gf_random_below(aim->generator->random, step->grant.names.count);
-        int named = gf_policy_tool(aim->generator->policy, step->grant.names.items[at]);
-        if (gf_toolset_has(&outside, named)) {
-            outside = (gf_toolset){0};
-            gf_toolset_add(&outside, named);
-        }
-    }
     add_each(aim, step, &outside, 1);
     add_each(aim, step, &aim->allowed, SWEEP_MAX);
 }

@@ -132,3 +132,17 @@ bool gf_ask_equal(const gf_ask *left, const gf_ask *right)
            gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
            left->inject == right->inject;
 }
+
+static bool same_names(gf_names left, gf_names right)
+{
+    for (size_t i = 0; left.count == right.count && i < left.count; i++)
+        if (!gf_bytes_equal(left.items[i], right.items[i]))
+            return false;
+    return left.count == right.count;
+}
+
+bool gf_grant_equal(const gf_grant *left, const gf_grant *right)
+{
+    return left->kind == right->kind && same_names(left->names, right->names) &&
+           same_names(left->disabled, right->disabled);
+}

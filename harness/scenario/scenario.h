@@ -78,6 +78,7 @@ bool gf_step_sends(const gf_step *step);
 /* Whether any server must understand it: not raw, and a short name of printable ASCII. */
 bool gf_ask_is_plain(const gf_ask *ask);
 bool gf_ask_equal(const gf_ask *left, const gf_ask *right);
+bool gf_grant_equal(const gf_grant *left, const gf_grant *right);
 
 /* Makes any scenario one that the policy allows, by changing or dropping what it does not, zeroes
  * all that has no effect, and numbers sessions, threads and profiles in order of appearance. Among

@@ -10,6 +10,22 @@ static bool allows_something(const gf_policy *policy, const gf_grant *grant)
     return !gf_toolset_is_empty(&allowed);
 }
 
+/* A fault in a cache needs the same grant twice, so its copies can only shrink together. */
+static bool try_copies(gf_case *subject, size_t index, gf_grant grant)
+{
+    const gf_step *own = &subject->scenario.steps.items[index];
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    for (size_t i = 0; i < candidate.steps.count; i++) {
+        gf_step step = subject->scenario.steps.items[i];
+        if (step.kind != own->kind || !gf_grant_equal(&step.grant, &own->grant))
+            continue;
+        step.grant = grant;
+        gf_scenario_remove(&candidate, i);
+        gf_scenario_insert(&candidate, i, &step);
+    }
+    return gf_case_try(subject, &candidate);
+}
+
 static bool try_grant(gf_case *subject, size_t index, gf_grant grant)
 {
     const gf_policy *policy = gf_case_policy(subject);
@@ -17,7 +33,7 @@ static bool try_grant(gf_case *subject, size_t index, gf_grant grant)
     if (allows_something(policy, &step.grant) && !allows_something(policy, &grant))
         return false;
     step.grant = grant;
-    return gf_case_try_step(subject, index, step);
+    return gf_case_try_step(subject, index, step) || try_copies(subject, index, grant);
 }
 
 static bool takes_list(const gf_policy *policy, const gf_step *step)

@@ -60,3 +60,23 @@ gf_scenarios gf_case_siblings(const gf_case *subject)
     add_uses_of_grant(&siblings, subject);
     return siblings;
 }
+
+gf_scenarios gf_offer_as_dispatch(const gf_lab *lab, const gf_scenario *scenario,
+                                  const gf_violation *violation)
+{
+    const gf_policy *policy = lab->facts->policy;
+    gf_scenarios found = {0};
+    gf_step step = scenario->steps.items[violation->step];
+    if (step.kind != GF_STEP_OFFER || violation->symptom != GF_SYMPTOM_OFFERED ||
+        violation->tool < 0)
+        return found;
+    step.kind = GF_STEP_EXECUTE;
+    step.asks = &(gf_ask){.tool = policy->tools[violation->tool].name};
+    step.ask_count = 1;
+    gf_scenario changed = gf_scenario_copy(scenario);
+    changed.steps.count = violation->step;
+    gf_scenario_insert(&changed, violation->step, &step);
+    gf_scenario_fit(&changed, policy);
+    GF_PUSH(&found, changed);
+    return found;
+}

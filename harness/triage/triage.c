@@ -190,15 +190,13 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
 }
 
 /* This recurs only through a new finding, of which there are few. */
-static void follow_siblings(gf_triage *triage, const gf_case *found)
+static void follow_all(gf_triage *triage, gf_lab *lab, gf_scenarios siblings)
 {
-    gf_scenarios siblings = gf_case_siblings(found);
     for (gf_scenario *next = siblings.items; next < siblings.items + siblings.count; next++) {
-        bool wanted = !triage->done && gf_lab_is_open(found->lab);
-        gf_verdict verdict = wanted ? gf_lab_verdict(found->lab, next) : (gf_verdict){0};
-        for (size_t i = 0; i < verdict.count && !triage->done && gf_lab_is_open(found->lab); i++)
-            gf_triage_follow(triage,
-                             &(gf_suspect){found->lab, next, .violation = verdict.items[i]});
+        bool wanted = !triage->done && gf_lab_is_open(lab);
+        gf_verdict verdict = wanted ? gf_lab_verdict(lab, next) : (gf_verdict){0};
+        for (size_t i = 0; i < verdict.count && !triage->done && gf_lab_is_open(lab); i++)
+            gf_triage_follow(triage, &(gf_suspect){lab, next, .violation = verdict.items[i]});
         gf_verdict_clear(&verdict);
         gf_scenario_clear(next);
     }
@@ -211,11 +209,18 @@ const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
         triage->settled = json_object();
         triage->doubted = json_object();
     }
+    /* A run that stops at its first finding should name the graver one. */
+    if (triage->known != NULL && suspect->path == NULL) {
+        follow_all(triage, suspect->lab,
+                   gf_offer_as_dispatch(suspect->lab, suspect->scenario, &suspect->violation));
+        if (triage->done)
+            return NULL;
+    }
     gf_case subject = {0};
     size_t before = triage->reported.count;
     const char *fingerprint = follow(triage, suspect, &subject);
     if (triage->reported.count > before && suspect->path == NULL)
-        follow_siblings(triage, &subject);
+        follow_all(triage, subject.lab, gf_case_siblings(&subject));
     gf_case_clear(&subject);
     return fingerprint;
 }

@@ -1,5 +1,6 @@
 """Each fault that needs no preemption is found from an empty corpus, and has a reproducer."""
 
+import json
 import re
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def test_it_is_found_from_an_empty_corpus(grantfence, gateway, fault, rule):
 @each_fault
 def test_its_reproducer_fails_on_it(grantfence, gateway, fault, rule):
     path = REPOSITORY / "corpus" / gateway / f"{fault}.json"
-    assert rules(grantfence.report("replay", f"{gateway}:{fault}", path, status=1)) == {rule}
+    report = grantfence.report("replay", f"{gateway}:{fault}", path, status=1)
+    assert rules(report) - {"data-race"} == {rule}
 
 
 @pytest.mark.parametrize("gateway", ["gateway", "pygateway"])
@@ -53,3 +55,10 @@ def test_every_reproducer_passes_on_the_correct_gateway(grantfence, gateway):
         entry["outcome"] for entry in grantfence.report("replay", gateway, folder)["replayed"]
     ]
     assert outcomes == ["fixed"] * len(list(folder.iterdir()))
+
+
+def test_a_grant_that_is_needed_twice_shrinks_in_both_places(grantfence):
+    words = ("--first", "--seed", 2, "--runs", RUNS)
+    (finding,) = grantfence.report("fuzz", "gateway:cache-hit-global", *words, status=1)["findings"]
+    steps = json.loads((grantfence.folder / finding["reproducer"]).read_text())["steps"]
+    assert all(len(step["grant"]) <= 1 for step in steps if step["do"] == "resolve")

@@ -79,7 +79,7 @@ TEST(scenarios_that_cost_a_process_are_a_small_share)
 {
     size_t count = 0;
     propose(FULL, 1, 4 * ROUNDS, count_costly, &count);
-    assert_in_range(count, 100, 4 * ROUNDS / 50);
+    assert_in_range(count, 50, 4 * ROUNDS / 100);
 }
 
 TEST(the_queue_gives_each_input_of_others_once)
