@@ -140,3 +140,36 @@ def test_an_exception_is_a_crash_at_the_gateways_line(project):
     (finding,) = report["findings"]
     assert (finding["rule"], finding["path"]) == ("crash", "gateway.py")
     assert "return self.grants[caller]" in GATEWAY.splitlines()[finding["line"] - 1]
+
+
+SOCKET_ADAPTER = """
+import asyncio, json, os
+import grantfence as gf
+
+class Adapter:
+    policy = {"tools": ["read", "shell"], "transports": ["socket"], "closes_on_malformed": True}
+
+    async def execute(self, session, execution):
+        async def serve(reader, writer):
+            try:
+                while line := await reader.readline():
+                    request = json.loads(line)
+                    if request["tool"] in (execution.grant.names or ["shell"]):
+                        gf.record_call(request["tool"], request["args"])
+                    writer.write(b"{}\\n")
+            finally:
+                writer.close()
+
+        path = os.path.join(execution.directory, "socket")
+        async with await asyncio.start_unix_server(serve, path):
+            await asyncio.to_thread(gf.client_socket, execution, gf.Endpoint(path))
+"""
+
+
+def test_a_blocking_client_reaches_a_server_on_the_loop(grantfence):
+    grantfence.write("adapter.py", SOCKET_ADAPTER)
+    for grant, status in (["read"], 0), ([], 1):
+        step = {"session": "A", "do": "execute", "grant": grant, "requests": ["shell", "read"]}
+        grantfence.write("scenario.json", json.dumps({"format": 1, "steps": [step]}))
+        report = grantfence.report("replay", "adapter.py", "scenario.json", status=status)
+        assert [finding["rule"] for finding in report["findings"]] == ["grant-widened"] * status
