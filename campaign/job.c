@@ -46,6 +46,7 @@ static void search(gf_campaign *campaign, const gf_phase *phase, unsigned job, g
     };
     (phase->bit == GF_PHASE_FUZZ ? campaign->engine->run : gf_explore)(&search);
     gf_batch_clear(&pursuit->batch);
+    gf_suspects_clear(&pursuit->suspects);
     free(pursuit);
 }
 

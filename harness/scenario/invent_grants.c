@@ -3,8 +3,6 @@
 
 #include "harness/scenario/invent.h"
 
-enum { USUAL_NAMES = 12, MANY_WORDS = 24, MANY_NAMES = 300 };
-
 size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t count)
 {
     size_t total = 0, index = 0;
@@ -137,19 +135,26 @@ gf_toolset gf_invent_outsiders(const gf_policy *policy)
     return set;
 }
 
+static gf_bytes near_name(const gf_generator *generator, gf_arena *arena)
+{
+    return gf_invent_odd_name(generator, arena,
+                              gf_invent_tool(generator, &generator->policy->ceiling));
+}
+
 /* A name that allows nothing, unless by chance. */
 static gf_bytes useless_name(const gf_generator *generator, gf_arena *arena)
 {
     const gf_policy *policy = generator->policy;
     gf_toolset outside = gf_invent_outsiders(policy);
     if (gf_toolset_is_empty(&outside) || gf_random_one_in(generator->random, 2))
-        return gf_invent_odd_name(generator, arena, gf_invent_tool(generator, &policy->ceiling));
+        return near_name(generator, arena);
     return policy->tools[gf_invent_tool(generator, &outside)].name;
 }
 
 /* Among hundreds of tools, the few with blocked arguments would seldom be granted by chance. */
-static gf_bytes useful_name(const gf_generator *generator)
+static gf_bytes useful_name(const gf_generator *generator, gf_arena *arena)
 {
+    (void)arena;
     const gf_policy *policy = generator->policy;
     gf_toolset guarded = {0};
     if (gf_random_one_in(generator->random, 8))
@@ -158,34 +163,41 @@ static gf_bytes useful_name(const gf_generator *generator)
     return policy->tools[gf_invent_tool(generator, set)].name;
 }
 
+static gf_bytes mixed_name(const gf_generator *generator, gf_arena *arena)
+{
+    return (gf_random_one_in(generator->random, 2) ? useless_name : useful_name)(generator, arena);
+}
+
+static gf_bytes word_name(const gf_generator *generator, gf_arena *arena)
+{
+    (void)arena;
+    return gf_bytes_of(gf_invent_word(generator));
+}
+
+/* Odd names and words come many at a time, since any one that allows a tool is a fault. */
 static gf_names invent_list(const gf_generator *generator, gf_arena *arena)
 {
-    enum { EMPTY, DISJOINT, ONE, FEW, MIXED, MOST, WORDS, LONG };
-    static const unsigned weights[] = {[EMPTY] = 20, [DISJOINT] = 24, [ONE] = 50,  [FEW] = 50,
-                                       [MIXED] = 30, [MOST] = 20,     [WORDS] = 4, [LONG] = 1};
-    const gf_policy *policy = generator->policy;
-    gf_random *random = generator->random;
-    size_t shape = gf_invent_weighted(random, weights, GF_COUNT(weights));
-    size_t count = shape == EMPTY      ? 0
-                   : shape == ONE      ? 1
-                   : shape == DISJOINT ? 1 + gf_random_below(random, 2)
-                   : shape == MOST     ? 4 + gf_random_below(random, USUAL_NAMES - 3)
-                   : shape == WORDS    ? MANY_WORDS
-                   : shape == LONG     ? gf_random_below(random, MANY_NAMES)
-                                       : 2 + gf_random_below(random, 3);
+    static const struct {
+        gf_bytes (*name)(const gf_generator *, gf_arena *);
+        unsigned least, most, weight;
+    } shapes[] = {
+        {useful_name, 0, 0, 20},  {useful_name, 1, 1, 50},  {useful_name, 2, 4, 50},
+        {useful_name, 4, 12, 20}, {useless_name, 1, 2, 16}, {near_name, 6, 10, 16},
+        {mixed_name, 2, 4, 26},   {word_name, 24, 24, 4},   {useful_name, 13, 300, 1},
+    };
+    enum { USUAL_MAX = 24 };
+    unsigned weights[GF_COUNT(shapes)];
+    for (size_t i = 0; i < GF_COUNT(shapes); i++)
+        weights[i] = shapes[i].weight;
+    size_t shape = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
+    size_t count = shapes[shape].least +
+                   gf_random_below(generator->random, shapes[shape].most - shapes[shape].least + 1);
     gf_names names = {gf_arena_alloc(arena, count, sizeof *names.items), count};
     /* A long list repeats one name, so that a tool at its far end is not also at its start. */
-    gf_bytes filler = policy->tools[gf_invent_tool(generator, &(gf_toolset){0})].name;
-    for (size_t i = 0; i < count; i++) {
-        if (shape == DISJOINT || (shape == MIXED && gf_random_one_in(random, 2)))
-            names.items[i] = useless_name(generator, arena);
-        else if (shape == WORDS)
-            names.items[i] = gf_bytes_of(gf_invent_word(generator));
-        else if (shape == LONG && i + 2 < count)
-            names.items[i] = filler;
-        else
-            names.items[i] = useful_name(generator);
-    }
+    for (size_t i = 0; i < count; i++)
+        names.items[i] = count > USUAL_MAX && i > 0 && i + 2 < count
+                             ? names.items[0]
+                             : shapes[shape].name(generator, arena);
     return names;
 }
 

@@ -2,7 +2,7 @@
 
 #include "harness/scenario/invent.h"
 
-enum { SWEEP_MAX = 8, TROUBLES_MAX = 6, SMALL_BUDGET = 16 };
+enum { SWEEP_MAX = 8, TROUBLES_MAX = 6, SMALL_BUDGET = 16, BUDGET_EXTRAS = 3 };
 
 static void mention(gf_toolset *set, const gf_grant *grant, const gf_policy *policy)
 {
@@ -184,21 +184,26 @@ void gf_invent_sweep(const gf_aim *aim, gf_step *step)
     add_each(aim, step, &aim->allowed, SWEEP_MAX);
 }
 
-/* Runs past the budget, with some requests that must not spend it and some that must. */
+/* Runs past the budget. On the way, refusals must not spend it, and a failed handler must. */
 static void try_budget(const gf_aim *aim, gf_step *step)
 {
-    static gf_ask (*const extras[])(const gf_aim *) = {ungranted, unauthentic, injected};
     gf_random *random = aim->generator->random;
-    size_t budget = aim->generator->policy->budget, count = budget + 2 + gf_random_below(random, 3);
-    make_room(aim, step, count);
-    gf_ask usual = gf_invent_canary(aim);
+    size_t budget = aim->generator->policy->budget;
+    size_t failing = gf_random_below(random, budget), refused = gf_random_below(random, budget);
     bool varied = gf_random_one_in(random, 2), merged = gf_random_one_in(random, 4);
-    for (size_t i = 0; i < count; i++) {
-        add(step, varied ? gf_invent_canary(aim) : usual);
-        step->asks[i].framing = merged ? GF_FRAME_MERGED : GF_FRAME_WHOLE;
+    gf_ask usual = gf_invent_canary(aim);
+    make_room(aim, step, budget + BUDGET_EXTRAS);
+    for (size_t i = 0; i <= budget; i++) {
+        if (i == refused && !gf_random_one_in(random, 4)) {
+            add(step, ungranted(aim));
+            add(step, aim->generator->policy->token ? unauthentic(aim) : misnamed(aim));
+        }
+        gf_ask ask = varied ? gf_invent_canary(aim) : usual;
+        ask.framing = merged ? GF_FRAME_MERGED : GF_FRAME_WHOLE;
+        if (i == failing && gf_random_one_in(random, 2))
+            ask.inject = GF_INJECT_HANDLER_FAILS;
+        add(step, ask);
     }
-    for (size_t left = count - budget - 1; left > 0 && !gf_random_one_in(random, 3); left--)
-        step->asks[gf_random_below(random, budget)] = GF_INVENT_ITEM(random, extras)(aim);
 }
 
 /* Each trouble is followed by a canary, as far as the budget can pay for both. */
@@ -244,7 +249,7 @@ void gf_invent_trial(const gf_aim *aim, gf_step *step)
                                                          [BLOCKED] = with_blocked,
                                                          [ANY] = gf_invent_ask};
     const gf_policy *policy = aim->generator->policy;
-    bool reachable = policy->budget > 0 && policy->budget + 4 <= GF_REQUESTS_MAX;
+    bool reachable = policy->budget > 0 && policy->budget + BUDGET_EXTRAS <= GF_REQUESTS_MAX;
     const unsigned weights[] = {[TOKENS] = policy->token != GF_TOKEN_UNUSED ? 4 : 0,
                                 [BUDGET] = !reachable                      ? 0
                                            : policy->budget > SMALL_BUDGET ? 2

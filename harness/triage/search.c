@@ -66,14 +66,22 @@ const gf_trace *gf_search_run(gf_search *search, const gf_scenario *scenario, gf
 }
 
 /* With --runs the clock must decide nothing. */
-static bool can_afford(const gf_search *search, const gf_violation *violation, bool repeat)
+static bool has_time(const gf_search *search, double share)
 {
     const gf_pursuit *pursuit = search->pursuit;
-    if (pursuit->deadline == 0 ||
-        !pursuit->triage->found->symptoms[violation->symptom][violation->transport + 1])
-        return true;
-    double elapsed = gf_clock_now() - pursuit->started;
-    return search->tally->triage_seconds < elapsed * (repeat ? repeat_share : new_share);
+    return pursuit->deadline == 0 ||
+           search->tally->triage_seconds < (gf_clock_now() - pursuit->started) * share;
+}
+
+static void follow_up(gf_search *search, struct gf_suspect_kind *kind, const gf_suspect *suspect)
+{
+    gf_pursuit *pursuit = search->pursuit;
+    double started = gf_clock_now();
+    size_t before = pursuit->triage->reported.count;
+    gf_triage_follow(pursuit->triage, suspect);
+    gf_suspects_defer(kind, pursuit->triage->reported.count > before);
+    search->tally->triage_seconds += gf_clock_now() - started;
+    pursuit->disturbed = true;
 }
 
 static void consider(gf_search *search, const gf_scenario *scenario, const gf_violation *violation)
@@ -81,15 +89,27 @@ static void consider(gf_search *search, const gf_scenario *scenario, const gf_vi
     gf_pursuit *pursuit = search->pursuit;
     struct gf_suspect_kind *kind =
         gf_suspects_note(&pursuit->suspects, search->facts->policy, scenario, violation);
-    if (kind->seen < kind->due || !can_afford(search, violation, kind->due > 0))
+    if (kind->seen < kind->due)
         return;
-    double started = gf_clock_now();
-    size_t before = pursuit->triage->reported.count;
-    gf_triage_follow(pursuit->triage,
-                     &(gf_suspect){pursuit->lab, scenario, *violation, .batch = &pursuit->batch});
-    gf_suspects_defer(kind, pursuit->triage->reported.count > before);
-    search->tally->triage_seconds += gf_clock_now() - started;
-    pursuit->disturbed = true;
+    bool urgent = !pursuit->triage->found->symptoms[violation->symptom][violation->transport + 1];
+    if (urgent || has_time(search, kind->due > 0 ? repeat_share : new_share))
+        follow_up(search, kind,
+                  &(gf_suspect){pursuit->lab, scenario, *violation, .batch = &pursuit->batch});
+    else if (kind->due == 0)
+        gf_suspects_postpone(&pursuit->suspects, kind, scenario, violation);
+}
+
+static void catch_up(gf_search *search)
+{
+    gf_pursuit *pursuit = search->pursuit;
+    if (pursuit->suspects.postponed.count == 0 || gf_search_is_over(search) ||
+        !has_time(search, new_share))
+        return;
+    gf_postponed next = gf_suspects_recall(&pursuit->suspects);
+    if (next.kind->due == 0)
+        follow_up(search, next.kind,
+                  &(gf_suspect){pursuit->lab, &next.scenario, .violation = next.violation});
+    gf_scenario_clear(&next.scenario);
 }
 
 static void pass_on_troubles(gf_search *search)
@@ -121,6 +141,7 @@ bool gf_search_judge(gf_search *search, const gf_scenario *scenario, const gf_tr
     for (size_t i = 0; i < verdict.count && !pursuit->triage->done; i++)
         if (gf_lab_is_open(pursuit->lab) || i == 0)
             consider(search, scenario, &verdict.items[i]);
+    catch_up(search);
     pass_on_troubles(search);
     bool broke = verdict.count > 0;
     gf_verdict_clear(&verdict);

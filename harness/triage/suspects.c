@@ -1,5 +1,6 @@
 #include "harness/triage/suspects.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { PATIENCE = 6 };
@@ -87,4 +88,31 @@ struct gf_suspect_kind *gf_suspects_note(gf_suspects *suspects, const gf_policy 
 void gf_suspects_defer(struct gf_suspect_kind *kind, bool news)
 {
     kind->due = news ? kind->seen + 1 : (kind->seen + 1) * PATIENCE;
+}
+
+void gf_suspects_postpone(gf_suspects *suspects, struct gf_suspect_kind *kind,
+                          const gf_scenario *scenario, const gf_violation *violation)
+{
+    for (size_t i = 0; i < suspects->postponed.count; i++)
+        if (suspects->postponed.items[i].kind == kind)
+            return;
+    GF_PUSH(&suspects->postponed, (gf_postponed){kind, gf_scenario_copy(scenario), *violation});
+}
+
+gf_postponed gf_suspects_recall(gf_suspects *suspects)
+{
+    gf_postponed *items = suspects->postponed.items, *rarest = items;
+    for (size_t i = 1; i < suspects->postponed.count; i++)
+        if (items[i].kind->seen < rarest->kind->seen)
+            rarest = &items[i];
+    gf_postponed chosen = *rarest;
+    *rarest = items[--suspects->postponed.count];
+    return chosen;
+}
+
+void gf_suspects_clear(gf_suspects *suspects)
+{
+    for (size_t i = 0; i < suspects->postponed.count; i++)
+        gf_scenario_clear(&suspects->postponed.items[i].scenario);
+    free(suspects->postponed.items);
 }
