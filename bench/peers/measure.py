@@ -74,6 +74,7 @@ def fuzz(
 def faults_of(gateway: str) -> dict[str, str]:
     """The faults that need no preemption, each with its rule."""
     paths = sorted((ROOT / "corpus" / gateway).glob("*.json"))
+    paths = [path for path in paths if '"pause"' not in path.read_text()]
     return {path.stem: json.loads(path.read_text())["about"]["rule"] for path in paths}
 
 

@@ -1,0 +1,61 @@
+"""However a target keeps its sessions apart, the scheduler neither hangs it nor blames it."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = Path(__file__).parent / "programs"
+RUNS = int(os.environ.get("GRANTFENCE_SCHEDULES", "400"))
+UNSEEN = ("pipe", "raw-lock")  # Each wait for one of these costs the scheduler its patience.
+
+
+def race(grantfence, language, way, *words, status):
+    words = ("--seed", 1, *words)
+    if language == "python":
+        return grantfence.report("race", f"{PROGRAMS}/guarded.py:{way}", *words, status=status)
+    target, variables = grantfence.build / "tests/race/guarded.gf", {**os.environ, "GUARD": way}
+    words = (target, "--allow-env", "GUARD", *words)
+    return grantfence.report("race", *words, status=status, env=variables, timeout=3600)
+
+
+@pytest.mark.parametrize(
+    ("language", "way"),
+    [("c", way) for way in "mutex rwlock condition semaphore spin local thread turn pipe".split()]
+    + [
+        pytest.param("python", way, marks=pytest.mark.interpreters)
+        for way in "lock rlock semaphore condition queue thread local context keyed import turn"
+        " raw-lock".split()
+    ],
+)
+def test_a_correct_target_stays_clean(grantfence, language, way):
+    runs = RUNS // 10 if way in UNSEEN else RUNS
+    report = race(grantfence, language, way, "--runs", runs, status=0)
+    assert report["unconfirmed"] == []
+    assert report["stats"]["schedules"] == runs
+    assert way in ("turn", *UNSEEN) or report["checks"]["deadlock"] > 0  # Some run was preempted.
+
+
+@pytest.mark.parametrize(
+    ("language", "way", "variable", "write"),
+    [
+        ("c", "none", "current->allowed[i]", "current->allowed[i] = wanted.allowed[i];"),
+        ("c", "copy", "shared memory", "memcpy(current, &wanted, sizeof wanted);"),
+        *(
+            pytest.param("python", *row, marks=pytest.mark.interpreters)
+            for row in [
+                ("attribute", "Desk.allowed", "desk.allowed = names"),
+                ("slot", "Slotted.allowed", "desk.allowed = names"),
+                ("table", "TABLE", "TABLE[key] = names"),
+                ("list", "LIST", "LIST.extend(names)"),
+                ("closure", "kept", "kept = names"),
+            ]
+        ),
+    ],
+)
+def test_unguarded_state_is_found_and_named(grantfence, language, way, variable, write):
+    report = race(grantfence, language, way, "--runs", 12, status=1)
+    (bleed,) = (finding for finding in report["findings"] if finding["rule"] == "session-bleed")
+    source = (PROGRAMS / Path(bleed["path"]).name).read_text().splitlines()
+    assert source[bleed["line"] - 1].strip() == write
+    assert bleed["related"][0]["message"] == f"reads {variable}"

@@ -1,0 +1,5 @@
+gf_unit_test(test_worker.c gf_handle)
+if(TARGET test_worker)
+  target_compile_definitions(test_worker PRIVATE HOME="${GF_HOME}")
+  add_dependencies(test_worker host-fuzz host-race gateway-correct)
+endif()
