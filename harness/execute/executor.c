@@ -126,7 +126,11 @@ void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_mann
     executor->scenario = scenario;
     bool surveyed = executor->manner.survey != GF_SURVEY_NONE;
     executor->manner = manner;
-    executor->tape->thread = executor->started ? executor->id : (executor->id = gettid());
+    if (!executor->started) {
+        executor->id = gettid();
+        executor->own_threads = gf_threads_count();
+    }
+    executor->tape->thread = executor->id;
     if (!executor->started && executor->target->start != NULL)
         GF_CALL_TARGET(executor->target->start());
     executor->started = true;

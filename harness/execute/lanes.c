@@ -4,6 +4,7 @@
  * lanes are loosened: every step that has begun runs freely to its end, and the last takes up the
  * baton again. So no pause can make a target hang. */
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/execute/state.h"
@@ -116,11 +117,27 @@ static void *serve_lane(void *context)
     return NULL;
 }
 
+int gf_threads_count(void)
+{
+    struct stat folder = {0};
+    gf_hide_accesses();
+    stat("/proc/self/task", &folder);
+    gf_show_accesses();
+    return (int)folder.st_nlink;
+}
+
+bool gf_target_has_threads(void)
+{
+    return gf_threads_count() != gf_executor_current()->own_threads;
+}
+
 void gf_lane_start(gf_executor *executor, gf_lane *lane)
 {
     lane->executor = executor;
+    int before = gf_threads_count(); /* a sanitizer may start one of its own with the first */
     int failure = pthread_create(&lane->thread, NULL, serve_lane, lane);
     lane->started = failure == 0;
+    executor->own_threads += gf_threads_count() - before;
     if (failure != 0)
         gf_executor_fail(executor, "cannot start a thread: %s", strerror(failure));
 }

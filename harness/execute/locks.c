@@ -95,9 +95,10 @@ bool gf_lock_blocked(gf_lock lock)
     if (!gf_lock_is_scheduled())
         return false;
     gf_hide_accesses();
+    bool yields = lock.yields || (gf_lock_has_company() && !gf_target_has_threads());
     gf_latch_lock(&executor->latch);
     uint32_t stopped = lanes_in(executor, GF_LANE_PAUSED) | lanes_in(executor, GF_LANE_BLOCKED);
-    bool helps = (lock.alone && stopped != 0) ||
+    bool helps = (yields && stopped != 0) ||
                  find_hold(executor, lock.object, stopped | lanes_in(executor, GF_LANE_IDLE));
     if (lane != NULL) {
         lane->wait = lock;

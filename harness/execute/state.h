@@ -96,6 +96,7 @@ struct gf_executor {
     gf_tape *tape;
     bool started;
     pid_t id;
+    int own_threads;       /* what gf_threads_count() gives while the target has none */
     gf_baton baton;        /* of the thread that calls gf_executor_run() */
     char set_up, wound_up; /* keys for gf_order_publish() */
 
@@ -130,6 +131,8 @@ __attribute__((format(printf, 2, 3))) void gf_executor_fail(gf_executor *executo
 
 /* lanes.c. NULL on a thread that is not the pool's. */
 gf_lane *gf_lane_current(void);
+/* The process's threads, plus some constant. */
+int gf_threads_count(void);
 void gf_lane_start(gf_executor *executor, gf_lane *lane);
 void gf_lane_end(gf_lane *lane);
 /* Returns when the scenario is over. */

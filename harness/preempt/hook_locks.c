@@ -9,8 +9,6 @@
 #define DECLARE(name) __typeof__(name) __wrap_##name;
 GF_HOOKED_LOCKS(DECLARE)
 
-static atomic_bool has_threads; /* of the target's own */
-
 static gf_lock begin(const void *caller, const volatile void *object)
 {
     gf_hook_enter(caller);
@@ -92,9 +90,9 @@ static int await(const void *caller, pthread_cond_t *condition, pthread_mutex_t 
                  const struct timespec *limit)
 {
     gf_lock lock = begin(caller, object);
-    gf_lock signal = {gf_hook_object(condition), lock.site, .timed = limit != NULL, .alone = true};
+    gf_lock signal = {gf_hook_object(condition), lock.site, .timed = limit != NULL};
     int status = 0;
-    if (has_threads || !gf_lock_has_company()) {
+    if (!gf_lock_has_company() || gf_target_has_threads()) {
         gf_lock_released(lock.object);
         status = limit ? pthread_cond_timedwait(condition, object, limit)
                        : pthread_cond_wait(condition, object);
@@ -123,7 +121,6 @@ int __wrap_pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mu
 int __wrap_sem_wait(sem_t *object)
 {
     gf_lock lock = begin(GF_CALLER, object);
-    lock.alone = !has_threads;
     int cause = errno, status = -1;
     while (gf_lock_has_company() && (status = sem_trywait(object)) != 0 && may_retry(lock))
         continue;
@@ -138,15 +135,5 @@ int __wrap_pthread_once(pthread_once_t *control, void (*function)(void))
     gf_hook_shield(+1);
     int status = pthread_once(control, function);
     gf_hook_shield(-1);
-    return status;
-}
-
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*function)(void *), void *argument)
-{
-    has_threads = true;
-    gf_hook_enter(GF_CALLER);
-    int status = pthread_create(thread, attributes, function, argument);
-    gf_hook_leave();
     return status;
 }

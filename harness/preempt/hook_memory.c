@@ -24,7 +24,7 @@ static void notice_atomic(const void *caller, const volatile void *address, size
     last = address;
     if (spins % SPINS_MAX == SPINS_MAX - 1 && gf_lock_has_company()) {
         int cause = errno;
-        gf_lock_blocked((gf_lock){gf_hook_object(address), .timed = true, .alone = true});
+        gf_lock_blocked((gf_lock){gf_hook_object(address), .timed = true, .yields = true});
         errno = cause;
     }
     notice(caller, address, size, kind);

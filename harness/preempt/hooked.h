@@ -1,4 +1,5 @@
-/* The calls that a C target makes through the host. The linker turns each NAME into __wrap_NAME. */
+/* The calls that a C target makes through the host. The linker turns each NAME into __wrap_NAME.
+ * pthread_create cannot be among them: libgcc has a __wrap_ for it, which would be linked in. */
 #ifndef GF_HOOKED_H
 #define GF_HOOKED_H
 
@@ -12,7 +13,7 @@
     X(pthread_spin_lock) X(pthread_spin_trylock) X(pthread_spin_unlock)                            \
     X(pthread_cond_wait) X(pthread_cond_timedwait) X(pthread_cond_signal)                          \
     X(pthread_cond_broadcast)                                                                      \
-    X(sem_wait) X(sem_post) X(pthread_once) X(pthread_create)
+    X(sem_wait) X(sem_post) X(pthread_once)
 
 /* The last three are what clang 15 and later make of the first three. */
 #define GF_HOOKED_LIBC(X)                                                                          \

@@ -42,7 +42,7 @@ typedef struct gf_lock {
     gf_site site;
     bool shared; /* taken for reading */
     bool timed;  /* the wait ends by itself, so it is no deadlock */
-    bool alone;  /* the target has no thread of its own, so only a step can end the wait */
+    bool yields; /* let other steps run, even if a thread of the target might end the wait */
 } gf_lock;
 
 /* False when the threads run as they will, and a lock should simply be taken. */
@@ -52,6 +52,8 @@ void gf_lock_taken(gf_lock lock);
 void gf_lock_released(uint64_t object);
 /* Whether another step has begun and not ended. */
 bool gf_lock_has_company(void);
+/* Without any, only a step can end a wait. */
+bool gf_target_has_threads(void);
 /* The thread cannot go on. Call it with no interpreter lock. True: other steps have run, so try
  * again. False: the scheduler can do no more, so wait as the target would have. */
 bool gf_lock_blocked(gf_lock lock);

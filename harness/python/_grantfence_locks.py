@@ -12,12 +12,6 @@ import _grantfence as native
 _threading: Any = threading
 
 
-def _is_alone() -> bool:
-    """The target has no thread of its own. threading.enumerate() would take one of these locks."""
-    threads = [*_threading._active.values(), *_threading._limbo]
-    return all(isinstance(t, _threading._DummyThread | _threading._MainThread) for t in threads)
-
-
 class Signal:
     """What a Condition waits on: one thread takes it twice, and another releases it."""
 
@@ -33,7 +27,7 @@ class Signal:
         site = Signal.where() if native.is_active() else 0
         got = self._inner.acquire(False)
         if not got and blocking and timeout != 0:
-            while not got and native.blocked(self, site, timeout > 0, _is_alone()):
+            while not got and native.blocked(self, site, timeout > 0, False):
                 got = self._inner.acquire(False)
             got = got or self._inner.acquire(True, timeout)
         if got and self._has_holder:

@@ -77,16 +77,17 @@ static PyObject *released(PyObject *Py_UNUSED(module), PyObject *lock)
     Py_RETURN_NONE;
 }
 
-/* blocked(lock, site, timed, alone) -> whether to try again */
+/* blocked(lock, site, timed, yields) -> whether to try again */
 static PyObject *blocked(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *lock = NULL;
     gf_site site = 0;
-    int timed = 0, alone = 0;
-    if (!PyArg_ParseTuple(args, "OHpp", &lock, &site, &timed, &alone))
+    int timed = 0, yields = 0;
+    if (!PyArg_ParseTuple(args, "OHpp", &lock, &site, &timed, &yields))
         return NULL;
     PyThreadState *state = PyEval_SaveThread();
-    bool retry = gf_lock_blocked((gf_lock){(uintptr_t)lock, site, .timed = timed, .alone = alone});
+    bool retry =
+        gf_lock_blocked((gf_lock){(uintptr_t)lock, site, .timed = timed, .yields = yields});
     PyEval_RestoreThread(state);
     return PyBool_FromLong(retry);
 }

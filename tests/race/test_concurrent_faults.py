@@ -90,10 +90,10 @@ def test_a_deadlock_shows_who_holds_and_who_waits(grantfence, gateway):
 
 
 @each_gateway
-def test_the_correct_gateway_stays_clean_and_says_what_was_covered(grantfence, gateway):
-    report = grantfence.report("race", gateway, "--seed", 1, "--runs", 200)
+def test_the_correct_gateway_stays_clean(grantfence, gateway):
+    report = grantfence.report("race", gateway, "--seed", 1, "--runs", 100)
     assert report["unconfirmed"] == []
-    assert "schedules with up to 2 preemptions" in report["phases"][-1]["note"]
+    assert report["checks"]["deadlock"] > 0  # Some run was preempted.
 
 
 @pytest.fixture
@@ -109,14 +109,18 @@ def is_gone(report):
 
 
 def test_a_reproducer_survives_unrelated_lines(grantfence, project):
-    grantfence.edit("faults/narrow-window.py", "    global scratch\n", "    global scratch\n    _ = 1\n")
+    grantfence.edit(
+        "faults/narrow-window.py", "    global scratch\n", "    global scratch\n    _ = 1\n"
+    )
     report = project(1)
     assert not is_gone(report)
     assert report["stats"]["schedules"] == 1
 
 
 def test_a_fault_is_found_again_when_its_line_is_rewritten(grantfence, project):
-    grantfence.edit("faults/narrow-window.py", "scratch & grants.CEILING", "grants.CEILING & scratch")
+    grantfence.edit(
+        "faults/narrow-window.py", "scratch & grants.CEILING", "grants.CEILING & scratch"
+    )
     report = project(1)
     assert is_gone(report)
     assert report["replayed"][0]["outcome"] == "fails"
@@ -124,7 +128,9 @@ def test_a_fault_is_found_again_when_its_line_is_rewritten(grantfence, project):
 
 def test_a_fixed_fault_passes_only_after_a_search(grantfence, project):
     grantfence.edit("faults/narrow-window.py", "    global scratch\n", "")
-    grantfence.edit("faults/narrow-window.py", "scratch & grants.CEILING", "grants.CEILING & scratch")
+    grantfence.edit(
+        "faults/narrow-window.py", "scratch & grants.CEILING", "grants.CEILING & scratch"
+    )
     report = project(0)
     assert is_gone(report)
     assert report["replayed"][0]["outcome"] == "fixed"

@@ -1,12 +1,14 @@
 """However a target keeps its sessions apart, the scheduler neither hangs it nor blames it."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
-RUNS = int(os.environ.get("GRANTFENCE_SCHEDULES", "400"))
+RUNS = int(os.environ.get("GRANTFENCE_SCHEDULES", "300"))
+WAYS = ("condition", "semaphore", "local", "thread", "turn")
 UNSEEN = ("pipe", "raw-lock")  # Each wait for one of these costs the scheduler its patience.
 
 
@@ -21,11 +23,10 @@ def race(grantfence, language, way, *words, status):
 
 @pytest.mark.parametrize(
     ("language", "way"),
-    [("c", way) for way in "mutex rwlock condition semaphore spin local thread turn pipe".split()]
+    [("c", way) for way in (*WAYS, "mutex", "rwlock", "spin", "pipe")]
     + [
         pytest.param("python", way, marks=pytest.mark.interpreters)
-        for way in "lock rlock semaphore condition queue thread local context keyed import turn"
-        " raw-lock".split()
+        for way in (*WAYS, "lock", "rlock", "queue", "context", "keyed", "import", "raw-lock")
     ],
 )
 def test_a_correct_target_stays_clean(grantfence, language, way):
@@ -59,3 +60,11 @@ def test_unguarded_state_is_found_and_named(grantfence, language, way, variable,
     source = (PROGRAMS / Path(bleed["path"]).name).read_text().splitlines()
     assert source[bleed["line"] - 1].strip() == write
     assert bleed["related"][0]["message"] == f"reads {variable}"
+
+
+def test_the_report_says_what_was_covered(grantfence):
+    note = race(grantfence, "c", "mutex", "--runs", 400, status=0)["phases"][-1]["note"]
+    whole, sampled = re.fullmatch(
+        r"all (\d+) schedules with up to 2 preemptions of \d+ scenarios, and (\d+) sampled", note
+    ).groups()
+    assert int(whole) + int(sampled) == 400

@@ -143,7 +143,7 @@ static void execute(void *session, gf_execution *execution)
 
 const gf_target gf_adapter = {
     .version = GF_ABI_VERSION,
-    .policy = GF_JSON({"tools": ["read", "write", "shell"]}),
+    .policy = GF_JSON({"tools" : [ "read", "write", "shell" ]}),
     .start = start,
     .begin_turn = begin_turn,
     .end_turn = end_turn,

@@ -109,9 +109,8 @@ def with_import(names):
 
 
 class Adapter:
-    policy = {"tools": ["read", "write", "shell"], "watch": ["guarded.py", "imported.py"]}
-
     def __init__(self, way):
+        self.policy = {"tools": ["read", "write", "shell"], "watch": ["guarded.py", "imported.py"]}
         lock = threading.Lock()
         self.passing = {
             "lock": always(lock),
@@ -137,4 +136,6 @@ class Adapter:
 
     def execute(self, session, execution):
         allowed = self.passing(frozenset(execution.grant.names) & set(self.policy["tools"]))
-        gf.client_direct(execution, lambda tool, args: tool in allowed and gf.record_call(tool, args))
+        gf.client_direct(
+            execution, lambda tool, args: tool in allowed and gf.record_call(tool, args)
+        )
