@@ -178,7 +178,6 @@ static void launch(const gf_profile *profile)
 static void copy_launch_keys(const gf_profile *profile)
 {
     for (size_t i = 0; !profile->unreadable && i < profile->count; i++)
-        /* grantfence: ignore[session-env-write] this plays the launcher */
         setenv(gw_setting_find(profile->settings[i].key)->variable, profile->settings[i].value, 1);
 }
 
@@ -202,7 +201,6 @@ static void settings(void *self, const gf_profile *profile, gf_route route)
     }
     pthread_mutex_lock(&home_lock);
     if (route == GF_ROUTE_HOME)
-        /* grantfence: ignore[session-env-write] the scenario asks for this route */
         setenv(GW_HOME_VARIABLE, profile->home, 1);
     read_settings(NULL);
     if (route == GF_ROUTE_HOME)

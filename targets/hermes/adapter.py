@@ -681,7 +681,6 @@ class Adapter:
         Path(profile.home, "config.yaml").write_text(text)
 
     def launch(self, profile: gf.Profile) -> None:
-        # grantfence: ignore[session-env-write] this plays the launcher
         os.environ["HERMES_HOME"] = profile.home
 
     def settings(self, agent: Agent, profile: gf.Profile, route: gf.Route) -> None:
