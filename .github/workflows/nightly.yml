@@ -67,3 +67,14 @@ jobs:
         with:
           persist-credentials: false
       - run: scripts/fuzz-readers 600
+
+  # grantfence's own tests with a newer compiler, and its package. Leave this job out elsewhere.
+  platforms:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: scripts/test-matrix clang
+      - run: sudo scripts/test-install

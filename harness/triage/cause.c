@@ -14,7 +14,8 @@ enum {
     OVERWRITTEN = 1 << 1, /* the victim had written it before the other did */
     ONLY_READ = 1 << 2,   /* not a counter or a cache, which the victim goes on to write */
     MENTIONS = 1 << 3,    /* its value holds the tool or the value at fault */
-    IN_STEP = 1 << 4,     /* the failing step read it */
+    CLOBBERED = 1 << 4,   /* one step wrote it, was preempted, and read the other's value back */
+    IN_STEP = 1 << 5,     /* the failing step read it */
 };
 
 typedef struct inquiry {
@@ -91,9 +92,9 @@ static lead follow(const inquiry *self, const touches *writes, const gf_touch *r
         if (write < read)
             found.write = foreign ? write : NULL;
         if (write < read && !foreign)
-            found.signs |= OVERWRITTEN;
+            found.signs |= OVERWRITTEN | (write->step == read->step ? CLOBBERED : 0);
         if (write > read && write->step == read->step)
-            found.signs &= ~(unsigned)ONLY_READ;
+            found.signs &= ~(unsigned)(ONLY_READ | (write->site == read->site ? CLOBBERED : 0));
     }
     if (found.write != NULL)
         found.signs |= (read->name != 0 || read->object < GF_GLOBALS_END ? NAMED : 0) |

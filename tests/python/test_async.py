@@ -115,6 +115,7 @@ def test_state_that_a_lock_or_one_task_guards_is_clean(project, kind):
 def test_a_caller_kept_across_an_await_is_found_there_and_replays(project, kind, text):
     (finding,) = race(project, kind, 2000, status=1)["findings"]
     assert finding["rule"] == "session-bleed"
+    assert ".caller = caller" in json.dumps(finding)  # not the grant that was then looked up
     steps = json.loads((project.folder / finding["reproducer"]).read_text())["steps"]
     (pause,) = (step["pause"] for step in steps if "pause" in step)
     assert pause["function"] == "allowed" and text in pause["text"]
