@@ -22,7 +22,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from types import FrameType
-from typing import Any
+from typing import Any, Protocol
 
 SESSIONLESS = ("start", "write_profile", "launch", "copy_launch_keys")
 # While another step is paused, a step that has nothing to run may be waiting for that one.
@@ -33,8 +33,8 @@ SPINS_MAX = 1000  # rounds of the loop, for a task that polls and so never lets 
 _owner: contextvars.ContextVar[_Lane] = contextvars.ContextVar("grantfence_session")
 
 
-class Scheduler:
-    """Decides which step runs. This one lets each run to its end."""
+class Scheduler(Protocol):
+    """Decides which step runs."""
 
     def claim(self) -> Callable[[], object]:
         """On the step's thread. The loop calls the result whenever it takes that step up."""
@@ -48,6 +48,10 @@ class Scheduler:
 
     def blocked(self) -> None:
         """On the step's thread: it cannot go on until a paused step has."""
+
+
+class _Unscheduled(Scheduler):
+    """Lets each step run to its end."""
 
 
 @dataclass(eq=False)
@@ -268,7 +272,7 @@ class Synchronous:
     """An async adapter with plain steps, each of which returns when its coroutine has."""
 
     def __init__(self, adapter: object, scheduler: Scheduler | None = None) -> None:
-        self._adapter, self._scheduler = adapter, scheduler or Scheduler()
+        self._adapter, self._scheduler = adapter, scheduler or _Unscheduled()
         self._loops: dict[int, _Loop] = {}  # by process, since a fork keeps no thread
 
     def _loop(self) -> _Loop:
