@@ -20,7 +20,7 @@ void gf_contain_gaps(gf_strings *warnings)
                                  "network");
 }
 
-#define OR_ALLOW ", or with `allow` in the policy or grantfence.yml"
+#define OR_ALLOW ", or with that key in grantfence.yml, or `allow` in the policy"
 #define PORT_HINT                                                                                  \
     "the target has no network: let it reach a loopback service with --allow-port PORT" OR_ALLOW
 #define WRITE_HINT                                                                                 \

@@ -45,9 +45,11 @@ class Scheduler(Protocol):
 
     def point(self, frame: FrameType) -> None:
         """On the step's thread: a task is about to go on from `frame`. It may pause here."""
+        return
 
     def blocked(self) -> None:
         """On the step's thread: it cannot go on until a paused step has."""
+        return
 
 
 class _Unscheduled(Scheduler):
