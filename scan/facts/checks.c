@@ -9,7 +9,7 @@ static bool starts_with_word(const gf_node *node, const char *words)
     const char *text = gf_node_text(node);
     char first[16] = "";
     text += strspn(text, "_");
-    strncat(first, text, sizeof first - 1);
+    memcpy(first, text, strnlen(text, sizeof first - 1));
     first[strcspn(first, "_ABCDEFGHIJKLMNOPQRSTUVWXYZ")] = '\0';
     return gf_is_one_of(first, words);
 }
@@ -100,9 +100,11 @@ bool gf_decides(const gf_node *function)
 
 static bool is_negative(const gf_node *value)
 {
-    return gf_node_is(value, GF_NUMBER)
-               ? *gf_node_text(value) == '-'
-               : gf_node_is(value, GF_BINARY) && value->op == GF_OP_MINUS && value->size == 2;
+    if (value == NULL)
+        return false;
+    if (value->kind == GF_NUMBER)
+        return *gf_node_text(value) == '-';
+    return value->kind == GF_BINARY && value->op == GF_OP_MINUS && value->size == 2;
 }
 
 /* C has two conventions: 1 and 0, or 0 and a negative error. */

@@ -101,7 +101,7 @@ static const void *cause_of(const gf_write *write)
         if (other.at && !(gf_node_is(other.key, GF_STRING) && gf_node_same(other.key, write->key)))
             return function;
     }
-    return write->key->name;
+    return write->key ? (const void *)write->key->name : function;
 }
 
 /* An adapter's steps play the launcher, and must write what a launcher would. */

@@ -75,8 +75,9 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         const gf_node *source = gf_write_at(target).value, *call = gf_node_find(source, GF_CALL);
         const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
-        bool grant = gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) &&
-                                             gf_node_is_empty(given) && given->kind != GF_NONE);
+        bool grant =
+            gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) && gf_node_is_empty(given) &&
+                                    !gf_node_is(given, GF_NONE));
         if (call == NULL || value == NULL ||
             !(in_check || grant || check_call_in(source) ||
               (gf_node_is(given, GF_STRING) && says_allow(given))))
@@ -118,9 +119,8 @@ static const gf_node *enforcement_in(const gf_node *body)
             found = statement;
         else if (refuses && check_call_in(test))
             found = check_call_in(test);
-        else if (refuses && (in_check || gf_is_grant(gf_container_of(test))))
-            found = gf_node_find(body, GF_CALL);
-        else if (in_check && statement->kind == GF_RETURN)
+        else if ((refuses && (in_check || gf_is_grant(gf_container_of(test)))) ||
+                 (in_check && statement->kind == GF_RETURN))
             found = gf_node_find(body, GF_CALL);
         else if (!in_check)
             found = NULL;
@@ -176,14 +176,16 @@ static bool skips_to_success(const gf_node *attempt, const gf_node *answer)
         return false;
     for (const gf_node *each = attempt; each < gf_node_end(function); each++) {
         const gf_node *test = gf_node_child(each, GF_AS_TEST);
-        if (each->kind == GF_CATCH)
+        if (each->kind == GF_CATCH) {
             each += each->size - 1;
-        else if (each->kind == GF_COMPREHENSION && tests_permission(test) &&
-                 gf_node_same(gf_unwrap(gf_node_child(gf_node_find(each, GF_LOOP), GF_AS_VALUE)),
-                              gf_unwrap(answer)))
+            continue;
+        }
+        if (each->kind == GF_COMPREHENSION && tests_permission(test) &&
+            gf_node_same(gf_unwrap(gf_node_child(gf_node_find(each, GF_LOOP), GF_AS_VALUE)),
+                         gf_unwrap(answer)))
             return true;
-        else if (each->kind == GF_IF && gf_verdict_at_exit(gf_node_second(each)) == GF_REFUSES &&
-                 (tests_permission(test) || gf_speaks_of_refusal(gf_node_second(each))))
+        if (each->kind == GF_IF && gf_verdict_at_exit(gf_node_second(each)) == GF_REFUSES &&
+            (tests_permission(test) || gf_speaks_of_refusal(gf_node_second(each))))
             gate = each;
         else if (gate && each->kind == GF_RETURN && !gf_node_within(each, gate) &&
                  answer->kind == GF_CALL &&
@@ -269,10 +271,9 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
         report(suspects, expects_bad_value(handler) ? GF_POSSIBLE : GF_CERTAIN, handler,
                check ? check : call, exit);
     else if ((lists_grant(function) && gf_is_wide(answer)) ||
-             (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)))
-        report(suspects, GF_LIKELY, handler, call, exit);
-    else if (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
-             gf_node_named(answer, "admin root superuser owner"))
+             (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)) ||
+             (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
+              gf_node_named(answer, "admin root superuser owner")))
         report(suspects, GF_LIKELY, handler, call, exit);
     else if ((rest = outcome_elsewhere(handler, exit)) != NULL)
         report(suspects, GF_LIKELY, handler, call, rest);

@@ -253,7 +253,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     else if (list && gf_decision_of(node) &&
              (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH))))
         check_order(suspects, node, node + 1);
-    else if (node->kind == GF_CALL && gf_is_check(node))
+    else if (gf_node_is(node, GF_CALL) && gf_is_check(node))
         GF_EACH_CHILD (argument, node)
             if (argument->kind == GF_NAME && (gf_node_tags(argument) & (GF_TOOL | GF_LABEL)))
                 check_order(suspects, node, argument);

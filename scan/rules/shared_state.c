@@ -194,12 +194,13 @@ static void check_alias(gf_suspects *suspects, const gf_node *use)
     bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
     const char *kind = grows ? "grant" : kind_stored(use, &write);
     const gf_node *shared = kind ? shared_behind(use) : NULL;
+    if (shared == NULL)
+        return;
     gf_level level = GF_POSSIBLE;
     /* `+=` changes a list in place, but not a tuple. */
     const gf_node *made = gf_variable_of(shared) ? shared->variable->value : shared;
-    if (shared == NULL || gf_node_calls(made, "frozenset tuple") ||
-        (made && (made->flags & GF_FROZEN)) || gf_runs_at_startup(gf_function_of(use)) ||
-        !(weigh(use, &write, &level) || grows))
+    if (gf_node_calls(made, "frozenset tuple") || (made && (made->flags & GF_FROZEN)) ||
+        gf_runs_at_startup(gf_function_of(use)) || !(weigh(use, &write, &level) || grows))
         return;
     gf_finding *finding = gf_suspect_add(
         suspects,
