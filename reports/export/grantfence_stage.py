@@ -46,6 +46,11 @@ class Ask(NamedTuple):
     inject: gf.Injection = "nothing"
 
 
+def _read_environment() -> set[tuple[str, str | None]]:
+    """Copying it would fail if another thread removed a variable meanwhile."""
+    return {(name, os.environ.get(name)) for name in os.environ}
+
+
 @dataclass(eq=False)
 class Step(Task):
     """What a step did."""
@@ -62,7 +67,7 @@ class Step(Task):
     offered: set[str] = field(default_factory=set)
     values: dict[str, str] = field(default_factory=dict)
     exported: set[str] = field(default_factory=set)  # the environment variables that it changed
-    _environment: dict[str, str] = field(default_factory=dict)
+    _environment: set[tuple[str, str | None]] = field(default_factory=set)
 
     def runs(self, request: int) -> int:
         """How many handlers ran for the step's request of that number, from 1."""
@@ -72,10 +77,10 @@ class Step(Task):
         return self.values.get(key, NOTHING)
 
     def starts(self) -> None:
-        self._environment = dict(os.environ)
+        self._environment = _read_environment()
 
     def stops(self) -> None:
-        self.exported |= {name for name, _ in self._environment.items() ^ os.environ.items()}
+        self.exported |= {name for name, _ in self._environment ^ _read_environment()}
 
     def __str__(self) -> str:
         facts = ("ran", "told", "blocked", "offered", "values")

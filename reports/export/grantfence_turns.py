@@ -175,14 +175,23 @@ class WatchedLock:
     def _wait(self, thread: threading.Thread, timeout: float) -> Any:
         if not isinstance(thread, Seat):
             return self._real.acquire(True, timeout)
+        thread.task.stops()
         with thread.changed:
+            woken: list[Seat] = []
             lock: WatchedLock | None = self
             while lock and isinstance(holder := next(iter(lock._holders), None), Seat):
                 if holder is thread and lock is not self and timeout < 0:
                     raise SystemExit("deadlock: the sessions wait for each other's locks")
+                woken += [holder] * holder.task.paused
                 holder.task.go_on.set()
                 lock = None if holder is thread or holder.waits_for is lock else holder.waits_for
             thread.waits_for = self if timeout < 0 else None
+            thread.changed.notify_all()
+            # They have the turn until they end or wait too, so that still only one thread runs.
+            thread.changed.wait_for(
+                lambda: all(seat.task.done or seat.waits_for for seat in woken), PATIENCE_SECONDS
+            )
+        thread.task.starts()
         try:
             return self._real.acquire(True, timeout)
         finally:

@@ -192,6 +192,14 @@ def test_a_schedule_that_the_search_found_becomes_a_test(grantfence, gateway, fa
     assert (faulty.returncode, correct.returncode) == (1, 0), correct.stderr
 
 
+def test_a_step_that_waited_for_a_lock_goes_on_only_when_the_holder_has_ended(grantfence):
+    note = "        print(session[-1], end='')\n"
+    busy = "        sum(i for i in range(500_000 * (session[-1] == 'A')))\n"
+    grantfence.write("adapter.py", RACY.replace("if True:", "with lock:") + busy + note)
+    export(grantfence, "adapter.py", RACE, "test_it.py")
+    assert play(grantfence).stdout == "AB"
+
+
 def test_an_async_adapter_is_paused_where_its_task_waits(grantfence):
     source = (
         RACY.replace("threading", "asyncio")
