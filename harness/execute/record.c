@@ -40,6 +40,30 @@ static gf_event event_of(const gf_executor *executor, gf_event_kind kind, const 
                       .tool = -1, .told = GF_TOLD_NOTHING,    .name = name ? name : ""};
 }
 
+/* A thread of the target's own is taken to work for the running step, unless several run, or a
+ * paused one has sent requests that it may be serving. */
+static bool is_anonymous(const gf_executor *executor)
+{
+    if (gf_lane_current() != NULL)
+        return false;
+    for (size_t i = 0; executor->suspended > 0 && i < GF_THREADS_MAX; i++) {
+        const gf_lane *lane = &executor->lanes[i];
+        if ((lane->state == GF_LANE_PAUSED || lane->state == GF_LANE_BLOCKED) &&
+            executor->flights[lane->step].taken > 0)
+            return true;
+    }
+    return executor->loose;
+}
+
+/* What could be put down to the wrong step is dropped, and the trace says that it is not whole. */
+static void add_event(const gf_executor *executor, const gf_event *event)
+{
+    if (event->marked || !is_anonymous(executor))
+        gf_tape_add(executor->tape, event);
+    else if (event->kind != GF_EVENT_OFFER)
+        executor->tape->overflowed = true;
+}
+
 /* A gateway may disarm an argument by giving it a harmless value, so the value must match too. */
 static unsigned blocked_among(const gf_tool *tool, const char *arguments)
 {
@@ -93,7 +117,7 @@ gf_result gf_record_call(const char *tool, const char *arguments, const char *se
     if (call.tool >= 0 && arguments != NULL)
         call.blocked = blocked_among(&executor->policy->tools[call.tool], arguments);
     gf_result result = result_for(attribute(executor, arguments, &call));
-    gf_tape_add(executor->tape, &call);
+    add_event(executor, &call);
     gf_show_accesses();
     return result;
 }
@@ -103,7 +127,7 @@ static void add_offer(const gf_executor *executor, const char *source, const cha
     gf_event offer = event_of(executor, GF_EVENT_OFFER, source);
     offer.tool = index;
     offer.text = tool;
-    gf_tape_add(executor->tape, &offer);
+    add_event(executor, &offer);
 }
 
 void gf_record_offer(const char *source, const char *tool)
@@ -157,7 +181,7 @@ void gf_record_value(const char *key, const char *value)
         gf_words_generalize(executor, &executor->flights[event.step], value, &general);
         event.text = gf_text_bytes(&general).data;
     }
-    gf_tape_add(executor->tape, &event);
+    add_event(executor, &event);
     gf_text_clear(&general);
     /* By the step's end, a variable that was set for the read may have been put back. */
     if (gf_lane_current() != NULL)

@@ -102,6 +102,13 @@ class Source(ast.NodeVisitor):
 
     def visit_Call(self, node: ast.Call) -> None:
         method = node.func
+        match node:
+            case ast.Call(
+                ast.Name("getattr" | "hasattr" | "setattr" | "delattr" as verb),
+                [owner, ast.Constant(str(name)), *_],
+            ) if path := path_of(owner):
+                use: Use = "load" if verb in ("getattr", "hasattr") else "store"
+                self.uses[node.lineno].append((path.then(name), use))
         if not isinstance(method, ast.Attribute) or not (path := path_of(method.value)):
             return self.generic_visit(node)
         if method.attr in KEYED and node.args:
@@ -126,7 +133,7 @@ class _Shower(reprlib.Repr):
         self.maxtuple = self.maxlist = self.maxset = self.maxfrozenset = self.maxdict = 64
 
     def repr_instance(self, x: object, level: int) -> str:
-        return "?"
+        return repr(x) if type(x) is bool else "?"
 
 
 def attribute_of(owner: Any, name: str) -> tuple[object, Any]:

@@ -8,14 +8,13 @@
 #include "harness/judge/solo.h"
 #include "harness/triage/name.h"
 
-/* The signs, weakest first. */
+/* The signs, and what each weighs. */
 enum {
-    NAMED = 1 << 0,       /* a variable, not some place on the heap */
-    OVERWRITTEN = 1 << 1, /* the victim had written it before the other did */
-    ONLY_READ = 1 << 2,   /* not a counter or a cache, which the victim goes on to write */
-    MENTIONS = 1 << 3,    /* its value holds the tool or the value at fault */
-    CLOBBERED = 1 << 4,   /* one step wrote it, was preempted, and read the other's value back */
-    IN_STEP = 1 << 5,     /* the failing step read it */
+    NAMED = 1,       /* a variable, not some place on the heap */
+    ONLY_READ = 2,   /* not a counter or a cache, which the victim goes on to write */
+    MENTIONS = 4,    /* its value holds the tool or the value at fault */
+    OVERWRITTEN = 5, /* the victim had written it too */
+    IN_STEP = 16,    /* the failing step read it */
 };
 
 typedef struct inquiry {
@@ -28,7 +27,7 @@ typedef struct inquiry {
 
 typedef struct lead {
     const gf_touch *write, *read;
-    unsigned signs;
+    unsigned weight;
 } lead;
 
 static const char *text_at(const inquiry *self, uint32_t offset)
@@ -57,11 +56,14 @@ static touches writes_in(const gf_trace *trace)
     return writes;
 }
 
+static bool is_alone(const inquiry *self)
+{
+    return __builtin_popcount(gf_scenario_sessions(&self->subject->scenario)) == 1;
+}
+
 static bool is_foreign(const inquiry *self, const gf_touch *write, const gf_touch *read)
 {
-    if (__builtin_popcount(gf_scenario_sessions(&self->subject->scenario)) == 1)
-        return write->step != read->step;
-    return session_of(self, write) != self->victim;
+    return is_alone(self) ? write->step != read->step : session_of(self, write) != self->victim;
 }
 
 static const char *known_name(const inquiry *self, const gf_touch *touch)
@@ -73,6 +75,8 @@ static const char *known_name(const inquiry *self, const gf_touch *touch)
 static bool mentions(const inquiry *self, const gf_touch *read)
 {
     const gf_violation *at = &self->subject->violation;
+    if (at->symptom == GF_SYMPTOM_REFUSED) /* the victim's own value holds that tool */
+        return false;
     bool by_value = at->symptom == GF_SYMPTOM_VALUE || at->symptom == GF_SYMPTOM_OFFERED;
     char *quoted = gf_format("'%s'", by_value ? at->found : at->name);
     bool found = strstr(text_at(self, read->value), quoted) != NULL;
@@ -80,27 +84,35 @@ static bool mentions(const inquiry *self, const gf_touch *read)
     return found;
 }
 
-/* Its `write` is NULL unless the last one before the read was another's. */
+static bool is_flag(const inquiry *self, const gf_touch *read)
+{
+    const char *value = text_at(self, read->value);
+    return strcmp(value, "True") == 0 || strcmp(value, "False") == 0;
+}
+
+/* Its `write` is NULL unless the read got what another wrote. A value that mentions the fault is
+ * taken to be that, even after the victim's own write: an unwatched file may have put it back. */
 static lead follow(const inquiry *self, const touches *writes, const gf_touch *read)
 {
-    lead found = {.read = read, .signs = ONLY_READ};
+    const gf_touch *foreign = NULL, *own = NULL, *later = NULL;
     for (size_t i = 0; i < writes->count; i++) {
         const gf_touch *write = writes->items[i];
         if (!overlap(write, read))
             continue;
-        bool foreign = is_foreign(self, write, read);
         if (write < read)
-            found.write = foreign ? write : NULL;
-        if (write < read && !foreign)
-            found.signs |= OVERWRITTEN | (write->step == read->step ? CLOBBERED : 0);
-        if (write > read && write->step == read->step)
-            found.signs &= ~(unsigned)(ONLY_READ | (write->site == read->site ? CLOBBERED : 0));
+            *(is_foreign(self, write, read) ? &foreign : &own) = write;
+        else if (write->step == read->step)
+            later = write;
     }
-    if (found.write != NULL)
-        found.signs |= (read->name != 0 || read->object < GF_GLOBALS_END ? NAMED : 0) |
-                       (mentions(self, read) ? MENTIONS : 0) |
-                       (read->step == self->step ? IN_STEP : 0);
-    return found;
+    bool telling = foreign != NULL && mentions(self, read);
+    if (foreign == NULL || (own != NULL ? own > foreign && !telling : is_flag(self, read)))
+        return (lead){0};
+    if (is_alone(self) && !telling && read->object >= GF_GLOBALS_END)
+        return (lead){0}; /* a session reads much of what its own earlier steps wrote */
+    return (lead){foreign, read,
+                  (read->name != 0 || read->object < GF_GLOBALS_END) * NAMED + !later * ONLY_READ +
+                      telling * MENTIONS + (own != NULL) * OVERWRITTEN +
+                      (read->step == self->step) * IN_STEP};
 }
 
 /* Of equals, the first read: the later ones are mostly of what it pointed to. */
@@ -114,7 +126,7 @@ static lead likeliest(const inquiry *self)
             read->step > self->step)
             continue;
         lead found = follow(self, &writes, read);
-        if (found.write != NULL && (best.write == NULL || found.signs > best.signs))
+        if (found.write != NULL && (best.write == NULL || found.weight > best.weight))
             best = found;
     }
     free(writes.items);
@@ -145,7 +157,7 @@ static lead investigate(const inquiry *self)
         return in_environment(self, at->name, GF_TOUCH_WRITE);
     int key = at->symptom == GF_SYMPTOM_VALUE ? gf_solo_key(policy, at->name) : -1;
     lead found = in_environment(self, key >= 0 ? policy->keys[key].variable : NULL, GF_TOUCH_READ);
-    return found.read != NULL && found.write != NULL ? found : likeliest(self);
+    return found.read != NULL ? found : likeliest(self);
 }
 
 static gf_place place_of(const inquiry *self, const gf_touch *touch)
@@ -157,8 +169,8 @@ static gf_place place_of(const inquiry *self, const gf_touch *touch)
 /* Memory on the heap goes by what the writing line calls it. */
 static char *name_of(const inquiry *self, const lead *found)
 {
-    const char *name = known_name(self, found->write);
-    if (name != NULL)
+    const char *name = known_name(self, found->write ? found->write : found->read);
+    if (name != NULL || found->write == NULL)
         return gf_strdup(name);
     const char *text = gf_worker_spot(self->worker, found->write->site)->text;
     size_t size = strcspn(text, " (");
@@ -183,7 +195,7 @@ void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause)
                           subject->violation.step,
                           gf_case_step(subject)->session};
     lead found = investigate(&self);
-    if (found.write == NULL)
+    if (found.write == NULL && found.read == NULL)
         return;
     cause->variable = name_of(&self, &found);
     /* Under the other rules one fault shows through several variables, or through none. */
@@ -191,7 +203,7 @@ void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause)
         cause->identity = gf_strdup(cause->variable);
     cause->write = place_of(&self, found.write);
     cause->read = place_of(&self, found.read);
-    cause->write_step = found.write->step;
+    cause->write_step = found.write ? found.write->step : 0;
     cause->read_step = found.read ? found.read->step : 0;
 }
 

@@ -66,6 +66,8 @@ def test_its_reproducer_fails_every_time(grantfence, gateway, fault):
         ("gateway", "one-shot-bridge", "GW_BACKEND", "setenv(", "getenv("),
         ("pygateway", "narrow-window", "scratch", "scratch = grants", "return scratch"),
         ("pygateway", "rebridge-race", "SANDBOX_BACKEND", "] = value", "os.environ[name]"),
+        ("gateway", "pooled-thread", "thread_names", "thread_names = ", "thread_names"),
+        ("pygateway", "pooled-thread", "local.names", "local.names = ", "getattr("),
         ("pygateway", "global-names", "last_names", "last_names = tuple", "return last_names"),
     ],
 )

@@ -88,13 +88,11 @@ def always(lock):
     return guarded(lambda: lock)
 
 
-def with_thread(lock):
-    def look_in():
-        with lock:
-            pass
+def in_helper(lock):
+    """A thread of the target's own records an offer, perhaps once a paused step has let it."""
 
     def passing(names):
-        helper = threading.Thread(target=look_in)
+        helper = threading.Thread(target=lambda: gf.record_offer("stub", *always(lock)(names)))
         helper.start()
         helper.join()
         return always(lock)(names)
@@ -119,7 +117,7 @@ class Adapter:
             "raw-lock": always(_thread.allocate_lock()),
             "condition": guarded(condition),
             "queue": guarded(ticket),
-            "thread": with_thread(lock),
+            "thread": in_helper(lock),
             "local": lambda names: by_attribute(names, LOCAL),
             "context": by_variable,
             "keyed": lambda names: by_table(names, threading.get_ident()),
