@@ -72,7 +72,7 @@ class Source(ast.NodeVisitor):
     def visit_Nonlocal(self, node: ast.Nonlocal) -> None:
         self.nonlocals.update(node.names)
 
-    def _add(self, node: ast.expr, path: Path, use: Use) -> None:
+    def _add(self, node: Any, path: Path, use: Use) -> None:
         self.uses[node.lineno].append((path, use))
         while isinstance(node, ast.Attribute | ast.Subscript):
             if isinstance(node, ast.Subscript):
@@ -95,7 +95,8 @@ class Source(ast.NodeVisitor):
     def visit_Compare(self, node: ast.Compare) -> None:
         path = isinstance(node.ops[0], ast.In | ast.NotIn) and path_of(node.comparators[0])
         if not path:
-            return self.generic_visit(node)
+            self.generic_visit(node)
+            return
         self._add(node.comparators[0], path.then(item_of(node.left)), "load")
         for rest in (node.left, *node.comparators[1:]):
             self.visit(rest)
@@ -110,7 +111,8 @@ class Source(ast.NodeVisitor):
                 use: Use = "load" if verb in ("getattr", "hasattr") else "store"
                 self.uses[node.lineno].append((path.then(name), use))
         if not isinstance(method, ast.Attribute) or not (path := path_of(method.value)):
-            return self.generic_visit(node)
+            self.generic_visit(node)
+            return
         if method.attr in KEYED and node.args:
             path = path.then(item_of(node.args[0]))
             self._add(method, path, "load")
