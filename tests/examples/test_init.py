@@ -31,7 +31,7 @@ def test_a_c_adapter_runs_by_the_commands_that_init_prints(grantfence):
 def test_an_empty_folder_gets_an_adapter_that_can_fail(grantfence):
     assert "--grant-word" in grantfence("init").stdout
     adapter = grantfence.folder / "grantfence_adapter.py"
-    adapter.write_text(adapter.read_text().replace("set(names) &", "set(names) or"))
+    adapter.write_text(adapter.read_text().replace("set(names) &", "set(names or self.handlers) &"))
     report = grantfence.report("check", "--no-scan", "--first", *RUN, status=1)
     assert report["findings"][0]["rule"] == "grant-widened"
 

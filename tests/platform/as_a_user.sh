@@ -18,7 +18,7 @@ mkdir python c
 cd python || exit
 expect 0 grantfence init python
 expect 0 grantfence check --runs 300 --seed 1
-sed -i 's/set(names) &/set(names) or/' grantfence_adapter.py
+sed -i 's/set(names)/set(names or self.handlers)/' grantfence_adapter.py
 expect 1 grantfence check --runs 300 --seed 1
 grep -q grant-widened output
 

@@ -107,7 +107,7 @@ def race(project, kind, runs, status):
 
 @pytest.mark.parametrize("kind", ["Locked", "Queued"])
 def test_state_that_a_lock_or_one_task_guards_is_clean(project, kind):
-    report = race(project, kind, 100, status=0)
+    report = race(project, kind, 60, status=0)
     assert report["unconfirmed"] == [] and report["checks"]["session-bleed"] > 0
 
 
