@@ -44,10 +44,10 @@ static input *smallest_first(const gf_strings *files)
     return inputs;
 }
 
-/* The classes are the engines': 1, 2, 3, 4-7, 8-15, 16-31, 32-127, 128 and more. */
+/* The classes are those by which the fuzzer keeps an input: once, a few times, and often. */
 static bool add_counts(uint8_t *seen, const uint8_t *counts, size_t count)
 {
-    static const uint8_t least[] = {1, 2, 3, 4, 8, 16, 32, 128};
+    static const uint8_t least[] = {1, 2, 8};
     bool anything_new = false;
     for (size_t i = 0; i < count; i++) {
         uint8_t class = 0;

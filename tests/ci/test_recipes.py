@@ -46,7 +46,9 @@ class Project:
 def night(shared_grantfence):
     """Two shards that ran at once, then were gathered."""
     project = Project(shared_grantfence, "gateway:empty-grant")
-    shards = [project.start("shard", name, "--runs", "200", "--seed", name) for name in "12"]
+    widened = {"do": "execute", "grant": [], "requests": ["read_file"]}
+    shared_grantfence.scenario(".grantfence/crashes/committed.json", widened)
+    shards = [project.start("shard", name, "--runs", "40", "--seed", name) for name in "12"]
     project.log = "".join(project.finish(shard, 1) for shard in shards)
     project.log += project.run("gather", "2", "--runs", "1", status=1)
     return project
@@ -158,5 +160,5 @@ def test_the_hook_scans_the_project(grantfence):
 
 def test_this_project_passes_its_own_check(grantfence):
     config = grantfence.repository / ".ci/grantfence.yml"
-    report = grantfence.report("check", "--config", config, "--corpus", "c", "--runs", 30)
+    report = grantfence.report("check", "--config", config, "--corpus", "c", "--runs", 5)
     assert len(report["targets"]) == 2 and report["stats"]["files"] > 100

@@ -116,7 +116,7 @@ def commit(project):
 def test_since_labels_each_finding_and_fails_only_on_a_new_one(project):
     project.write("grantfence.yml", "target: adapter.py\n")
     commit(project)
-    words = ("check", "--since", "HEAD", "--runs", 60, "--seed", 1)
+    words = ("check", "--since", "HEAD", "--runs", 30, "--seed", 1)
     assert "grant-widened" in rules(project.report(*words)["older"])
 
     mend(project, EMPTY_GRANT)

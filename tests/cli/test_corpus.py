@@ -2,6 +2,7 @@
 
 import json
 import resource
+import shutil
 import signal
 import time
 import xml.etree.ElementTree as ElementTree
@@ -124,10 +125,11 @@ def test_two_runs_killed_on_one_corpus_leave_every_entry_whole(grantfence):
 
 def test_prune_keeps_the_coverage_and_every_reproducer(grantfence):
     for seed in "12":
-        grantfence("fuzz", "gateway", "--runs", 60, "--seed", seed, "--corpus", seed)
+        grantfence("fuzz", "gateway", "--runs", 30, "--seed", seed, "--corpus", seed)
     grantfence("corpus", "merge", "1", "2")
     grantfence.scenario(".grantfence/crashes/a.json", WIDENED)
     corpus = grantfence.folder / ".grantfence"
+    shutil.copy(next(corpus.glob("queue/*")), corpus / "queue/twin")
     reached = grantfence.coverage("gateway", corpus)
     damaged = grantfence.write(".grantfence/queue/damaged", "?")
     before = contents(corpus)

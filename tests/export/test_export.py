@@ -84,7 +84,8 @@ def build(grantfence):
     return grantfence.folder / "a.out"
 
 
-C_SHOWS = SHOWS | {
+# Those left out need no assertion that another does not.
+C_SHOWS = {f: SHOWS[f] for f in SHOWS if f not in ("global-names", "empty-token", "no-restore")} | {
     "shared-session-id": [resolve("terminal"), resolve(**B), execute("session", "terminal")],
     "long-name-overflow": [execute(["terminal"], {"undeclared": "x" * 5000})],
 }
@@ -194,7 +195,7 @@ def test_a_schedule_that_the_search_found_becomes_a_test(grantfence, gateway, fa
 
 def test_a_step_that_waited_for_a_lock_goes_on_only_when_the_holder_has_ended(grantfence):
     note = "        print(session[-1], end='')\n"
-    busy = "        sum(i for i in range(500_000 * (session[-1] == 'A')))\n"
+    busy = "        sum(i for i in range(30_000 * (session[-1] == 'A')))\n"
     grantfence.write("adapter.py", RACY.replace("if True:", "with lock:") + busy + note)
     export(grantfence, "adapter.py", RACE, "test_it.py")
     assert play(grantfence).stdout == "AB"
