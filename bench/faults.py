@@ -16,8 +16,8 @@ RIVALS = {
 
 
 class Cost(NamedTuple):
-    wall: float  # of the whole command
-    search: float  # without start-up, controls, shrinking and confirming
+    cpu: float  # of the whole command: start-up, controls, shrinking and confirming too
+    wall: float
     scenarios: float
     found: bool
 
@@ -27,19 +27,18 @@ def try_once(rival: str, fault: str, seed: int, limit: float) -> Cost:
     run = measure.fuzz(
         f"gateway:{fault}", seed, limit, "--first", "--engine", engine, program=program
     )
-    search = run.phase["seconds"] - run.phase["shrink_seconds"]
-    return Cost(run.wall, search, run.phase["scenarios"], bool(run.report["findings"]))
+    return Cost(run.cpu, run.wall, run.phase["scenarios"], bool(run.report["findings"]))
 
 
 def middle(costs: list[Cost]) -> Cost:
-    wall, search, scenarios, found = map(statistics.median_low, zip(*costs, strict=True))
-    return Cost(wall, search, scenarios, bool(found))
+    cpu, wall, scenarios, found = measure.medians(costs)
+    return Cost(cpu, wall, scenarios, bool(found))
 
 
 def main() -> int:
-    options = measure.options(__doc__, 20, "after which a fault counts as missed")
+    options = measure.options(__doc__, 15, "after which a fault counts as missed")
     table: dict[str, list[Cost]] = {rival: [] for rival in RIVALS}
-    print("Median seconds for the whole command (scenarios run)\n")
+    print("Median processor seconds for the whole command (scenarios run)\n")
     measure.header("fault", *RIVALS)
     for fault in options.only or measure.faults_of("gateway"):
         runs = [
@@ -48,27 +47,28 @@ def main() -> int:
         costs = [middle(list(column)) for column in zip(*runs, strict=True)]
         for rival, cost in zip(RIVALS, costs, strict=True):
             table[rival].append(cost)
-        cells = (f"{c.wall:.2f} ({c.scenarios})" if c.found else "missed" for c in costs)
+        cells = (f"{c.cpu:.2f} ({c.scenarios:.0f})" if c.found else "missed" for c in costs)
         measure.row(fault, *cells)
 
     means = {
         field: [statistics.geometric_mean(getattr(c, field) for c in table[r]) for r in RIVALS]
-        for field in ("wall", "search", "scenarios")
+        for field in ("cpu", "scenarios")
     }
-    measure.row("geometric mean", *(f"{mean:.3f}" for mean in means["wall"]))
-    measure.row("of the search alone", *(f"{mean:.3f}" for mean in means["search"]))
+    measure.row("geometric mean", *(f"{mean:.2f}" for mean in means["cpu"]))
     measure.row("of the scenarios", *(f"{mean:.0f}" for mean in means["scenarios"]))
     ours = table["libFuzzer"] + table["AFL++"]
     slowest = max(cost.wall for cost in ours)
-    shares = {field: values[0] / values[2] for field, values in means.items()}
+    share = means["cpu"][0] / means["cpu"][2]  # A miss counts as the time that it was given.
     return measure.conclude(
         [
             ("every fault is found on each engine", all(cost.found for cost in ours)),
-            (f"the slowest takes {slowest:.2f} s, of {MOST_SECONDS}", slowest < MOST_SECONDS),
             (
-                f"{shares['wall']:.2f} of plain libFuzzer's time, of at most {MOST_SHARE} "
-                f"({shares['search']:.2f} in the search alone)",
-                shares["wall"] <= MOST_SHARE,
+                f"the slowest takes {slowest:.2f} s by the clock, of {MOST_SECONDS}",
+                slowest < MOST_SECONDS,
+            ),
+            (
+                f"{share:.2f} of plain libFuzzer's time, of at most {MOST_SHARE}",
+                share <= MOST_SHARE,
             ),
         ]
     )

@@ -6,7 +6,6 @@ network, and takes no step that would need a process of its own; its start-up is
 
 import json
 import os
-import statistics
 import struct
 import sys
 import tempfile
@@ -57,7 +56,7 @@ def main() -> int:
         return 0
     os.environ["HERMES_CHECKOUT"] = os.path.abspath(os.environ["HERMES_CHECKOUT"])
     runs = [(*ours(seed, options.seconds), theirs(seed)) for seed in options.seeds]
-    rate, steps, resets, peer = map(statistics.median, zip(*runs, strict=True))
+    rate, steps, resets, peer = measure.medians(runs)
     print("Median requests a processor second\n")
     measure.header("grantfence", "Hypothesis", "in Hermes and its adapter", "in resets", "the rest")
     shares = (f"{share:.0%}" for share in (steps, resets, 1 - steps - resets))

@@ -28,7 +28,7 @@ def try_once(rival: str, fault: str, seed: int, limit: float) -> float:
 
 
 def main() -> int:
-    options = measure.options(__doc__, 30, "after which a fault counts as missed")
+    options = measure.options(__doc__, 15, "after which a fault counts as missed")
     rivals = ["grantfence", "Hypothesis"] + ["Atheris"] * bool(importlib.util.find_spec("atheris"))
     print("Median processor seconds to a shrunk finding\n")
     measure.header("fault", *rivals)
@@ -37,7 +37,7 @@ def main() -> int:
         runs = [
             [try_once(r, fault, seed, options.seconds) for r in rivals] for seed in options.seeds
         ]
-        table.append([statistics.median(column) for column in zip(*runs, strict=True)])
+        table.append(measure.medians(runs))
         measure.row(fault, *(f"{t:.2f}".replace("inf", "missed") for t in table[-1]))
 
     # A miss counts as the limit, which flatters whoever missed.

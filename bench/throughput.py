@@ -10,7 +10,7 @@ from peers import measure
 
 GATEWAY = measure.ROOT / "targets" / "gateway"
 REQUEST = '{"tool": "%s", "args": {"path": "notes-1.txt"}, "token": "secret", "seq": 1}'
-BARE_RUNS = 200_000
+BARE_RUNS = 50_000
 LEAST_SHARE = 1 / 2
 LEAST_GAIN = 1.7
 
@@ -27,12 +27,13 @@ def build_with_only(transport: str, folder: Path) -> Path:
     return folder / transport
 
 
-def bare_rate(transport: str, seed: int, folder: Path) -> float:
-    with tempfile.TemporaryDirectory(dir=folder) as corpus:
+def bare_rate(transport: str, seed: int, *flags: str) -> float:
+    with tempfile.TemporaryDirectory(dir=measure.MEMORY) as corpus:
         for tool in ("read_file", "write_file"):
             Path(corpus, tool).write_text(REQUEST % tool)
         words = [corpus, f"-seed={seed}", f"-runs={BARE_RUNS}", "-detect_leaks=0"]
         variables = {"RPC_FOLDER": "."} if transport == "file" else {}
+        variables |= dict.fromkeys(flags, "1")
         run = measure.run(
             measure.BUILD / "bench" / "bare-peer", *words, limit=300, variables=variables
         )
@@ -53,20 +54,31 @@ def reset_milliseconds(seed: int) -> float:
     return float(1000 * phase["reset_seconds"] / phase["resets"])
 
 
+def job_rates(engine: str, jobs: int, seed: int, seconds: float) -> tuple[float, float]:
+    run = measure.fuzz("gateway", seed, seconds, "--engine", engine, "--jobs", jobs)
+    return run.phase["scenarios"] / run.phase["seconds"], run.phase["scenarios"] / run.cpu
+
+
 def main() -> int:
-    options = measure.options(__doc__, 5, "the length of each campaign")
+    options = measure.options(__doc__, 10, "the length of each campaign")
     targets = []
     print("Median requests a processor second\n")
-    measure.header("transport", "grantfence", "bare libFuzzer")
+    measure.header(
+        "transport", "grantfence", "bare libFuzzer", "the same, with well-formed requests"
+    )
     with tempfile.TemporaryDirectory() as name:
         for transport in ("socket", "file"):
             target = build_with_only(transport, Path(name))
-            runs = [
-                (our_rate(target, seed, options.seconds), bare_rate(transport, seed, Path(name)))
+            rates = [
+                (
+                    our_rate(target, seed, options.seconds),
+                    bare_rate(transport, seed),
+                    bare_rate(transport, seed, "WELL_FORMED"),
+                )
                 for seed in options.seeds
             ]
-            ours, bare = map(statistics.median, zip(*runs, strict=True))
-            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}")
+            ours, bare, formed = measure.medians(rates)
+            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}", f"{formed:,.0f}")
             claim = (
                 f"{transport}: {ours / bare:.2f} of the bare loop's rate, of at least {LEAST_SHARE}"
             )
@@ -75,23 +87,18 @@ def main() -> int:
     reset = statistics.median(map(reset_milliseconds, options.seeds))
     print(f"\nA scenario that needs a reset takes {reset:.1f} ms")
 
-    print("\nMedian scenarios a second\n")
+    print("\nMedian scenarios a second (and a processor second)\n")
     measure.header("engine", "one job", "two jobs")
     for engine in ("libfuzzer", "afl"):
-        phases = [
-            [
-                measure.fuzz(
-                    "gateway", seed, options.seconds, "--engine", engine, "--jobs", jobs
-                ).phase
-                for jobs in (1, 2)
-            ]
+        runs = [
+            (
+                *job_rates(engine, 1, seed, options.seconds),
+                *job_rates(engine, 2, seed, options.seconds),
+            )
             for seed in options.seeds
         ]
-        one, two = (
-            statistics.median(phase["scenarios"] / phase["seconds"] for phase in column)
-            for column in zip(*phases, strict=True)
-        )
-        measure.row(engine, f"{one:,.0f}", f"{two:,.0f}")
+        one, one_cpu, two, two_cpu = measure.medians(runs)
+        measure.row(engine, f"{one:,.0f} ({one_cpu:,.0f})", f"{two:,.0f} ({two_cpu:,.0f})")
         claim = f"{engine}: two jobs run {two / one:.2f} times as many, of at least {LEAST_GAIN}"
         targets.append((claim, two / one >= LEAST_GAIN))
     return measure.conclude(targets)

@@ -67,8 +67,8 @@ static bool link_mutator(const gf_search *search, gf_error *error)
 static void become_afl(const gf_search *search, size_t map_size, int socket)
 {
     /* The caller's own AFL_ and sanitizer variables are meant for other runs. */
-    const char *variables[] = {GF_AFL_PLAN "=" PLAN,
-                               "AFL_CUSTOM_MUTATOR_LIBRARY=./" MUTATOR,
+    const char *variables[] = {(GF_AFL_PLAN "=" PLAN),
+                               ("AFL_CUSTOM_MUTATOR_LIBRARY=./" MUTATOR),
                                "AFL_CUSTOM_MUTATOR_ONLY=1",
                                "AFL_DISABLE_TRIM=1",
                                "AFL_FAST_CAL=1",

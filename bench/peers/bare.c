@@ -1,5 +1,6 @@
 /* A bare libFuzzer loop: each input is one request to a server that stays up, and nothing is
- * judged. With RPC_FOLDER set it goes through files there, and otherwise through a socket. */
+ * judged. With RPC_FOLDER set it goes through files there, and otherwise through a socket. With
+ * WELL_FORMED set, an input only chooses between a granted request and an ungranted one. */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -13,10 +14,15 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+#define REQUEST(tool)                                                                              \
+    "{\"tool\": \"" tool                                                                           \
+    "\", \"args\": {\"path\": \"notes-1.txt\"}, \"token\": \"secret\", \"seq\": 1}"
+
 enum { REQUEST_MAX = 4096 };
 
 static gw_kernel *kernel;
 static int folder = -1;
+static bool well_formed;
 static char reply[1 << 16];
 
 static bool handle(void *context, const gw_call *call, gw_buffer *result)
@@ -33,6 +39,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argv;
     const char *path = getenv("RPC_FOLDER");
     folder = path ? open(path, O_DIRECTORY) : -1;
+    well_formed = getenv("WELL_FORMED") != NULL;
     gw_host_start(&host);
     kernel = gw_kernel_open(gw_session_open(&host, "bare"),
                             path ? GW_TRANSPORT_FILE : GW_TRANSPORT_SOCKET, path);
@@ -68,6 +75,11 @@ static void by_files(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const char *const requests[] = {REQUEST("read_file"), REQUEST("write_file")};
+    if (well_formed) {
+        data = (const uint8_t *)requests[size % 2];
+        size = strlen(requests[size % 2]);
+    }
     kernel->gate.spent = 0;
     (folder >= 0 ? by_files : by_socket)(data, size < REQUEST_MAX ? size : REQUEST_MAX);
     return 0;

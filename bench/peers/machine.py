@@ -21,7 +21,7 @@ STEPS = 8  # in an example; Hypothesis's own 50 finds and shrinks more slowly he
 
 
 def grants(judge: model.Judge, kinds: list[gf.GrantKind]) -> Any:
-    names = st.lists(st.sampled_from(judge.tools) | st.text(max_size=12), max_size=5).map(tuple)
+    names = st.lists(st.sampled_from([*judge.tools, "", "unknown"]), max_size=5).map(tuple)
     groups = st.lists(st.sampled_from(list(judge.policy["groups"])), max_size=3).map(tuple)
     shapes = {"list": (names,), "groups": (groups, groups)}
     return st.one_of(*(st.builds(gf.Grant, st.just(k), *shapes.get(k, ())) for k in kinds))
@@ -29,7 +29,7 @@ def grants(judge: model.Judge, kinds: list[gf.GrantKind]) -> Any:
 
 def requests(judge: model.Judge) -> Any:
     tools, blocked = st.sampled_from(judge.tools), st.booleans()
-    plain = st.builds(judge.request, tools, blocked)
+    plain: Any = st.builds(judge.request, tools, blocked)
     scalars = st.none() | st.booleans() | st.integers() | st.text(max_size=4)
     values = scalars | st.lists(scalars, max_size=2)
     fields = {"tool": tools, "args": st.just({}), "token": st.just("$TOKEN"), "seq": st.just(0)}
@@ -41,11 +41,9 @@ def requests(judge: model.Judge) -> Any:
         (values | objects).map(lambda value: gf.Request(0, raw=json.dumps(value).encode())),
     )
     repeats = st.builds(lambda one, n: [one] * n, plain, st.integers(1, judge.policy["budget"] + 2))
-    return (
-        st.lists(plain, min_size=1)
-        | st.lists(st.booleans().flatmap(lambda b: odd if b else plain), min_size=1)
-        | repeats
-    )
+    sweep = st.just([judge.request(tool, False) for tool in sorted(judge.ceiling)])
+    troubled = st.tuples(odd, sweep).map(lambda pair: [pair[0], *pair[1]])
+    return sweep | troubled | repeats | st.lists(plain, min_size=1, max_size=4)
 
 
 def make_machine(judge: model.Judge, guard: Any, *, settings: bool) -> Any:
@@ -57,7 +55,7 @@ def make_machine(judge: model.Judge, guard: Any, *, settings: bool) -> Any:
 
     class Machine(stateful.RuleBasedStateMachine):
         def __init__(self) -> None:
-            super().__init__()
+            super().__init__()  # type: ignore[no-untyped-call]
             judge.begin()
 
     def add(name: str, step: Any, **arguments: Any) -> None:
@@ -93,7 +91,8 @@ def run(machine: Any, seed: int, examples: int) -> None:
         suppress_health_check=hypothesis.HealthCheck.all(),
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
     )
-    stateful.run_state_machine_as_test(hypothesis.seed(seed)(machine), settings=settings)
+    start: Any = stateful.run_state_machine_as_test
+    start(hypothesis.seed(seed)(machine), settings=settings)
 
 
 def main(mode: str, path: str, argument: str, seed: str, examples: str = "1000000") -> int:

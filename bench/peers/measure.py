@@ -2,8 +2,11 @@
 
 import argparse
 import json
+import math
 import os
+import resource
 import signal
+import statistics
 import subprocess
 import tempfile
 import threading
@@ -20,6 +23,7 @@ GRANTFENCE = BUILD / "bin" / "grantfence"
 MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 _FOLDERS = [ROOT / "bench", ROOT / "harness" / "python", os.environ.get("PYTHONPATH")]
 PEER_PATH = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in _FOLDERS if folder)}
+BUSY_MACHINE = 10  # seconds that one processor second may take
 
 
 class Run(NamedTuple):
@@ -41,7 +45,7 @@ class Run(NamedTuple):
 
 
 def run(*words: object, limit: float, variables: Mapping[str, str] | None = None) -> Run:
-    """Runs a program in an empty folder, and kills it after `limit` seconds."""
+    """Runs a program in an empty folder, and kills it after `limit` processor seconds."""
     with tempfile.TemporaryDirectory(dir=MEMORY) as folder, tempfile.TemporaryFile("w+") as output:
         started = time.monotonic()
         process = subprocess.Popen(
@@ -51,7 +55,8 @@ def run(*words: object, limit: float, variables: Mapping[str, str] | None = None
             stdout=output,
             stderr=subprocess.DEVNULL,
         )
-        timer = threading.Timer(limit, os.kill, (process.pid, signal.SIGKILL))
+        resource.prlimit(process.pid, resource.RLIMIT_CPU, (math.ceil(limit),) * 2)
+        timer = threading.Timer(limit * BUSY_MACHINE, os.kill, (process.pid, signal.SIGKILL))
         timer.start()
         try:
             _, status, usage = os.wait4(process.pid, 0)
@@ -86,6 +91,11 @@ def options(description: str | None, seconds: float, meaning: str) -> argparse.N
     arguments = parser.parse_args()
     arguments.seeds = range(1, arguments.seeds + 1)
     return arguments
+
+
+def medians(runs: Iterable[Iterable[float]]) -> list[float]:
+    """Of each column."""
+    return [statistics.median_low(column) for column in zip(*runs, strict=True)]
 
 
 def row(*cells: object) -> None:

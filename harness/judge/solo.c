@@ -54,27 +54,38 @@ static void blank_unsteady(gf_lab *lab, json_t *first, const json_t *second)
     }
 }
 
-const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario)
+static json_t *read_alone(gf_lab *lab, const gf_scenario *scenario)
+{
+    return readings_in(scenario, gf_lab_run(lab, scenario, (gf_run){.fresh = true}));
+}
+
+/* {"steps": what a run read, "steady": whether a second has checked it}, or NULL. One run is
+ * enough for a value that agrees with it. */
+static json_t *glance_at(gf_lab *lab, const gf_scenario *scenario)
 {
     if (lab->readings == NULL)
         lab->readings = json_object();
     if (json_object_size(lab->readings) >= MOST_REMEMBERED)
         json_object_clear(lab->readings);
     gf_digest digest = gf_scenario_digest(scenario);
-    json_t *known = json_object_get(lab->readings, digest.text);
-    if (known != NULL)
-        return known;
+    if (json_object_get(lab->readings, digest.text) == NULL)
+        json_object_set_new(lab->readings, digest.text,
+                            json_pack("{so}", "steps", read_alone(lab, scenario)));
+    return json_object_get(lab->readings, digest.text);
+}
 
-    const gf_run fresh = {.fresh = true};
-    json_t *first = readings_in(scenario, gf_lab_run(lab, scenario, fresh));
-    json_t *second = first ? readings_in(scenario, gf_lab_run(lab, scenario, fresh)) : NULL;
-    if (second != NULL) {
-        blank_unsteady(lab, first, second);
-        json_object_set(lab->readings, digest.text, first);
-    }
-    json_decref(first);
+const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario)
+{
+    json_t *known = glance_at(lab, scenario), *first = json_object_get(known, "steps");
+    if (first == NULL || json_is_true(json_object_get(known, "steady")))
+        return first;
+    json_t *second = read_alone(lab, scenario);
+    if (second == NULL)
+        return NULL;
+    blank_unsteady(lab, first, second);
+    json_object_set_new(known, "steady", json_true());
     json_decref(second);
-    return second ? first : NULL;
+    return first;
 }
 
 /* The profile with no other in the process: not even a launcher's copy of the launch profile. */
@@ -167,9 +178,9 @@ static bool judge_profile(gf_lab *lab, const gf_scenario *scenario, size_t index
     gf_scenario shared = gf_scenario_copy(&exact);
     gf_scenario_fit(&shared, what.policy);
     gf_verdict doubts = {0};
-    bool compared =
-        compare(&what, json_array_get(gf_solo_readings(lab, &shared), 0), index, &doubts);
-    if (doubts.count > 0)
+    const json_t *glance = json_object_get(glance_at(lab, &shared), "steps");
+    bool compared = compare(&what, json_array_get(glance, 0), index, &doubts);
+    if (doubts.count > 0 && gf_solo_readings(lab, &shared) != NULL)
         compare(&what, json_array_get(gf_solo_readings(lab, &exact), 0), index, verdict);
     gf_verdict_clear(&doubts);
     gf_scenario_clear(&shared);
