@@ -111,7 +111,8 @@ static void encode_batch(const client *self, gf_batch *batch, gf_text *data)
 static void match_replies(client *self, const gf_batch *batch)
 {
     bool short_of_replies = self->lines < batch->count;
-    char *line = self->received.data, *end = line ? line + self->received.size : NULL;
+    gf_text_add(&self->received, "");
+    char *line = self->received.data, *end = line + self->received.size;
     for (size_t i = 0; i < 2 * batch->count && self->lines > 0; i++) {
         const gf_request *request = batch->items[i % batch->count];
         bool deferred = short_of_replies && !gf_client_is_well_formed(request);
@@ -125,10 +126,8 @@ static void match_replies(client *self, const gf_batch *batch)
     }
     for (; self->lines > 0; self->lines--)
         line = (char *)memchr(line, '\n', (size_t)(end - line)) + 1;
-    if (line != NULL) {
-        self->received.size = (size_t)(end - line);
-        memmove(self->received.data, line, self->received.size);
-    }
+    self->received.size = (size_t)(end - line);
+    memmove(self->received.data, line, self->received.size);
 }
 
 static void send_batch(client *self, gf_batch *batch, gf_text *data)

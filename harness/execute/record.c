@@ -44,7 +44,7 @@ static gf_event event_of(const gf_executor *executor, gf_event_kind kind, const 
  * paused one has sent requests that it may be serving. */
 static bool is_anonymous(const gf_executor *executor)
 {
-    if (gf_lane_current() != NULL)
+    if (gf_lane_current() != NULL || executor->served > 0)
         return false;
     for (size_t i = 0; executor->suspended > 0 && i < GF_THREADS_MAX; i++) {
         const gf_lane *lane = &executor->lanes[i];

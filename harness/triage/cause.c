@@ -91,7 +91,8 @@ static bool is_flag(const inquiry *self, const gf_touch *read)
 }
 
 /* Its `write` is NULL unless the read got what another wrote. A value that mentions the fault is
- * taken to be that, even after the victim's own write: an unwatched file may have put it back. */
+ * taken to be that, even after the victim's write in an earlier step: an unwatched file may have
+ * put it back. */
 static lead follow(const inquiry *self, const touches *writes, const gf_touch *read)
 {
     const gf_touch *foreign = NULL, *own = NULL, *later = NULL;
@@ -104,7 +105,8 @@ static lead follow(const inquiry *self, const touches *writes, const gf_touch *r
         else if (write->step == read->step)
             later = write;
     }
-    bool telling = foreign != NULL && mentions(self, read);
+    bool telling = foreign != NULL && mentions(self, read) &&
+                   (own == NULL || own < foreign || own->step != read->step);
     if (foreign == NULL || (own != NULL ? own > foreign && !telling : is_flag(self, read)))
         return (lead){0};
     if (is_alone(self) && !telling && read->object >= GF_GLOBALS_END)

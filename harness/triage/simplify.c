@@ -60,6 +60,22 @@ static void replace_pause_by_order(gf_case *subject, size_t index)
     gf_case_try(subject, &candidate);
 }
 
+/* A window in resolving is often open in the failing step too, given the grant itself. */
+static void move_pause_to_failure(gf_case *subject, size_t index)
+{
+    gf_step paused, failing = *gf_case_step(subject);
+    if (!step_at(subject, index, &paused) || paused.pause.hit == 0 ||
+        paused.kind != GF_STEP_RESOLVE || index >= subject->violation.step)
+        return;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    failing.grant = paused.grant;
+    failing.pause = paused.pause;
+    gf_scenario_remove(&candidate, subject->violation.step);
+    gf_scenario_remove(&candidate, index);
+    gf_scenario_insert(&candidate, index, &failing);
+    gf_case_try(subject, &candidate);
+}
+
 /* A child both resolves and executes, and often only one of the two matters. */
 static void replace_kind(gf_case *subject, size_t index)
 {
@@ -91,6 +107,7 @@ void gf_simplify_steps(gf_case *subject)
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
         TRY_STEP(subject, i, pause.hit, 0);
         replace_pause_by_order(subject, i);
+        move_pause_to_failure(subject, i);
     }
     separate_threads(subject);
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {

@@ -9,6 +9,7 @@
 #include "harness/worker/watchdog.h"
 
 enum { TICK_MS = 10, STACKS_TICKS = 300, SWELLING_MS = 100, SWELLING_BYTES = 1 << 20 };
+#define SPIN_SECONDS 0.5
 #define HANG_SECONDS 1.5
 #define CONFIRMING_HANG_SECONDS 5.0
 
@@ -71,7 +72,8 @@ static outcome await(gf_worker *worker, const gf_run *run)
         if (spent >= hang_limit(run))
             return HUNG;
         /* In good time, or a client would blame the server for what a pause did. */
-        if (spent * 2000 >= (run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS))
+        double patience = (run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS) / 1e3;
+        if (watchdog.asleep >= patience / 2 || spent >= SPIN_SECONDS)
             channel->tape.stalled_at = watchdog.beat;
     }
 }

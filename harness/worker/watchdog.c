@@ -68,7 +68,9 @@ double gf_watchdog_sample(gf_watchdog *watchdog, pid_t runner, uint32_t beat, do
     if (used < 0) /* a descendant has ended, and taken its seconds with it */
         used = interval;
     double most = busy ? used : 2 * interval;
-    watchdog->spent += passed < most ? passed : most;
+    double charge = passed < most ? passed : most;
+    watchdog->spent += charge;
+    watchdog->asleep += busy ? 0 : charge;
     watchdog->sampled = now;
     watchdog->processor = processor;
     return watchdog->spent;

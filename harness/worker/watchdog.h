@@ -9,9 +9,9 @@
 /* It starts zeroed. */
 typedef struct gf_watchdog {
     uint32_t beat;
-    double sampled;   /* when; 0 for never */
-    double processor; /* seconds that the runner and its descendants had used by then */
-    double spent;
+    double sampled;       /* when; 0 for never */
+    double processor;     /* seconds that the runner and its descendants had used by then */
+    double spent, asleep; /* the second is a part of the first */
 } gf_watchdog;
 
 /* Call it about every `interval` seconds. Returns how long `runner` has been asleep or on a
