@@ -11,15 +11,14 @@ static bool is_connection(const gf_node *parameter)
     return false;
 }
 
-/* A framework calls it, with what a request holds. */
-static bool is_route(const gf_node *function)
+const gf_node *gf_route_of(const gf_node *function)
 {
     GF_EACH_CHILD (child, function)
         if (child->role == GF_AS_DECORATOR &&
             gf_node_named(child,
                           "route get post put patch delete websocket api_view tool call_tool task"))
-            return true;
-    return false;
+            return child;
+    return NULL;
 }
 
 static bool is_boolean(const gf_node *type)
@@ -31,15 +30,24 @@ static bool is_boolean(const gf_node *type)
     return type != NULL;
 }
 
+/* An "event" that threads wait on carries no request. */
+static bool is_signal(const gf_node *parameter)
+{
+    GF_EACH_NODE (each, gf_node_child(parameter, GF_AS_TYPE))
+        if (gf_node_means(each, "threading.Event") || gf_node_means(each, "asyncio.Event"))
+            return true;
+    return false;
+}
+
 gf_tags gf_caller_tags(const gf_node *parameter)
 {
     gf_tags tags = gf_parameter_tags(parameter);
     const gf_node *usual = gf_node_child(parameter, GF_AS_VALUE);
     if (gf_node_is(usual, GF_TRUE) || gf_node_is(usual, GF_FALSE) ||
-        is_boolean(gf_node_child(parameter, GF_AS_TYPE)) ||
+        is_boolean(gf_node_child(parameter, GF_AS_TYPE)) || is_signal(parameter) ||
         ((tags & GF_SESSION) && is_connection(parameter)))
         return 0;
-    return tags | (is_route(gf_node_parent(parameter)) ? GF_REQUEST : 0);
+    return tags | (gf_route_of(gf_node_parent(parameter)) ? GF_REQUEST : 0);
 }
 
 static const gf_node *root_of(const gf_node *origin)
@@ -191,7 +199,8 @@ gf_dispatch gf_dispatch_at(const gf_node *call)
         return (gf_dispatch){0};
     const gf_node *callee = gf_node_first(call), *chosen = callee;
     bool runs = gf_node_tags(callee) & GF_DISPATCH;
-    if (callee->kind == GF_FIELD && (runs || gf_node_named(callee, "fn func function cb callback")))
+    if (callee->kind == GF_FIELD &&
+        (runs || gf_node_named(callee, "fn func function cb callback stream")))
         chosen = gf_node_first(callee);
     gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);
     if (found.choice == NULL && chosen != callee)

@@ -4,6 +4,8 @@
 
 #include "scan/facts/flow.h"
 
+/* The decorator by which a framework calls `function` with what a request holds. */
+const gf_node *gf_route_of(const gf_node *function);
 /* The tags of a parameter, less those of a "session" that is only a database's or an HTTP
  * client's. */
 gf_tags gf_caller_tags(const gf_node *parameter);

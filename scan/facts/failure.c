@@ -180,3 +180,55 @@ gf_failure gf_failure_of_result(const gf_node *call)
         return (gf_failure){decision, call, NULL};
     return (gf_failure){0};
 }
+
+gf_failure gf_failure_of_switch(const gf_node *choice)
+{
+    const gf_node *result = gf_node_first(choice), *rest = NULL;
+    result = gf_last_value(result) ? gf_last_value(result) : result;
+    unsigned refusals = 0;
+    GF_EACH_CHILD (arm, gf_node_is(result, GF_CALL) ? gf_node_child(choice, GF_AS_BODY) : NULL) {
+        const gf_node *code = gf_node_child(arm, GF_AS_VALUE);
+        if (code && (gf_node_tags(code) & (GF_DENY | GF_ERROR)) != GF_DENY)
+            return (gf_failure){0};
+        refusals += code != NULL;
+        rest = code ? rest : arm;
+    }
+    if (refusals == 0 || !gf_node_in_c(choice) ||
+        gf_verdict_at_exit(gf_node_first(rest)) != GF_ALLOWS ||
+        !gf_decides(gf_function_of(choice)->node))
+        return (gf_failure){0};
+    return (gf_failure){rest, result, gf_node_first(rest)};
+}
+
+gf_failure gf_failure_of_gathered(const gf_node *call)
+{
+    const gf_variable *results =
+        call->role == GF_AS_VALUE ? gf_variable_of(gf_node_first(gf_node_parent(call))) : NULL;
+    if (results == NULL ||
+        !gf_node_is(gf_call_argument(call, UINT8_MAX, "return_exceptions"), GF_TRUE) ||
+        !gf_decides(gf_function_of(call)->node))
+        return (gf_failure){0};
+    GF_EACH_USE (use, results->uses)
+        if (use > call)
+            return gf_node_calls(gf_node_parent(use), "all any") ? (gf_failure){call, call, use}
+                                                                 : (gf_failure){0};
+    return (gf_failure){0};
+}
+
+const gf_node *gf_failure_of_cleared_grant(const gf_node *handler)
+{
+    GF_EACH_NODE (target, handler) {
+        const gf_variable *grant = target->role == GF_AS_TARGET ? gf_variable_of(target) : NULL;
+        if (!grant || grant->storage == GF_LOCAL || !gf_node_is(gf_value_for(target), GF_NONE) ||
+            !(gf_tags_name_grant(gf_node_tags(target)) || (gf_node_tags(target) & GF_AUTH)))
+            continue;
+        GF_EACH_USE (use, grant->uses) {
+            const gf_node *test = gf_node_parent(use);
+            if (test->kind == GF_BINARY && gf_node_is(gf_node_next(use), GF_NONE) &&
+                gf_verdict_when(test) == (test->op == GF_OP_EQUAL ? GF_ALLOWS : GF_REFUSES) &&
+                gf_decides(gf_function_of(use)->node))
+                return test;
+        }
+    }
+    return NULL;
+}

@@ -18,4 +18,11 @@ gf_failure gf_failure_of_result(const gf_node *call);
 /* For `if reply.status_code != 200` and `if not reply.ok`, in a check that then says yes. */
 gf_failure gf_failure_of_status(const gf_node *decision);
 
+/* For a check whose `switch` names the refusals, and lets any other result pass. */
+gf_failure gf_failure_of_switch(const gf_node *choice);
+/* For `all()` of the results of `gather(..., return_exceptions=True)`: an exception is true. */
+gf_failure gf_failure_of_gathered(const gf_node *call);
+/* Where a lasting grant that `handler` sets to None is taken to mean "no limit"; or NULL. */
+const gf_node *gf_failure_of_cleared_grant(const gf_node *handler);
+
 #endif

@@ -7,6 +7,8 @@
 /* Ends cycles of imports, bases and aliases. */
 enum { MAX_DEPTH = 10, MAX_BASES = 4 };
 
+#define SINGLETONS "_instance instance _singleton"
+
 static gf_variable *resolve(gf_project *project, const gf_node *node, unsigned depth);
 static gf_variable *follow(gf_project *project, gf_variable *variable, unsigned depth);
 
@@ -95,6 +97,14 @@ static gf_variable *class_member(gf_project *project, const gf_variable *class, 
     return member;
 }
 
+/* A global, or the attribute in which a class keeps its only instance. */
+static bool is_process_wide(const gf_variable *variable)
+{
+    return variable &&
+           (variable->storage == GF_GLOBAL || (variable->in_class_body && !variable->set_on_self &&
+                                               gf_is_one_of(variable->name->text, SINGLETONS)));
+}
+
 /* The global that a function returns, whatever it is asked. */
 static gf_variable *returned_global(gf_project *project, const gf_variable *callee, unsigned depth)
 {
@@ -102,8 +112,8 @@ static gf_variable *returned_global(gf_project *project, const gf_variable *call
     GF_EACH_NODE (each, defines(callee, GF_FUNCTION) ? callee->definition : NULL) {
         if (each->kind != GF_RETURN)
             continue;
-        found = gf_node_is(gf_node_first(each), GF_NAME) ? resolve(project, each + 1, depth) : NULL;
-        if (found == NULL || found->storage != GF_GLOBAL)
+        found = resolve(project, gf_node_first(each), depth);
+        if (!is_process_wide(found))
             return NULL;
     }
     return found;
@@ -120,7 +130,7 @@ static gf_variable *aliased_global(gf_project *project, const gf_node *object, u
         global = returned_global(project, resolve(project, value + 1, depth), depth);
     else if (value != object && gf_node_is(value, GF_NAME))
         global = resolve(project, value, depth);
-    return global && global->storage == GF_GLOBAL ? global : NULL;
+    return is_process_wide(global) ? global : NULL;
 }
 
 /* `request.app` and `conn->server` are one object, whichever request leads to it. */
@@ -220,7 +230,7 @@ static void link_variable(gf_project *project, gf_node *node)
     node->next_use = variable->uses;
     variable->uses = node;
     if (node->role == GF_AS_TARGET && variable->holder && variable->in_class_body &&
-        gf_node_named(node, "_instance instance _singleton"))
+        gf_node_named(node, SINGLETONS))
         variable->holder->has_one_object = true;
     if (variable->storage == GF_GLOBAL && node->role == GF_AS_TARGET &&
         gf_node_is(variable->value, GF_CALL)) {

@@ -102,7 +102,7 @@ bool gf_list_is_narrowed(const gf_node *node)
     limit = gf_unwrap(limit);
     return gf_is_grant(limit) ||
            (gf_node_is(limit, GF_FIELD) && (gf_node_tags(limit) & GF_PLURAL) &&
-            (gf_node_tags(limit + 1) & GF_CALLER));
+            ((gf_node_tags(limit + 1) & GF_CALLER) || gf_list_names_tools(limit)));
 }
 
 static bool is_python_list(const gf_node *node)

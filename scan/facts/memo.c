@@ -4,6 +4,21 @@
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 
+/* Whether `decision` asks a global that its function goes on to write: a memo's age or its key. */
+static bool tests_own_record(const gf_node *decision)
+{
+    GF_EACH_NODE (each, gf_node_first(decision)) {
+        const gf_variable *record = gf_variable_of(each);
+        if (record == NULL || record->storage != GF_GLOBAL || gf_decision_of(each) + 1 == each)
+            continue;
+        for (const gf_node *later = gf_node_end(decision);
+             later < gf_node_end(gf_function_of(decision)->node); later++)
+            if (gf_variable_of(later) == record && gf_write_at(later).at)
+                return true;
+    }
+    return false;
+}
+
 /* The `if` that tests what `read` gives, at once or through a local. */
 static const gf_node *guard_of(const gf_node *read)
 {
@@ -14,6 +29,9 @@ static const gf_node *guard_of(const gf_node *read)
     if (gf_node_is(attempt, GF_TRY) &&
         gf_node_named(gf_node_first(gf_node_find(attempt, GF_CATCH)), "KeyError"))
         return attempt;
+    const gf_node *branch = gf_node_above(read, GF_IF);
+    if (gf_node_parent(read)->kind == GF_RETURN && tests_own_record(branch))
+        return branch;
     const gf_node *assignment = gf_node_above(read, GF_ASSIGN);
     GF_EACH_NODE (target, gf_node_child(assignment, GF_AS_TARGET)) {
         const gf_variable *alias = gf_node_binder(target) ? gf_variable_of(target) : NULL;
@@ -176,6 +194,11 @@ static void add_statements(gf_origins *work, const gf_node *first, const gf_node
         else if (each->kind == GF_NAME || each->kind == GF_FIELD || each->kind == GF_CALL ||
                  each->kind == GF_STRING)
             GF_PUSH(work, each);
+    /* What the work's locals were taken from. */
+    for (size_t i = 0, count = work->count; i < count; i++)
+        GF_EACH_NODE (part, gf_last_value(work->items[i]))
+            if (part < first && part->kind == GF_FIELD && (gf_node_tags(part) & GF_SCOPE))
+                GF_PUSH(work, part);
 }
 
 static void add_work(gf_origins *work, const gf_memo *memo)
@@ -219,6 +242,15 @@ static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
     return false;
 }
 
+static bool gives_plain_fact(const gf_memo *memo)
+{
+    const gf_node *function = gf_function_of(memo->store)->node;
+    const gf_node *type = gf_node_child(function, GF_AS_TYPE);
+    if (gf_node_is(type, GF_INDEX) && gf_node_named(type + 1, "Optional"))
+        type = gf_node_second(type);
+    return gf_node_named(type, "int bool") && !gf_decides(function);
+}
+
 static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
                                     const gf_origins *key)
 {
@@ -250,6 +282,9 @@ static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
                             ? keyed & (GF_SCOPE | GF_SECRET | GF_LOCATION | (stored & GF_SESSION))
                         : (tags & GF_SECRET) ? keyed & GF_CALLER
                                              : keyed & (GF_SESSION | GF_SECRET);
+        /* A credential only opens the way to a number or a flag that describes the address. */
+        doubtful |=
+            (tags & GF_CALLER) == GF_SECRET && (keyed & GF_LOCATION) && gives_plain_fact(memo);
         if (best.at == NULL || (best.doubtful && !doubtful))
             best = (gf_omission){.at = origin, .doubtful = doubtful};
     }

@@ -106,11 +106,21 @@ gf_sharing gf_sharing_at(const gf_node *use)
     return variable && variable->storage == GF_GLOBAL ? GF_SHARED : GF_PRIVATE;
 }
 
+bool gf_is_environment(const gf_node *node)
+{
+    const gf_variable *variable = gf_variable_of(node);
+    bool alias = variable && variable->storage == GF_LOCAL && gf_node_is(variable->value, GF_FIELD);
+    return gf_node_means(alias ? gf_last_value(node) : node, "os.environ");
+}
+
 gf_write gf_process_write_at(const gf_node *node)
 {
     if (node->kind == GF_NAME || node->kind == GF_FIELD)
-        return node->role == GF_AS_OBJECT && gf_node_means(node, "os.environ") ? gf_write_at(node)
-                                                                               : (gf_write){0};
+        return (node->role == GF_AS_OBJECT ||
+                (node->role == GF_AS_TARGET && gf_node_parent(node)->op != GF_OP_NONE)) &&
+                       gf_is_environment(node)
+                   ? gf_write_at(node)
+                   : (gf_write){0};
     if (gf_node_calls(node, "dict") && gf_node_named(gf_call_receiver(node), "patch") &&
         gf_node_means(gf_node_second(node), "os.environ"))
         return (gf_write){.at = node, .value = gf_node_next(gf_node_second(node))};

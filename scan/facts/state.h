@@ -17,6 +17,8 @@ typedef enum gf_sharing {
 
 gf_sharing gf_sharing_at(const gf_node *use);
 
+/* `os.environ`, or a local that is another name for it. */
+bool gf_is_environment(const gf_node *node);
 /* The write to the environment or the working folder that `node` starts, if any. */
 gf_write gf_process_write_at(const gf_node *node);
 

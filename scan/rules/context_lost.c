@@ -5,7 +5,7 @@
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
-enum { SEARCH_DEPTH = 4, SURE_DEPTH = 2 };
+enum { SEARCH_DEPTH = 4, SET_DEPTH = 3, MAX_IMPLEMENTATIONS = 16 };
 
 static const struct {
     const char *callees, *keyword;
@@ -163,6 +163,81 @@ static bool search_given_work(gf_search *search, const gf_node *given)
     return false;
 }
 
+/* Whether the work runs `node` as a method of an object from the function that hands it off. The
+ * methods of files, queues and collections are too common to tell anything. */
+static bool is_method_of_given(const gf_node *node, const gf_node *call, const gf_node *code)
+{
+    const gf_variable *object =
+        node->kind == GF_FIELD && node->name ? gf_variable_of(gf_node_first(node)) : NULL;
+    return object && object->owner == gf_function_of(call)->node && !gf_node_is_self(node + 1) &&
+           (node == code || node->role == GF_AS_CALLEE) &&
+           !gf_node_named(
+               node,
+               "get set add put pop append update close start join run items read write wait send");
+}
+
+/* A method of an object whose class is unknown may be any class's method of that name. */
+static bool search_implementations(gf_search *search, const gf_node *call, const gf_node *code)
+{
+    GF_EACH_NODE (each, code) {
+        if (!is_method_of_given(each, call, code) || each->variable != NULL)
+            continue;
+        unsigned count = 0;
+        for (const gf_function *method = each->name->methods; method; method = method->next_method)
+            count++;
+        for (const gf_function *method = each->name->methods;
+             method && count <= MAX_IMPLEMENTATIONS; method = method->next_method)
+            if (gf_search_down(search, method->node)) {
+                search->depth += 2;
+                return true;
+            }
+    }
+    return false;
+}
+
+/* Work that passes the session to an object that it was given: some plug-in's code. */
+static const gf_node *serves_through_given(const gf_node *call, const gf_node *code)
+{
+    GF_EACH_NODE (each, code)
+        if (each != code && is_method_of_given(each, call, code) && gf_parameter_of(each + 1) &&
+            (gf_node_all_tags(gf_node_parent(each)) & ~gf_node_all_tags(each) & GF_SESSION))
+            return each;
+    return NULL;
+}
+
+/* The caller reads the variable itself, and passes on what it finds. */
+static bool is_handed_the_value(const gf_node *call, const gf_variable *variable)
+{
+    GF_EACH_NODE (each, call) {
+        bool passed = each->role == GF_AS_ARGUMENT || each->role == GF_AS_ELSE;
+        const gf_node *source = passed && each->kind == GF_CALL && each->size == 2
+                                    ? gf_scope_use_at(each).source
+                                    : NULL;
+        if (source && gf_context_read_at(source) == variable)
+            return true;
+        if (each->kind == GF_LAMBDA)
+            each += each->size - 1;
+    }
+    return false;
+}
+
+/* A global function that is told nothing does the whole process's work, whoever starts it. */
+static bool is_for_a_caller(const gf_node *call, const gf_node *work, const gf_node *code,
+                            const gf_variable *context)
+{
+    const gf_variable *named = gf_variable_of(work);
+    if (named && named->storage == GF_GLOBAL && gf_node_named(call, "Thread Timer") &&
+        !gf_call_argument(call, UINT8_MAX, "args kwargs"))
+        return false;
+    bool closure = gf_node_within(code, gf_function_of(call)->node) &&
+                   (context->name->tags & (GF_CALLER | GF_OVERRIDE));
+    GF_EACH_NODE (each, closure ? code : NULL)
+        if (each->kind == GF_FIELD && gf_node_is_self(each + 1) &&
+            (gf_node_tags(each) & GF_SESSION))
+            return true;
+    return gf_serves_callers(call, 0);
+}
+
 /* A tool that is looked up by name may be any tool, and so one that reads the context. */
 static bool runs_any_tool(const gf_node *node, const void *subject)
 {
@@ -181,8 +256,13 @@ static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_nod
                   *code = code_of(work);
     gf_search tool = {.wanted = runs_any_tool, .subject = code, .limit = 2};
     /* So may whatever a session's caller hands in. */
-    tool.found =
-        gf_parameter_with(gf_function_of(call), GF_SESSION) ? runs_given_work(call, code) : NULL;
+    if (gf_parameter_with(gf_function_of(call), GF_SESSION) &&
+        !(tool.found = runs_given_work(call, code)))
+        tool.found = serves_through_given(call, code);
+    /* So may an agent. */
+    if (work->kind == GF_FIELD && (gf_node_tags(work) & GF_DISPATCH) &&
+        gf_node_named(gf_node_first(work), "agent"))
+        tool.found = work;
     if (read == NULL || !(tool.found || gf_search_down(&tool, code)))
         return false;
     const gf_variable *variable = gf_context_read_at(read);
@@ -207,20 +287,22 @@ static void check(gf_suspects *suspects, const gf_node *call)
     const gf_node *code = code_of(work), *given = runs_given_work(call, code);
     gf_search read = {.wanted = reads_context, .limit = SEARCH_DEPTH};
     bool passed_on = given && search_given_work(&read, given);
-    if (!passed_on && !gf_search_down(&read, code)) {
+    if (!passed_on && !gf_search_down(&read, code) && !search_implementations(&read, call, code)) {
         check_tools(suspects, call, work);
         return;
     }
     const gf_variable *variable = gf_context_read_at(read.found);
-    if (gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2},
-                       code)) {
+    if (gf_search_down(
+            &(gf_search){.wanted = sets_context, .subject = variable, .limit = SET_DEPTH}, code) ||
+        is_handed_the_value(call, variable)) {
         check_tools(suspects, call, work);
         return;
     }
     bool near = gf_function_of(read.found)->module == gf_function_of(call)->module;
-    gf_level level = read.depth <= 1 && near                           ? GF_CERTAIN
-                     : passed_on || near || gf_serves_callers(call, 0) ? GF_LIKELY
-                                                                       : GF_POSSIBLE;
+    gf_level level = read.depth <= 1 && near ? GF_CERTAIN
+                     : passed_on || near || is_for_a_caller(call, work, code, variable)
+                         ? GF_LIKELY
+                         : GF_POSSIBLE;
     if (level == GF_POSSIBLE && check_tools(suspects, call, work))
         return;
     gf_finding *finding = gf_suspect_add(

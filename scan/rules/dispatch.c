@@ -3,130 +3,9 @@
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/guard.h"
+#include "scan/facts/siblings.h"
 #include "scan/rules/rules.h"
-
-/* A call of a permission check, or a test against a grant or a deny-list. */
-static bool is_permission_test(const gf_node *node)
-{
-    if (node->role == GF_AS_DECORATOR)
-        return gf_is_check(node) || (gf_node_all_tags(node) & (GF_AUTH | GF_GRANT | GF_VERIFY));
-    if (node->kind == GF_CALL)
-        return gf_is_check(node) ||
-               (node->function && (gf_node_tags(node) & GF_SELECT) &&
-                !(gf_node_tags(node) & (GF_SESSION | GF_PLURAL)) && gf_node_second(node) &&
-                gf_decision_of(node)) ||
-               (gf_node_in_c(node) && gf_decision_of(node) &&
-                gf_tags_name_grant(gf_node_all_tags(node)));
-    if (node->kind == GF_BINARY && node->op == GF_OP_INTERSECT && gf_decision_of(node))
-        return gf_is_grant(node);
-    if (node->kind == GF_FIELD && (gf_node_tags(node) & GF_OVERRIDE) && node->role != GF_AS_CALLEE)
-        return gf_decision_of(node) != NULL;
-    /* `if tool.enabled` */
-    if (node->kind == GF_FIELD && node->role != GF_AS_OBJECT && node->role != GF_AS_CALLEE &&
-        gf_node_named(node, "enabled disabled is_enabled admin_only is_admin"))
-        return gf_decision_of(node) != NULL;
-    const gf_node *list = gf_container_of(node);
-    return list && (gf_is_grant(list) || gf_node_named(list, "enabled _enabled exposed visible") ||
-                    ((gf_label_tags(list) & GF_DENY)));
-}
-
-static bool is_listing_filter(const gf_node *node)
-{
-    const gf_node *decision = is_permission_test(node) ? gf_decision_of(node) : NULL;
-    return gf_node_is(decision, GF_COMPREHENSION) ||
-           (gf_node_is(decision, GF_IF) && gf_node_above(decision, GF_LOOP) &&
-            gf_verdict_at_exit(gf_node_second(decision)) == GF_UNDECIDED);
-}
-
-static bool is_any_test(const gf_node *node, const void *subject)
-{
-    (void)subject;
-    return is_permission_test(node);
-}
-
-/* Whether `node` lies in a branch that ends before `sink` is reached, or in the other arm. */
-static bool is_off_the_way(const gf_node *node, const gf_node *sink)
-{
-    for (; !gf_node_within(sink, node); node = gf_node_parent(node)) {
-        const gf_node *parent = gf_node_parent(node);
-        if (parent->kind == GF_IF && node->role != GF_AS_TEST &&
-            (gf_node_within(sink, parent) || gf_exit_of(node)))
-            return true;
-        if (node->kind == GF_CASE)
-            return true;
-    }
-    return false;
-}
-
-/* A filtered list guards nothing unless it is tested, or the handler is taken from it. */
-static bool is_consulted(const gf_node *listing, const gf_node *sink)
-{
-    if (gf_decision_of(listing) || gf_node_within(listing, sink) ||
-        gf_node_statement(listing) == listing)
-        return true;
-    const gf_node *statement = gf_node_statement(listing);
-    const gf_node *list = gf_node_first(statement);
-    if (statement->kind == GF_ASSIGN && gf_node_parent(listing)->kind == GF_KEYWORD)
-        return false;
-    const gf_variable *variable = gf_variable_of(list);
-    GF_EACH_USE (use, variable ? variable->uses : NULL)
-        if (gf_decision_of(use))
-            return true;
-    return gf_flows_from(gf_node_first(sink), variable);
-}
-
-/* The test that `sink` has to pass in its own function; with `depth`, in what that calls too. */
-static const gf_node *test_before(const gf_node *sink, unsigned depth)
-{
-    for (const gf_node *each = gf_function_of(sink)->node + 1; each < gf_node_end(sink); each++) {
-        if (each->kind == GF_FUNCTION) {
-            each += each->size - 1;
-            continue;
-        }
-        const gf_function *callee =
-            each->kind == GF_CALL ? each->function : gf_function_named(each);
-        /* Naming a method does not run it, unless it is a property. */
-        bool calls = each->kind == GF_CALL || (callee && each->kind == GF_FIELD &&
-                                               gf_node_child(callee->node, GF_AS_DECORATOR));
-        gf_search search = {.wanted = is_any_test, .limit = depth - 1};
-        if ((is_permission_test(each) ||
-             (depth > 0 && calls && callee && gf_search_down(&search, callee->node) &&
-              (!is_listing_filter(search.found) || is_consulted(each, sink)))) &&
-            !is_off_the_way(each, sink))
-            return each;
-    }
-    return NULL;
-}
-
-static bool is_guarded(const gf_node *sink, unsigned callers_deep)
-{
-    if (test_before(sink, 2) != NULL)
-        return true;
-    const gf_function *function = gf_function_of(sink);
-    const gf_function *outer = gf_function_of(gf_node_parent(function->node));
-    for (const gf_node *each = outer && outer->variable ? outer->node + 1 : function->node;
-         each < function->node; each++)
-        if (is_permission_test(each) && gf_function_of(each) == outer)
-            return true;
-    bool guarded = false;
-    GF_EACH_USE (use, callers_deep > 0 && function->variable ? function->variable->uses : NULL)
-        if (gf_function_of(use) != function && !(guarded = is_guarded(use, callers_deep - 1)))
-            break;
-    return guarded;
-}
-
-/* A table that was filled only with what is allowed needs no check. */
-static bool is_filtered_table(const gf_node *table)
-{
-    const gf_variable *variable = gf_variable_of(table);
-    GF_EACH_USE (use, variable ? variable->uses : NULL)
-        if (gf_write_at(use).at &&
-            gf_search_down(&(gf_search){.wanted = is_any_test}, gf_function_of(use)->variable
-                                                                    ? gf_function_of(use)->node
-                                                                    : gf_write_at(use).at))
-            return true;
-    return gf_is_grant(table);
-}
 
 /* Whether `code` uses the table, its owner, or the collection that a finder looks in. */
 static bool shares(const gf_node *code, const gf_node *table)
@@ -149,6 +28,30 @@ static bool shares(const gf_node *code, const gf_node *table)
     return false;
 }
 
+/* `@server.list_tools()` and `@server.call_tool()` serve one set of tools, whatever tables they
+ * use. */
+static bool are_protocol_pair(const gf_function *lister, const gf_function *caller)
+{
+    const gf_node *lists = gf_node_child(lister->node, GF_AS_DECORATOR);
+    const gf_node *calls = gf_node_child(caller->node, GF_AS_DECORATOR);
+    return (gf_node_tags(lists) & GF_LISTING) && (gf_node_tags(calls) & GF_DISPATCH) &&
+           gf_node_same(gf_call_receiver(lists), gf_call_receiver(calls));
+}
+
+/* `registry.schemas(grant)`, beside `registry.execute(name)` */
+static bool lists_by_grant(const gf_node *call, const gf_node *sink)
+{
+    if (!(gf_node_tags(call) & GF_LISTING) || !gf_call_receiver(call) ||
+        !gf_node_same(gf_call_receiver(call), gf_call_receiver(sink)))
+        return false;
+    GF_EACH_CHILD (argument, call) {
+        const gf_node *value = argument->kind == GF_KEYWORD ? gf_node_first(argument) : argument;
+        if (argument->role == GF_AS_ARGUMENT && gf_is_grant(value))
+            return !gf_node_mentions(sink, value);
+    }
+    return false;
+}
+
 static const gf_node *find_listing(const gf_function *sibling, const gf_node *sink,
                                    const gf_node *table)
 {
@@ -157,10 +60,11 @@ static const gf_node *find_listing(const gf_function *sibling, const gf_node *si
     if (!(same || (tags & (GF_LISTING | GF_TOOL | GF_ALLOW))) || (tags & GF_STARTUP) ||
         !(((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)) ||
           (gf_node_tags(table) & (GF_TOOL | GF_SERVER))) ||
-        !shares(sibling->node, table))
+        !(shares(sibling->node, table) || are_protocol_pair(sibling, gf_function_of(sink))))
         return NULL;
     GF_EACH_NODE (each, sibling->node)
-        if (is_listing_filter(each) && gf_function_of(each) == sibling)
+        if ((gf_guard_filters_list(each) || lists_by_grant(each, sink)) &&
+            gf_function_of(each) == sibling)
             return each;
     return NULL;
 }
@@ -179,28 +83,18 @@ static bool has_common_variable(const gf_node *test, const gf_node *sink)
     return common;
 }
 
-/* It raises by itself, or the function leaves with a refusal on one of its answers. */
-static bool is_enforced(const gf_node *test)
-{
-    const gf_node *decision = gf_decision_of(test);
-    if (!gf_node_is(decision, GF_IF))
-        return test->role == GF_AS_DECORATOR || gf_node_statement(test) == test ||
-               test->role == GF_AS_VALUE || gf_node_is(gf_node_statement(test), GF_ASSERT);
-    return gf_node_in_c(test) || gf_is_check(test) || gf_verdict_when(test) != GF_UNDECIDED ||
-           gf_is_grant(gf_container_of(test));
-}
-
 static const gf_node *find_checked_twin(const gf_function *sibling, const gf_node *sink,
                                         const gf_node *table)
 {
     GF_EACH_NODE (each, sibling->node) {
         if (each->kind != GF_CALL || each == sink || gf_function_of(each) != sibling ||
-            (gf_node_first(each)->name != gf_node_first(sink)->name && each[1].kind == GF_FIELD))
+            (gf_node_first(each)->name != gf_node_first(sink)->name && each[1].kind == GF_FIELD &&
+             table == sink + 1))
             continue;
         gf_dispatch other = gf_dispatch_at(each);
         const gf_node *test =
-            other.choice && gf_node_same(other.table, table) ? test_before(each, 0) : NULL;
-        if (test != NULL && !is_listing_filter(test) && is_enforced(test) &&
+            other.choice && gf_node_same(other.table, table) ? gf_guard_before(each, 0) : NULL;
+        if (test != NULL && !gf_guard_filters_list(test) && gf_guard_is_enforced(test) &&
             has_common_variable(test, each))
             return test;
     }
@@ -222,7 +116,7 @@ static void check_dispatch(gf_suspects *suspects, const gf_node *sink)
             (twin = find_checked_twin(sibling, sink, table)) == NULL)
             listing = find_listing(sibling, sink, table);
     }
-    if ((!listing && !twin) || is_guarded(sink, 2) || is_filtered_table(table) ||
+    if ((!listing && !twin) || gf_guard_covers(sink, 2) || gf_guard_fills_table(table) ||
         gf_runs_at_startup(function))
         return;
     gf_finding *finding = gf_suspect_add(
@@ -289,18 +183,39 @@ static void check_other_ways(gf_suspects *suspects, const gf_node *test)
             continue;
         GF_EACH_NODE (each, sibling->node)
             if (each->kind == GF_CALL && gf_node_same(gf_node_first(each), work + 1) &&
-                gf_function_of(each) == sibling && (sibling != own || is_off_the_way(test, each)) &&
-                !is_guarded(each, 2) && !gf_runs_at_startup(sibling))
+                gf_function_of(each) == sibling &&
+                (sibling != own || gf_guard_is_off_the_way(test, each)) &&
+                !gf_guard_covers(each, 2) && !gf_runs_at_startup(sibling))
                 report_twin(suspects, each, test);
     }
 }
 
+static void check_siblings(gf_suspects *suspects, const gf_node *block)
+{
+    gf_odd_one odd = gf_siblings_odd_one(block);
+    if (odd.work == NULL || gf_runs_at_startup(gf_function_of(odd.work)))
+        return;
+    const gf_function *function = gf_function_of(odd.work);
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, odd.work, odd.work, function},
+                       "`%s` reaches `%s` without the check by `%s` that its siblings make",
+                       gf_node_text(function->node), gf_spelled(suspects, odd.work),
+                       gf_spelled(suspects, odd.test));
+    gf_relate(finding, odd.entry, "the way in");
+    gf_relate(finding, odd.test, "checked here");
+}
+
 static void check(gf_suspects *suspects, const gf_node *call)
 {
+    if (call->kind != GF_CALL) {
+        check_siblings(suspects, call);
+        return;
+    }
     check_dispatch(suspects, call);
     if (gf_is_check(call) && (gf_node_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_ASK) ||
                               gf_node_tags(gf_call_receiver(call)) & (GF_AUTH | GF_GRANT)))
         check_other_ways(suspects, call);
 }
 
-const gf_static_rule gf_rule_dispatch = {"unchecked-dispatch", GF_KIND(GF_CALL), check};
+const gf_static_rule gf_rule_dispatch = {
+    "unchecked-dispatch", GF_KIND(GF_CALL) | GF_KIND(GF_BLOCK) | GF_KIND(GF_MODULE), check};

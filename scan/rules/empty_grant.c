@@ -1,5 +1,7 @@
 /* empty-grant-widened: assumes that a tested allow-list is empty, and follows the way that the
  * code then takes. */
+#include <string.h>
+
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 #include "scan/facts/lists.h"
@@ -16,6 +18,9 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
     /* What only a command line reaches is its user's own choice. */
     if ((level == GF_LIKELY || !gf_is_grant(grant)) && gf_function_of(at)->calls &&
         gf_runs_at_startup(gf_function_of(at)))
+        level = GF_POSSIBLE;
+    /* What is only shown to a person grants nothing. */
+    if ((gf_node_tags(gf_function_of(at)->node) & (GF_DISPLAY | GF_TOOL)) == GF_DISPLAY)
         level = GF_POSSIBLE;
     gf_claim claim = {level, at, grant,
                       variable && variable->storage == GF_LOCAL ? variable : NULL};
@@ -86,6 +91,23 @@ static bool is_tested_for_none(const gf_node *value)
     return false;
 }
 
+/* The name of the option, key or field that `value` is handed on under. */
+static gf_tags tags_of_destination(const gf_node *value)
+{
+    const gf_node *parent = gf_node_parent(value), *target = gf_node_child(parent, GF_AS_TARGET);
+    if (parent->kind == GF_KEYWORD)
+        return gf_node_tags(parent);
+    return gf_node_is(target, GF_NAME) ? 0 : gf_label_tags(target);
+}
+
+static bool is_returned(const gf_node *grant)
+{
+    GF_EACH_USE (use, gf_variable_of(grant) ? grant->variable->uses : NULL)
+        if (gf_node_parent(use)->kind == GF_RETURN)
+            return true;
+    return false;
+}
+
 /* `return settings.allow_all` asks; it does not assume. */
 static bool is_opt_in(const gf_node *value)
 {
@@ -111,7 +133,7 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
                          gf_node_is(gf_last_value(grant), GF_CALL) && !is_about_tools(grant) &&
                          !gf_list_is_cut_from(grant, value);
     /* A mere choice of tools may well have a default; it is a fault only if that is all of them. */
-    bool named = gf_is_grant(grant) || gf_node_in_c(grant);
+    bool named = gf_is_grant(grant) || gf_node_in_c(grant) || gf_list_is_narrowed(grant);
     bool wide = gf_is_wide(value) && (named || ((gf_node_all_tags(value) & GF_WIDE) &&
                                                 (gf_node_all_tags(value) & (GF_TOOL | GF_SERVER))));
     if (filters(gf_function_of(at)->node, value, grant) || gf_list_is_cut_from(grant, value))
@@ -125,17 +147,20 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
                at, grant, "a wider default takes its place", value);
     else if (!gf_node_is_literal(value) && value->kind != GF_COLLECTION &&
              value->kind != GF_INDEX && at->kind == GF_IF && gf_list_is_narrowed(grant) &&
-             gf_node_parent(value)->kind == GF_ASSIGN)
+             (gf_node_parent(value)->kind == GF_ASSIGN ||
+              (gf_parameter_of(value) && is_returned(grant))))
         report(suspects, GF_LIKELY, at, grant, "another list takes its place", value);
     else if (at->kind == GF_OR && named && gf_list_names_tools(grant) &&
              gf_list_names_tools(value) && gf_is_grant(value) && bare->kind == GF_FIELD)
         report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
     else if (value->kind == GF_NONE && named && at->kind != GF_IF &&
              (is_about_tools(grant) || is_tested_for_none(at)) &&
-             gf_tags_name_grant(gf_label_tags(grant) | gf_node_tags(gf_node_parent(at))))
+             gf_tags_name_grant(gf_label_tags(grant) | tags_of_destination(at)))
         report(suspects,
-               gf_node_is(gf_node_parent(at), GF_KEYWORD) || is_tested_for_none(at) ? GF_LIKELY
-                                                                                    : GF_POSSIBLE,
+               gf_node_is(gf_node_parent(at), GF_KEYWORD) ||
+                       gf_tags_name_grant(tags_of_destination(at)) || is_tested_for_none(at)
+                   ? GF_LIKELY
+                   : GF_POSSIBLE,
                at, grant, "it becomes None, which means no restriction", value);
     else
         return false;
@@ -197,6 +222,11 @@ static bool check_taken(gf_suspects *suspects, const fork *way)
     return false;
 }
 
+static bool gives_no_text(const gf_node *exit)
+{
+    return gf_node_is(gf_node_first(exit), GF_STRING) && gf_node_is_empty(exit + 1);
+}
+
 /* The test by which `code` turns away what is not in the grant. */
 static const gf_node *refusal_in(const gf_node *code, const gf_node *grant)
 {
@@ -213,7 +243,7 @@ static const gf_node *refusal_in(const gf_node *code, const gf_node *grant)
         const gf_node *decision = gf_decision_of(each);
         const gf_node *body = gf_node_child(decision, GF_AS_BODY);
         if (gf_node_is(decision, GF_IF) && gf_exit_of(body) &&
-            gf_verdict_at_exit(body) != GF_ALLOWS)
+            gf_verdict_at_exit(body) != GF_ALLOWS && !gives_no_text(gf_exit_of(body)))
             return each;
     }
     return NULL;
@@ -233,6 +263,12 @@ static bool sets_limit(const gf_node *target, const gf_write *write)
                                         : write->key && (tags & (GF_ALLOW | GF_SELECT));
 }
 
+static bool is_sql_condition(const gf_node *value)
+{
+    const char *text = gf_node_text(gf_node_find(value, GF_STRING));
+    return strstr(text, " IN (") || strstr(text, "= ANY(");
+}
+
 /* `tools = [t for t in tools if t in grant]`, or the grant passed on as an option. */
 static const gf_node *restriction_in(const gf_node *code, const gf_node *grant)
 {
@@ -244,6 +280,8 @@ static const gf_node *restriction_in(const gf_node *code, const gf_node *grant)
                        (gf_node_tags(write.value) & GF_NARROW) &&
                        gf_node_same(gf_node_root(write.value), each);
         if (filters(write.at, each, grant) ||
+            (!write.whole && is_sql_condition(write.value) && gf_is_grant(grant) &&
+             (gf_label_tags(grant) & GF_PLURAL) && gf_node_mentions(code, gf_unwrap(grant))) ||
             (queries && gf_node_mentions(write.value, gf_unwrap(grant))))
             return write.at;
         if (!write.whole && sets_limit(each, &write) && gf_is_grant(grant) &&
@@ -268,6 +306,8 @@ static void check_skipped(gf_suspects *suspects, const fork *way)
             (gf_container_of(found) || gf_decides(function)) &&
             gf_verdict_at_exit(way->taken) == GF_UNDECIDED)
             report(suspects, GF_CERTAIN, way->decision, way->grant, "the check is skipped", exit);
+    } else if (gf_node_find(way->taken, GF_RETURN) || gf_node_find(way->taken, GF_RAISE)) {
+        return; /* the empty case has a check of its own */
     } else if ((found = refusal_in(gf_node_child(way->decision, GF_AS_TEST), way->grant)) ||
                (found = refusal_in(way->skipped, way->grant))) {
         /* Quietly passing over other channels or events is routing, as often as it is a refusal. */

@@ -1,4 +1,6 @@
 /* session-env-write: a write to the environment or working folder, made for one caller. */
+#include <string.h>
+
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/state.h"
@@ -107,9 +109,18 @@ static const void *cause_of(const gf_write *write)
 /* An adapter's steps play the launcher, and must write what a launcher would. */
 static bool is_in_adapter(const gf_node *node)
 {
-    gf_bytes text = gf_text_bytes(&gf_function_of(node)->module->text);
-    return gf_bytes_contain(text, "grantfence") &&
-           gf_bytes_contain(text, gf_node_in_c(node) ? "gf_target gf_adapter" : "class Adapter");
+    const gf_node *root = gf_function_of(node)->module->syntax.nodes;
+    bool imports = false, defines = false;
+    GF_EACH_NODE (each, root) {
+        const gf_variable *variable = gf_variable_of(each);
+        if (variable && variable->owner == root && each->role == GF_AS_TARGET &&
+            gf_node_in_c(each) && gf_node_named(each, "gf_adapter"))
+            return true;
+        const char *path = each->kind == GF_IMPORT ? gf_node_text(gf_node_first(each)) : "";
+        imports |= strcmp(path, "grantfence") == 0 || strstr(path, "grantfence.") == path;
+        defines |= each->kind == GF_CLASS && gf_node_named(each, "Adapter");
+    }
+    return imports && defines;
 }
 
 static void check(gf_suspects *suspects, const gf_node *node)

@@ -73,13 +73,17 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         if (target->kind != GF_NAME || target->role != GF_AS_TARGET || target->variable == NULL)
             continue;
         const gf_node *source = gf_write_at(target).value, *call = gf_node_find(source, GF_CALL);
+        /* `blocked = blocked or verdict.deny` */
+        bool answer =
+            (gf_node_tags(target) & GF_DENY) && gf_node_is(gf_last_value(target), GF_FALSE);
+        call = call == NULL && answer ? first_work_in(attempt) : call;
         const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
         bool grant =
             gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) && gf_node_is_empty(given) &&
                                     !gf_node_is(given, GF_NONE));
         if (call == NULL || value == NULL ||
-            !(in_check || grant || check_call_in(source) ||
+            !(in_check || grant || answer || check_call_in(source) ||
               (gf_node_is(given, GF_STRING) && says_allow(given))))
             continue;
         stores |= given != NULL;
@@ -136,6 +140,16 @@ static bool answers_by_raising(const gf_node *function)
     return gf_node_find(function, GF_RAISE) != NULL || (gf_node_tags(function) & GF_VERIFY);
 }
 
+/* The check in an attempt, if one handler turns its exception into a refusal. */
+static const gf_node *check_that_raises(const gf_node *attempt)
+{
+    GF_EACH_CHILD (handler, attempt)
+        if (handler->kind == GF_CATCH &&
+            gf_speaks_of_refusal(gf_exit_of(gf_node_child(handler, GF_AS_BODY))))
+            return check_call_in(gf_node_child(attempt, GF_AS_BODY));
+    return NULL;
+}
+
 /* The error is swallowed, and with it the refusal that the attempt might have made. */
 static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const gf_node *attempt,
                             const gf_node *exit)
@@ -143,6 +157,8 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
     const gf_node *body = gf_node_child(attempt, GF_AS_BODY), *check = enforcement_in(body);
     const gf_node *function = gf_function_of(attempt)->node;
     const gf_node *next = exit ? exit : gf_statement_after(attempt);
+    if (check == NULL && !gf_node_find(handler, GF_ASSIGN))
+        check = check_that_raises(attempt);
     if (check == NULL || expects_bad_value(handler) || gf_node_child(attempt, GF_AS_ELSE) ||
         gf_verdict_at_exit(next) == GF_REFUSES)
         return;
@@ -230,6 +246,8 @@ static const gf_node *outcome_elsewhere(const gf_node *handler, const gf_node *e
 {
     if (expects_bad_value(handler) || gf_node_named(gf_node_first(handler), "FileNotFoundError"))
         return NULL;
+    if (exit == NULL)
+        return gf_failure_of_cleared_grant(handler);
     if (gf_node_is(exit, GF_JUMP) && gf_node_named(exit, "continue"))
         return refusal_skipped(gf_node_parent(handler));
     return gf_node_is(exit, GF_RETURN)
@@ -243,6 +261,15 @@ static bool lists_grant(const gf_node *function)
     gf_tags tags = gf_node_tags(function);
     return (gf_tags_name_grant(tags) && (tags & GF_PLURAL)) ||
            ((tags & GF_TOOL) && gf_parameter_with(function->function, GF_SESSION | GF_SCOPE));
+}
+
+static bool awaits_approval(const gf_node *attempt)
+{
+    GF_EACH_NODE (each, gf_node_find(attempt, GF_RETURN))
+        if (each->kind == GF_CALL && (gf_node_tags(each) & GF_AUTH) &&
+            (gf_node_tags(each) & (GF_PROMPT | GF_REQUEST)))
+            return true;
+    return false;
 }
 
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
@@ -267,7 +294,8 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     const gf_node *check = check_call_in(gf_node_find(body, GF_RETURN));
     gf_tags tags = gf_node_tags(function);
     if (gf_verdict_of(answer) == GF_ALLOWS &&
-        (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check))))
+        (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check)) ||
+         awaits_approval(body)))
         report(suspects, expects_bad_value(handler) ? GF_POSSIBLE : GF_CERTAIN, handler,
                check ? check : call, exit);
     else if ((lists_grant(function) && gf_is_wide(answer)) ||
@@ -302,10 +330,16 @@ static void check(gf_suspects *suspects, const gf_node *node)
         check_handler(suspects, node);
     else if (node->kind == GF_WITH)
         check_suppressed(suspects, node);
+    else if (node->kind == GF_SWITCH)
+        check_failure(suspects, gf_failure_of_switch(node));
+    else if (gf_node_calls(node, "gather"))
+        check_failure(suspects, gf_failure_of_gathered(node));
     else
         check_failure(suspects, node->kind == GF_IF ? gf_failure_of_status(node)
                                                     : gf_failure_of_result(node));
 }
 
-const gf_static_rule gf_rule_fail_open = {
-    "fail-open", GF_KIND(GF_CATCH) | GF_KIND(GF_IF) | GF_KIND(GF_WITH) | GF_KIND(GF_CALL), check};
+const gf_static_rule gf_rule_fail_open = {"fail-open",
+                                          GF_KIND(GF_CATCH) | GF_KIND(GF_IF) | GF_KIND(GF_WITH) |
+                                              GF_KIND(GF_SWITCH) | GF_KIND(GF_CALL),
+                                          check};

@@ -113,6 +113,12 @@ static match match_at(const gf_node *node)
         return (match){node, gf_call_receiver(node), argument, "substring"};
     if (gf_node_calls(node, "match search") && gf_node_means(gf_call_receiver(node), "re"))
         return (match){node, gf_node_next(argument), argument, "an unanchored pattern"};
+    const gf_variable *pattern =
+        gf_node_calls(node, "match search") ? gf_variable_of(gf_call_receiver(node)) : NULL;
+    if (pattern && gf_node_calls(pattern->value, "compile") &&
+        gf_node_calls(gf_node_second(pattern->value), "join") &&
+        gf_node_find(gf_node_second(gf_node_second(pattern->value)), GF_STRING) == NULL)
+        return (match){node, argument, gf_node_second(pattern->value), "an unanchored pattern"};
     return gf_node_calls(node, "strstr strcasestr strncmp strncasecmp memcmp") ? match_in_c(node)
                                                                                : (match){0};
 }
@@ -173,7 +179,7 @@ static void check_match(gf_suspects *suspects, const match *found)
                  gf_node_calls(found->at, "strstr") && (gf_node_tags(found->whole) & GF_PLURAL)
                      ? function->function->calls
                      : NULL)
-        decides |= gf_is_check(gf_function_of(call)->node);
+        decides |= gf_is_check(gf_function_of(call)->node) || gf_decides(function);
     /* `if name.startswith(entry): granted.append(tool)` */
     const gf_node *branch = gf_node_above(found->at, GF_IF),
                   *kept = gf_node_first(gf_node_second(branch));
@@ -219,6 +225,18 @@ static const gf_node *rewrite_after(const gf_node *test, const gf_node *choice,
     return found;
 }
 
+static bool was_rewritten(const gf_node *name, const gf_node *rewrite)
+{
+    GF_EACH_NODE (step, rewrite) {
+        bool done = step->kind != GF_CALL;
+        GF_EACH_NODE (each, gf_last_value(name))
+            done |= each->kind == GF_CALL && gf_node_named(each, gf_node_text(step));
+        if (!done)
+            return false;
+    }
+    return true;
+}
+
 static void check_order(gf_suspects *suspects, const gf_node *test, const gf_node *name)
 {
     const gf_variable *variable = gf_variable_of(name);
@@ -228,7 +246,10 @@ static void check_order(gf_suspects *suspects, const gf_node *test, const gf_nod
     for (const gf_node *each = gf_node_end(gf_node_statement(test)); each < end; each++) {
         const gf_node *choice = gf_dispatch_at(each).choice;
         const gf_node *rewrite = choice ? rewrite_after(test, choice, variable) : NULL;
-        if (rewrite == NULL)
+        /* To normalise twice changes nothing. */
+        if (rewrite == NULL ||
+            (gf_call_receiver(rewrite) && gf_variable_of(gf_node_root(rewrite)) == variable &&
+             gf_node_named(rewrite, "lower upper casefold strip") && was_rewritten(name, rewrite)))
             continue;
         for (const gf_node *again = rewrite; again < each; again++)
             if (gf_node_same(gf_container_of(again), gf_container_of(test)) ||

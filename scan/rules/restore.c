@@ -69,6 +69,12 @@ static bool same_state(const change *left, const change *right)
     return gf_node_same(left->state, right->state) || same_noun(left->state, right->state);
 }
 
+/* `set_schema("public")` */
+static bool returns_to_default(const change *undo)
+{
+    return undo->at->kind == GF_CALL && (gf_node_tags(undo->value) & GF_DEFAULT);
+}
+
 /* Whether `undo` puts back what was there before `swap`, or clears it. */
 static bool undoes(const change *undo, const change *swap)
 {
@@ -86,7 +92,7 @@ static bool undoes(const change *undo, const change *swap)
         (swap->at->kind == GF_CALL && (gf_node_tags(swap->at) & GF_RESTORE)))
         return false;
     if (restoring || undo->value == NULL || undo->value->kind == GF_NONE ||
-        undo->value->kind == GF_FALSE)
+        undo->value->kind == GF_FALSE || returns_to_default(undo))
         return true;
     if (saved == NULL || saved >= gf_node_end(swap->at))
         return gf_node_in_c(undo->at) && (gf_node_tags(undo->value) & GF_SAVED);
@@ -120,6 +126,8 @@ static bool is_scoped(const change *swap, const change *undo)
     if (gf_node_named(holder, "environ") || gf_node_named(swap->at, PROCESS_SETTERS) ||
         gf_is_per_thread(gf_variable_of(holder)))
         return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST));
+    if (!named && returns_to_default(undo))
+        return (gf_node_all_tags(swap->value) & (GF_SESSION | GF_SCOPE)) != 0;
     if (!named)
         return saves && (gf_label_tags(swap->value) &
                          (GF_SESSION | GF_SCOPE | GF_GRANT | GF_AUTH | GF_OVERRIDE));
@@ -205,6 +213,21 @@ static const gf_node *way_out(const change *swap, const change *undo)
     return NULL;
 }
 
+/* A `return` between the swap and the `try` whose `finally` undoes it. */
+static const gf_node *way_around(const gf_node *attempt, const change *swap, const change *undo)
+{
+    const gf_node *statement = gf_node_statement(swap->at);
+    for (const gf_node *each = gf_node_end(statement);
+         each < attempt && gf_node_parent(statement) == gf_node_parent(attempt); each++) {
+        if (each->kind == GF_FUNCTION || each->kind == GF_LAMBDA)
+            each += each->size - 1;
+        else if (leaves_early(each, swap, undo) && !is_covered(each, swap, undo) &&
+                 !gf_node_mentions(gf_node_first(gf_node_above(each, GF_IF)), undo->value))
+            return each;
+    }
+    return NULL;
+}
+
 static bool is_on_error_path(const gf_node *node)
 {
     for (; node->kind != GF_FUNCTION && node->kind != GF_MODULE; node = gf_node_parent(node))
@@ -250,13 +273,17 @@ static void check(gf_suspects *suspects, const gf_node *node)
         (undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL) &&
         (node->role != GF_AS_VALUE || gf_node_in_c(node) || gf_node_named(node, "pop")) &&
         node->role != GF_AS_ARGUMENT;
-    if (!may_undo || gf_function_of(node)->variable == NULL || is_on_error_path(node))
+    if (!may_undo || gf_function_of(node)->variable == NULL)
+        return;
+    const gf_node *cleanup = gf_node_parent(gf_node_statement(node));
+    const gf_node *attempt = cleanup->role == GF_AS_FINALLY ? gf_node_parent(cleanup) : NULL;
+    if (is_on_error_path(attempt ? attempt : node))
         return;
     change swap = find_swap(&undo);
     if (swap.at == NULL || !is_scoped(&swap, &undo) || is_rollback(&swap, &undo) ||
         gf_runs_at_startup(gf_function_of(node)))
         return;
-    const gf_node *exit = way_out(&swap, &undo);
+    const gf_node *exit = attempt ? way_around(attempt, &swap, &undo) : way_out(&swap, &undo);
     if (exit == NULL)
         return;
     bool exact = gf_last_value(undo.value) != NULL;

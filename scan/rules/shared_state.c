@@ -166,7 +166,7 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
         bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
                          !gf_node_named(gf_node_root(use), "cls");
         *level = direct || misplaced || (tags & GF_CURRENT) ||
-                         (!(tags & GF_CACHE) && gf_serves_callers(use, 3))
+                         (!(tags & (GF_CACHE | GF_LASTING)) && gf_serves_callers(use, 3))
                      ? GF_LIKELY
                      : GF_POSSIBLE;
     }
@@ -183,12 +183,59 @@ static const gf_node *shared_behind(const gf_node *use)
     return gf_node_is(value, GF_COLLECTION) ? value : NULL;
 }
 
+/* `tool = TOOLS[name]; tool.token = session.token` */
+static void check_table_entry(gf_suspects *suspects, const gf_node *use, const gf_write *write)
+{
+    const gf_node *field = gf_node_parent(use), *entry = gf_last_value(use);
+    const char *kind = kind_named(gf_node_tags(field));
+    const gf_node *table = gf_node_is(entry, GF_INDEX)   ? entry + 1
+                           : gf_node_calls(entry, "get") ? gf_call_receiver(entry)
+                                                         : NULL;
+    if (kind == NULL || gf_variable_of(table) == NULL || !(gf_node_tags(table) & GF_TOOL) ||
+        gf_sharing_at(table) < GF_ON_SERVER || !is_from_session(write->value) ||
+        (gf_node_all_tags(gf_node_second(entry)) & GF_CALLER))
+        return;
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, field, field, use->variable},
+                       "one session's %s is stored in `%s`, on an object that every session shares",
+                       kind, gf_spelled(suspects, field));
+    gf_relate(finding, entry, "shared here, not copied");
+}
+
+/* Until a context variable is set, every context gets the one object that is its default. */
+static void check_context_default(gf_suspects *suspects, const gf_node *use)
+{
+    const gf_node *usual = gf_call_argument(use->variable->value, UINT8_MAX, "default");
+    const gf_node *got = gf_node_parent(gf_node_parent(use));
+    if (!gf_node_calls(got, "get") ||
+        !(gf_node_is(usual, GF_COLLECTION) || gf_node_calls(usual, "set dict list")))
+        return;
+    GF_EACH_USE (other, use->variable->uses)
+        if (other->role == GF_AS_OBJECT && gf_node_named(gf_node_parent(other), "set"))
+            return;
+    const gf_variable *local =
+        got->role == GF_AS_VALUE ? gf_variable_of(gf_node_first(gf_node_parent(got))) : NULL;
+    gf_write write = gf_write_at(got);
+    GF_EACH_USE (other, local ? local->uses : NULL)
+        if (write.at == NULL && other->role == GF_AS_OBJECT)
+            write = gf_write_at(other);
+    if (write.at == NULL || gf_node_is_literal(write.value))
+        return;
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){GF_CERTAIN, write.at, use, use->variable},
+        "one session's value is stored in the default of `%s`, which every context shares",
+        gf_spelled(suspects, use));
+    gf_relate(finding, usual, "shared here, not copied");
+}
+
 static void check_alias(gf_suspects *suspects, const gf_node *use)
 {
     gf_write write = use->role == GF_AS_OBJECT || gf_node_parent(use)->op == GF_OP_PLUS
                          ? gf_write_at(use)
                          : (gf_write){0};
-    if (write.at == NULL || write.to_field)
+    if (write.at && write.to_field)
+        check_table_entry(suspects, use, &write);
+    if (write.at == NULL || write.to_field || gf_is_environment(use))
         return;
     gf_tags tags = gf_node_tags(use);
     bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
@@ -261,6 +308,10 @@ static void check(gf_suspects *suspects, const gf_node *use)
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
                                   use->role != GF_AS_ARGUMENT && !gf_node_binder(use)))
         return;
+    if (use->variable->storage == GF_GLOBAL && gf_is_context_variable(use->variable)) {
+        check_context_default(suspects, use);
+        return;
+    }
     if (use->variable->storage == GF_LOCAL && gf_sharing_at(use) == GF_PRIVATE) {
         check_alias(suspects, use);
         return;

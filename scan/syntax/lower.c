@@ -184,12 +184,32 @@ void gf_lower_content(gf_lowering *lowering, gf_slot slot, gf_kind kind)
                                          size ? (gf_bytes){text.data, size} : gf_bytes_of(" "));
 }
 
+/* `table[a, b]` has one key, the tuple `(a, b)`. */
+static void gather_key(gf_lowering *lowering, uint32_t index)
+{
+    uint32_t first = 0, parts = 0, end = lowering->nodes.count;
+    for (uint32_t i = index + 2; i < end; i++)
+        if (lowering->nodes.items[i].up == index && parts++ == 0)
+            first = i;
+    if (parts < 2)
+        return;
+    gf_lower_add(lowering, (gf_slot){index, GF_AS_ARGUMENT}, GF_COLLECTION, (gf_bytes){0});
+    gf_node *nodes = lowering->nodes.items, tuple = nodes[end];
+    for (uint32_t i = end; i > first; i--) {
+        nodes[i] = nodes[i - 1];
+        nodes[i].role = nodes[i].up == index ? GF_AS_PART : nodes[i].role;
+        nodes[i].up = nodes[i].up == index ? first : nodes[i].up + 1;
+    }
+    nodes[first] = tuple;
+}
+
 void gf_lower_index(gf_lowering *lowering, gf_slot slot, gf_kind kind)
 {
     uint32_t index = gf_lower_add(lowering, slot, kind, (gf_bytes){0});
     gf_lower_children(lowering, (gf_slot){index, GF_AS_ARGUMENT});
     if (index + 1 < lowering->nodes.count)
         lowering->nodes.items[index + 1].role = GF_AS_OBJECT;
+    gather_key(lowering, index);
 }
 
 static unsigned first_error_line(TSNode root)

@@ -55,6 +55,8 @@ static const struct {
     {GF_STORE, "put insert add store set save"},
     {GF_REACHABLE, "accessible readable writable viewable usable"},
     {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
+    {GF_DISPLAY, "banner render display format print show preview"},
+    {GF_LASTING, "permanent persistent"},
     {GF_VACANT, "empty isempty"},
     {GF_NARROW, "filter where restrict"},
     {GF_WIDE, "all every everything full any ceiling registry registered catalog catalogue "
@@ -64,7 +66,8 @@ static const struct {
                  "daemonize install wizard lifespan createapp entrypoint"},
     {GF_HANDLER, "handle handler on serve dispatch view middleware route endpoint callback worker "
                  "process"},
-    {GF_DISPATCH, "call invoke execute exec run dispatch perform forward proc handler"},
+    {GF_DISPATCH, "call invoke execute exec run dispatch perform forward proc handler arun "
+                  "acall ainvoke astream"},
     {GF_LISTING, "list listing describe advertise advertised available visible exposed schema "
                  "definition catalog catalogue manifest discover offer offered menu help spec"},
     {GF_CACHE, "cache cached memo memoize memoized memoise lru redis memcache memcached"},

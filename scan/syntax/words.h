@@ -55,6 +55,8 @@ typedef uint64_t gf_tags;
 #define GF_NARROW GF_TAG(44)    /* filter, where */
 #define GF_REACHABLE GF_TAG(45) /* readable, accessible: a grant when said of many */
 #define GF_ADMITTED GF_TAG(46)  /* authenticated, logged in */
+#define GF_DISPLAY GF_TAG(47)   /* render, banner: only shown to a person */
+#define GF_LASTING GF_TAG(48)   /* permanent: meant to outlive a session */
 
 /* Whatever differs from one caller to the next. */
 #define GF_CALLER (GF_SESSION | GF_SECRET | GF_SCOPE)

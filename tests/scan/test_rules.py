@@ -2,14 +2,16 @@
 
 cases/RULE.txt holds small programs, each under `=== NAME`. A line that starts with `-` is only in
 the faulty version, and one with `+` only in the fixed one. `!` is like `-`, and marks where the
-finding must point. A case with no marks is correct code that resembles the fault. One with no `+`
-has no fixed version. The cases are model-written and model-labelled.
+finding must point; `~` marks such a line that is in both versions. A case with no marks is correct
+code that resembles the fault. One with no `+` has no fixed version. `>>> FILE` starts one file of a
+case that has several. The cases are model-written and model-labelled.
 """
 
 from pathlib import Path
 
 import pytest
 
+MARKS = ("!", "~", "-", "+")
 SLACK = 2  # lines between the mark and a place of the finding
 
 
@@ -25,10 +27,24 @@ def version(lines, marks):
     return [line for line in lines if not line.startswith(("!", "-", "+")) or line[0] in marks]
 
 
-def scan(grantfence, name, lines):
-    text = "".join(line[line.startswith(("!", "-", "+")) :] + "\n" for line in lines)
-    report = grantfence.report("scan", grantfence.write(name, text), status=None)
-    assert report["stats"]["files"] == 1
+def split_files(name, lines):
+    """Each file's lines, by its path."""
+    files, path = {}, name
+    for line in lines:
+        if line.startswith(">>> "):
+            path = f"{name}/{line.removeprefix('>>> ')}"
+        else:
+            files.setdefault(path, []).append(line)
+    return files
+
+
+def scan(grantfence, files):
+    paths = [
+        grantfence.write(path, "".join(line[line.startswith(MARKS) :] + "\n" for line in lines))
+        for path, lines in files.items()
+    ]
+    report = grantfence.report("scan", *paths, status=None)
+    assert report["stats"]["files"] == len(files)
     return report["findings"]
 
 
@@ -40,18 +56,26 @@ def cases_with(wanted):
     ]
 
 
-@pytest.mark.parametrize(("rule", "name", "lines"), cases_with(lambda marks: "!" in marks))
+@pytest.mark.parametrize(("rule", "name", "lines"), cases_with(lambda marks: marks & {"!", "~"}))
 def test_a_fault_is_one_finding(grantfence, rule, name, lines):
-    faulty = version(lines, "!-")
-    marked = next(number for number, line in enumerate(faulty, 1) if line.startswith("!"))
-    findings = [each for each in scan(grantfence, name, faulty) if each["rule"] == rule]
+    files = split_files(name, version(lines, "!-"))
+    marked = [
+        (path, number)
+        for path, faulty in files.items()
+        for number, line in enumerate(faulty, 1)
+        if line.startswith(("!", "~"))
+    ]
+    findings = [each for each in scan(grantfence, files) if each["rule"] == rule]
     assert len(findings) == 1
-    places = [findings[0], *findings[0].get("related", [])]
-    assert any(abs(place["line"] - marked) <= SLACK for place in places)
+    assert any(
+        place["path"].endswith(path) and abs(place["line"] - number) <= SLACK
+        for place in [findings[0], *findings[0].get("related", [])]
+        for path, number in marked
+    )
 
 
 @pytest.mark.parametrize(
-    ("rule", "name", "lines"), cases_with(lambda marks: "+" in marks or "!" not in marks)
+    ("rule", "name", "lines"), cases_with(lambda marks: "+" in marks or not marks & {"!", "~"})
 )
 def test_correct_code_has_no_finding(grantfence, rule, name, lines):
-    assert scan(grantfence, name, version(lines, "+")) == []
+    assert scan(grantfence, split_files(name, version(lines, "+"))) == []
