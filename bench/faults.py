@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from peers import measure
 
+RUNS = 10_000  # after which a fault counts as missed
 MOST_SECONDS = 5
 MOST_SHARE = 1 / 5
 RIVALS = {
@@ -24,9 +25,8 @@ class Cost(NamedTuple):
 
 def try_once(rival: str, fault: str, seed: int, limit: float) -> Cost:
     program, engine = RIVALS[rival]
-    run = measure.fuzz(
-        f"gateway:{fault}", seed, limit, "--first", "--engine", engine, program=program
-    )
+    words = ["fuzz", f"gateway:{fault}", "--first", "--engine", engine, "--seed", seed]
+    run = measure.run(program, *words, "--runs", RUNS, "--format", "json", limit=limit)
     return Cost(run.cpu, run.wall, run.phase["scenarios"], bool(run.report["findings"]))
 
 
@@ -36,7 +36,7 @@ def middle(costs: list[Cost]) -> Cost:
 
 
 def main() -> int:
-    options = measure.options(__doc__, 15, "after which a fault counts as missed")
+    options = measure.options(__doc__, 120, "that one command may take")
     table: dict[str, list[Cost]] = {rival: [] for rival in RIVALS}
     print("Median processor seconds for the whole command (scenarios run)\n")
     measure.header("fault", *RIVALS)
@@ -47,7 +47,10 @@ def main() -> int:
         costs = [middle(list(column)) for column in zip(*runs, strict=True)]
         for rival, cost in zip(RIVALS, costs, strict=True):
             table[rival].append(cost)
-        cells = (f"{c.cpu:.2f} ({c.scenarios:.0f})" if c.found else "missed" for c in costs)
+        cells = (
+            f"{c.cpu:.2f} ({c.scenarios:.0f})" if c.found else f"missed in {c.cpu:.2f}"
+            for c in costs
+        )
         measure.row(fault, *cells)
 
     means = {

@@ -55,7 +55,7 @@ def make_machine(judge: model.Judge, guard: Any, *, settings: bool) -> Any:
 
     class Machine(stateful.RuleBasedStateMachine):
         def __init__(self) -> None:
-            super().__init__()  # type: ignore[no-untyped-call]
+            super().__init__()
             judge.begin()
 
     def add(name: str, step: Any, **arguments: Any) -> None:
@@ -64,7 +64,8 @@ def make_machine(judge: model.Judge, guard: Any, *, settings: bool) -> Any:
                 step(**drawn)
 
         rule.__name__ = name
-        setattr(Machine, name, stateful.rule(seat=seats, **arguments)(rule))
+        decorate: Any = stateful.rule(seat=seats, **arguments)
+        setattr(Machine, name, decorate(rule))
 
     sends = {"transport": transports, "requests": requests(judge)}
     add("resolve", judge.resolve, grant=grants(judge, policy["grants"]["resolve"]))

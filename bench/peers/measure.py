@@ -68,12 +68,10 @@ def run(*words: object, limit: float, variables: Mapping[str, str] | None = None
         return Run(wall, usage.ru_utime + usage.ru_stime, process.returncode, output.read())
 
 
-def fuzz(
-    target: object, seed: int, seconds: float, *more: object, program: Path = GRANTFENCE
-) -> Run:
+def fuzz(target: object, seed: int, seconds: float, *more: object) -> Run:
     """A campaign from an empty corpus."""
     words = ["fuzz", target, "--seed", seed, "--time", seconds, "--format", "json", *more]
-    return run(program, *words, limit=seconds + 30)
+    return run(GRANTFENCE, *words, limit=seconds + 30)
 
 
 def faults_of(gateway: str) -> dict[str, str]:
