@@ -4,6 +4,8 @@
 
 #include "harness/support/file.h"
 
+enum { OPENING = 12, DRAWS_MAX = 100 };
+
 void gf_source_list(gf_source *source, const char *folder)
 {
     gf_error ignored; /* the generator alone will do */
@@ -41,8 +43,23 @@ static bool take_queued(gf_source *source, gf_scenario *scenario)
     return read && is_concurrent(scenario);
 }
 
+static bool generate_settings(gf_source *source, gf_scenario *scenario)
+{
+    for (int i = 0; i < DRAWS_MAX && gf_policy_can(source->generator.policy, GF_STEP_SETTINGS);
+         i++) {
+        gf_generate_concurrent(&source->generator, scenario);
+        if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+            return true;
+        gf_scenario_clear(scenario);
+    }
+    return false;
+}
+
 void gf_source_next(gf_source *source, gf_scenario *scenario)
 {
+    /* A slow target gets through few scenarios, and chance could leave settings out of them all. */
+    if (source->given < OPENING && source->given++ % 3 == 1 && generate_settings(source, scenario))
+        return;
     while (source->queued.count > 0 && gf_random_one_in(source->generator.random, 2)) {
         if (take_queued(source, scenario))
             return;

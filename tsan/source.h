@@ -8,6 +8,7 @@
 typedef struct gf_source {
     gf_generator generator;
     gf_strings queued; /* files not yet taken */
+    unsigned given;
 } gf_source;
 
 /* Adds the engine inputs in `folder`. */

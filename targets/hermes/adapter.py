@@ -632,7 +632,8 @@ class Adapter:
                 grant, transport, directory=tempfile.gettempdir(), confirming=False
             )
             stubs, result = self._run(agent, execution, fails=True)
-            gf.record_offer("stub", *re.findall(r"return _call\('(\w+)'", stubs))
+            # A sandbox tool that could not be registered has a stub, but is not in the policy.
+            gf.record_offer_text("stub", " ".join(re.findall(r"return _call\('(\w+)'", stubs)))
             hint = re.search(r"Importable tools here: ([^.]*)", result)
             gf.record_offer_text("hint", hint[1] if hint else "")
         for tool in agent.definitions if grant.kind == "session" else ():
