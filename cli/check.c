@@ -10,8 +10,9 @@
 #include "reports/path.h"
 #include "scan/scan.h"
 
-/* The most that the scan may take. What it leaves goes to the targets. */
-static const double scan_share = 0.4;
+/* The most that the scan may take. What it leaves goes to the targets. A scan that is to be
+ * compared with another is of no use unless it finishes. */
+static const double scan_share = 0.4, compared_scan_share = 0.75;
 
 /* When a `share` of the time that is left will have passed. */
 static double deadline_for(const gf_options *options, double share)
@@ -46,7 +47,8 @@ static void scan_sources(const gf_options *options, gf_report *report)
         /* The checkout where it can be, so that static and dynamic findings name a file alike. */
         bool lone = !options->root && folders.count == 1 && gf_paths_within(paths, *folders.items);
         const char *root = lone ? folders.items[0] : NULL;
-        gf_phase_scan(options, paths, root, deadline_for(options, scan_share), report);
+        double share = options->baseline || options->since ? compared_scan_share : scan_share;
+        gf_phase_scan(options, paths, root, deadline_for(options, share), report);
     }
     gf_strings_clear(&folders);
 }

@@ -57,6 +57,12 @@ void gf_phase_scan(const gf_options *options, const gf_strings *paths, const cha
     gf_scan(paths, &scan, &part);
     gf_meter_erase(&meter);
     record_scan(paths, &scan, gf_clock_now() - started, &part);
+    /* The rules follow state from file to file, so with some left out a known finding may get
+     * another fingerprint, and pass for a new one. */
+    if (part.unchecked.count > 0 && (options->baseline != NULL || options->since != NULL)) {
+        gf_findings_clear(&part.findings);
+        gf_strings_add(&part.errors, "the scan ran out of time: give it more with --time");
+    }
     gf_report_merge(report, &part);
 }
 

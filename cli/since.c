@@ -59,10 +59,8 @@ static void scan_then(const gf_options *options, const gf_tree *tree, const json
     if (root != NULL)
         gf_phase_scan(options, &paths, root, gf_options_deadline(options), &part);
     /* A tree with no source file yet is no error here: it had no findings. */
-    if (part.stats.files == 0)
+    if (part.stats.files == 0 && part.unchecked.count == 0)
         gf_strings_clear(&part.errors);
-    if (part.unchecked.count > 0)
-        gf_strings_add(&part.errors, "the scan did not finish; raise --time");
     gf_report_merge(then, &part);
     gf_strings_clear(&paths);
     free(root);

@@ -57,6 +57,12 @@ def test_scan_shares_the_baseline_of_check_whatever_it_is_given(project):
         assert "gateway/old.py" in {f["path"] for f in project.report("scan", *paths)["known"]}
 
 
+def test_part_of_a_scan_is_not_held_against_the_baseline(project):
+    report = project.report("check", "--time", "0.000001", status=2)
+    assert "the scan ran out of time: give it more with --time" in report["errors"]
+    assert report["findings"] == report["known"] == []
+
+
 def test_checking_less_is_no_pass(project):
     project.edit("adapter.py", "def offer(", "def describe(")
     project.edit("adapter.py", '["socket", "file"]', '["socket"]')
