@@ -2,7 +2,7 @@
 
 /* By default TSan cuts a frame's module down to its last part, which no symbolizer could open. */
 #define COMMON                                                                                     \
-    "symbolize=0:color=never:stack_trace_format='    #%n (%m+%o)':handle_abort=1:"                 \
+    "symbolize=0:color=never:stack_trace_format='    #%n %p (%m+%o)':handle_abort=1:"              \
     "handle_sigill=1:handle_sigtrap=1:allocator_may_return_null=1:"
 
 const char *const *gf_sanitizer_variables(void)

@@ -10,6 +10,7 @@ typedef struct reader {
     char *title;    /* for the next stack */
     bool doubtful;  /* the heading is one that a target could print by chance */
     bool named;     /* the heading's kind is better than the summary's */
+    uint64_t raced; /* the address of a race's first access, or 0 */
 } reader;
 
 void gf_frame_clear(gf_frame *frame)
@@ -127,6 +128,21 @@ static gf_frame read_location(const char *text)
                       .offset = strtoull(plus + 1, NULL, 16)};
 }
 
+/* Without a symbolizer, newer TSans do not say which global was hit. If it is one, it lies in the
+ * module that starts nearest below it. A frame gives that start, to within an instruction. */
+static void guess_data(reader *state, const char *text, const gf_frame *frame)
+{
+    const uint64_t page = 4096;
+    uint64_t address = strtoull(text + strcspn(text, " "), NULL, 16);
+    uint64_t start = (address - frame->offset) / page * page;
+    gf_frame *data = &state->alarm.data;
+    if (address < frame->offset || state->raced <= start ||
+        (data->module != NULL && data->offset <= state->raced - start))
+        return;
+    replace(&data->module, gf_strdup(frame->module));
+    data->offset = state->raced - start;
+}
+
 static bool read_frame(reader *state, const char *line)
 {
     const char *text = line + strspn(line, " ");
@@ -138,8 +154,11 @@ static bool read_frame(reader *state, const char *line)
         state->title = NULL;
     }
     gf_frame frame = read_location(text);
-    if (frame.module != NULL)
-        GF_PUSH(&alarm->stacks.items[alarm->stacks.count - 1].frames, frame);
+    if (frame.module == NULL)
+        return true;
+    GF_PUSH(&alarm->stacks.items[alarm->stacks.count - 1].frames, frame);
+    if (alarm->stacks.count == 1)
+        guess_data(state, text, &frame);
     return true;
 }
 
@@ -180,6 +199,9 @@ static void read_line(reader *state, const char *line)
     if (read_heading(state, line) || state->alarm.kind == NULL || read_frame(state, line))
         return;
     if (summary == NULL) {
+        const char *address = after(after(line, " of size "), " at 0x");
+        if (address != NULL && state->named && state->alarm.stacks.count == 0)
+            state->raced = strtoull(address, NULL, 16);
         read_variable(&state->alarm, line);
         /* UBSan's heading says more than the notes that follow it. */
         if (!state->doubtful || state->alarm.stacks.count > 0)

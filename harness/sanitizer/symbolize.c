@@ -116,8 +116,11 @@ void gf_alarm_symbolize(gf_alarm *alarm)
             ask(&questions, "CODE", &alarm->stacks.items[i].frames.items[j]);
     json_t *answers = answer(&questions);
 
-    if (alarm->variable == NULL)
-        alarm->variable = known(json_object_get(json_array_get(answers, 0), "Data"), "Name");
+    /* A symbol with no size, such as _end, is given for any address after it. */
+    const json_t *data = json_object_get(json_array_get(answers, 0), "Data");
+    const char *size = gf_json_get(data, "Size");
+    if (alarm->variable == NULL && size != NULL && strtoull(size, NULL, 16) > 0)
+        alarm->variable = known(data, "Name");
     for (size_t i = 0, first = 1; i < alarm->stacks.count; i++) {
         size_t asked = alarm->stacks.items[i].frames.count;
         expand(&alarm->stacks.items[i], answers, first);
