@@ -1,7 +1,8 @@
 """Judged requests a second on $HERMES_CHECKOUT, beside a Hypothesis state machine.
 
-Both drive the same adapter. The machine runs one batch of examples in one process, without a
-network, and takes no step that would need a process of its own; its start-up is not counted.
+Both drive the same adapter without its `settings` step, and neither's start-up is counted. The
+machine runs one batch in one process, with no network. Shrinking counts against grantfence, so use
+a checkout whose faults are mended.
 """
 
 import json
@@ -9,34 +10,50 @@ import os
 import struct
 import sys
 import tempfile
+from pathlib import Path
 from typing import NamedTuple
 
 from peers import measure
 
 ADAPTER = measure.ROOT / "targets" / "hermes" / "adapter.py"
 BATCH = 256
+RUNS = 4 * BATCH
 LEAST_GAIN = 2
 
 
-class Rates(NamedTuple):
-    requests: float  # a processor second, with start-up, resets and shrinking counted against it
-    steps: float  # the share of the processor time that the adapter's steps took
-    resets: float  # and the share of the search that runs in a new process took
+class Cost(NamedTuple):
+    requests: int
+    cpu: float
+    steps: float  # of that, in the adapter's steps
+    resets: float  # and in the scenarios that began a new process
 
 
-def ours(seed: int, seconds: float) -> Rates:
+def campaign(seed: int, runs: int, limit: float) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
-        total = os.path.join(folder, "total")
-        with open(total, "wb") as file:
-            file.write(bytes(8))
-        os.environ |= {"STEP_SECONDS": total}
-        words = ["--allow-env", "STEP_SECONDS", "--allow-env", "HERMES_CHECKOUT"]
-        words += ["--allow-write", folder, "--python", sys.executable]
-        run = measure.fuzz(measure.PEERS / "timed.py", seed, seconds, *words)
-        with open(total, "rb") as file:
-            (steps,) = struct.unpack("d", file.read())
-    phase = run.phase
-    return Rates(phase["requests"] / run.cpu, steps / run.cpu, phase["reset_seconds"] / run.wall)
+        total = Path(folder, "total")
+        total.write_bytes(bytes(8))
+        words = ["fuzz", measure.PEERS / "timed.py", "--seed", seed, "--runs", runs]
+        words += ["--allow-env", "STEP_SECONDS", "--allow-env", "HERMES_CHECKOUT"]
+        words += ["--allow-write", folder, "--python", sys.executable, "--format", "json"]
+        variables = {"STEP_SECONDS": str(total)}
+        run = measure.run(measure.GRANTFENCE, *words, limit=limit, variables=variables)
+        (steps,) = struct.unpack("d", total.read_bytes())
+    for finding in run.report["findings"]:
+        print("shrinking this counts against grantfence:", finding["message"])
+    return Cost(
+        run.phase["requests"], run.cpu, steps, run.phase["reset_seconds"] / run.wall * run.cpu
+    )
+
+
+def ours(seed: int, start_up: Cost, limit: float) -> tuple[float, float, float]:
+    """Requests a processor second, and the shares of the steps and of the resets."""
+    cost = campaign(seed, RUNS, limit)
+    cpu = cost.cpu - start_up.cpu
+    return (
+        cost.requests / cpu,
+        (cost.steps - start_up.steps) / cpu,
+        (cost.resets - start_up.resets) / cpu,
+    )
 
 
 def theirs(seed: int) -> float:
@@ -50,12 +67,13 @@ def theirs(seed: int) -> float:
 
 
 def main() -> int:
-    options = measure.options(__doc__, 30, "the length of each campaign")
+    options = measure.options(__doc__, 600, "that one campaign may take")
     if not os.environ.get("HERMES_CHECKOUT"):
         print("skipped: HERMES_CHECKOUT is not set")
         return 0
     os.environ["HERMES_CHECKOUT"] = os.path.abspath(os.environ["HERMES_CHECKOUT"])
-    runs = [(*ours(seed, options.seconds), theirs(seed)) for seed in options.seeds]
+    start_up = campaign(1, 1, options.seconds)
+    runs = [(*ours(seed, start_up, options.seconds), theirs(seed)) for seed in options.seeds]
     rate, steps, resets, peer = measure.medians(runs)
     print("Median requests a processor second\n")
     measure.header("grantfence", "Hypothesis", "in Hermes and its adapter", "in resets", "the rest")

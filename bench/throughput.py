@@ -10,7 +10,8 @@ from peers import measure
 
 GATEWAY = measure.ROOT / "targets" / "gateway"
 REQUEST = '{"tool": "%s", "args": {"path": "notes-1.txt"}, "token": "secret", "seq": 1}'
-BARE_RUNS = 50_000
+RUNS = 4_000
+BARE_RUNS = 30_000
 LEAST_SHARE = 1 / 2
 LEAST_GAIN = 1.7
 
@@ -42,16 +43,21 @@ def bare_rate(transport: str, seed: int, *flags: str) -> float:
     return BARE_RUNS / run.cpu
 
 
-def our_rate(target: Path, seed: int, seconds: float) -> float:
-    """Start-up and the occasional reset count against it."""
-    run = measure.fuzz(target, seed, seconds)
-    return float(run.phase["requests"] / run.cpu)
+def campaign(target: object, seed: int, runs: int, *more: object) -> measure.Run:
+    words = ["fuzz", target, "--seed", seed, "--runs", runs, "--format", "json", *more]
+    return measure.run(measure.GRANTFENCE, *words, limit=300)
+
+
+def our_rate(target: Path, seed: int) -> float:
+    """The occasional reset counts against it, and start-up does not."""
+    start_up, run = campaign(target, seed, 1), campaign(target, seed, RUNS)
+    return float(run.phase["requests"] / (run.cpu - start_up.cpu))
 
 
 def reset_milliseconds(seed: int) -> float:
-    """What a scenario takes when it runs in a new process."""
-    phase = measure.fuzz("gateway", seed, 2).phase
-    return float(1000 * phase["reset_seconds"] / phase["resets"])
+    """The processor time that a scenario takes when it runs in a new process."""
+    run = campaign("gateway", seed, RUNS // 10)
+    return float(1000 * run.phase["reset_seconds"] / run.phase["resets"] * run.cpu / run.wall)
 
 
 def job_rates(engine: str, jobs: int, seed: int, seconds: float) -> tuple[float, float]:
@@ -60,7 +66,7 @@ def job_rates(engine: str, jobs: int, seed: int, seconds: float) -> tuple[float,
 
 
 def main() -> int:
-    options = measure.options(__doc__, 10, "the length of each campaign")
+    options = measure.options(__doc__, 10, "that one job and two run for")
     targets = []
     print("Median requests a processor second\n")
     measure.header(
@@ -71,7 +77,7 @@ def main() -> int:
             target = build_with_only(transport, Path(name))
             rates = [
                 (
-                    our_rate(target, seed, options.seconds),
+                    our_rate(target, seed),
                     bare_rate(transport, seed),
                     bare_rate(transport, seed, "WELL_FORMED"),
                 )

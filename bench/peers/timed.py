@@ -9,13 +9,15 @@ from pathlib import Path
 from runpy import run_path
 from typing import Any
 
-STEPS = ("resolve", "lookup", "offer", "execute", "delegate", "settings")
+STEPS = ("resolve", "lookup", "offer", "execute", "delegate")
 
 
 class Adapter:
     def __init__(self) -> None:
         path = Path(__file__).resolve().parents[2] / "targets" / "hermes" / "adapter.py"
         self._inner = run_path(str(path))["Adapter"](os.environ["HERMES_CHECKOUT"])
+        self.settings = None  # It needs a process of its own, so neither side takes this step.
+        self.policy = self._inner.policy | {"threads": {"reused": False, "sessions_move": False}}
         with open(os.environ["STEP_SECONDS"], "r+b") as file:
             self._total = mmap.mmap(file.fileno(), 8)
         vars(self).update({step: self._timed(getattr(self._inner, step)) for step in STEPS})
