@@ -54,6 +54,9 @@ static void judge_granted(const gf_hearing *hearing, size_t index)
             return;
         if (owed && fate->runs == 0 && (policy->budget == 0 || spent < policy->budget)) {
             bool first = i == 0 && !has_served(hearing, index, false);
+            /* Where no reply can be written, a refusal and a stall look alike. */
+            if (!first && !fate->answered && ask->inject == GF_INJECT_REPLY_FAILS)
+                return;
             object(hearing, fate->answered || first ? GF_SYMPTOM_REFUSED : GF_SYMPTOM_UNSERVED,
                    index, i, tool);
             return;

@@ -118,6 +118,8 @@ TEST(silence_after_a_malformed_request_is_a_stall)
     policy->closes_on_malformed = true;
     assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), NONE);
     policy->closes_on_malformed = false;
+    step.asks[1].inject = GF_INJECT_REPLY_FAILS;
+    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), NONE);
 }
 
 TEST(malformed_requests_may_spend_the_budget_but_refusals_may_not)
