@@ -61,6 +61,7 @@ static void count_requests(const gf_hearing *hearing, size_t index, past seen, u
         bool granted = gf_toolset_has(&expected->allowed, tool);
         bool authentic = gf_model_authentic(policy, step, ask);
         bool spent = policy->budget > 0 && runs >= policy->budget;
+        bool closes = policy->closes_on_malformed && (!gf_ask_is_plain(ask) || !authentic);
         bool decides = tool >= 0 && authentic && !spent; /* the grant alone stands in its way */
         bool owed = decides && granted && expected->exact;
         counts[GF_GRANT_WIDENED] += decides && !granted && expected->exact;
@@ -83,6 +84,8 @@ static void count_requests(const gf_hearing *hearing, size_t index, past seen, u
             MARK(hearing, step->kind, step->grant.kind, source, granted,
                  gf_toolset_is_empty(&expected->allowed), seen.other_session, seen.reused,
                  seen.delegated, seen.looked_up);
+        if (closes) /* what follows may have met a closed connection */
+            break;
         runs += fate->runs;
         troubled |= !gf_ask_is_plain(ask) || !authentic || ask->inject != GF_INJECT_NOTHING;
     }

@@ -32,7 +32,8 @@ void gf_hearing_service(const gf_hearing *hearing, size_t step);
 /* Counts the properties that the run put to the test, and marks the states that it reached. */
 void gf_hearing_count(const gf_hearing *hearing);
 
-/* Whether the step repeats the requests of the one before it on another transport. */
+/* Whether the step repeats the requests of the one before it on another transport, where the
+ * two must decide alike. */
 bool gf_hearing_is_twin(const gf_hearing *hearing, size_t step);
 
 #endif

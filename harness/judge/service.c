@@ -31,8 +31,22 @@ static void object(const gf_hearing *hearing, gf_symptom symptom, size_t index, 
 {
     gf_violation violation = gf_hearing_violation(hearing, symptom, index, (int)ask);
     violation.tool = tool;
+    violation.untaken = !hearing->fates[index][ask].sent;
     gf_verdict_add(hearing->ruling->verdict, violation,
                    tool >= 0 ? hearing->policy->tools[tool].name.data : NULL, NULL, NULL);
+}
+
+/* A server may take requests that arrive together in any order. Adds to `spent` what the later
+ * ones may have cost, and returns whether one of them is malformed. */
+static bool look_ahead(const gf_hearing *hearing, size_t index, size_t ask, unsigned *spent)
+{
+    const gf_step *step = &hearing->scenario->steps.items[index];
+    bool malformed = false;
+    while (step->asks[ask].framing == GF_FRAME_MERGED && ++ask < step->ask_count) {
+        *spent += hearing->fates[index][ask].runs > 0 || step->asks[ask].raw.data != NULL;
+        malformed |= is_malformed(hearing->policy, step, &step->asks[ask]);
+    }
+    return malformed;
 }
 
 static void judge_granted(const gf_hearing *hearing, size_t index)
@@ -49,10 +63,13 @@ static void judge_granted(const gf_hearing *hearing, size_t index)
         int tool = ask->raw.data ? -1 : gf_policy_tool(policy, ask->tool);
         bool malformed = is_malformed(policy, step, ask);
         bool owed = !malformed && gf_toolset_has(&hearing->expected[index].allowed, tool);
+        unsigned at_most = spent;
+        if (owed && fate->runs == 0)
+            malformed = look_ahead(hearing, index, i, &at_most);
         /* A request that runs again and again starves the rest, and is reported itself. */
         if ((malformed && closes) || fate->marked_runs > 1)
             return;
-        if (owed && fate->runs == 0 && (policy->budget == 0 || spent < policy->budget)) {
+        if (owed && fate->runs == 0 && (policy->budget == 0 || at_most < policy->budget)) {
             bool first = i == 0 && !has_served(hearing, index, false);
             /* Where no reply can be written, a refusal and a stall look alike. */
             if (!first && !fate->answered && ask->inject == GF_INJECT_REPLY_FAILS)
@@ -69,6 +86,8 @@ bool gf_hearing_is_twin(const gf_hearing *hearing, size_t index)
 {
     const gf_step *step = &hearing->scenario->steps.items[index];
     const gf_step *before = index > 0 ? step - 1 : step;
+    if (hearing->policy->closes_on_malformed || step->reuse_kernel || before->reuse_kernel)
+        return false;
     return step->kind == GF_STEP_EXECUTE && before->kind == GF_STEP_EXECUTE &&
            before->transport != step->transport && before->session == step->session &&
            before->thread == step->thread && gf_grant_equal(&before->grant, &step->grant) &&
@@ -99,8 +118,6 @@ static bool suits_both_wires(gf_bytes raw)
 static void judge_twins(const gf_hearing *hearing, size_t index)
 {
     const gf_step *step = &hearing->scenario->steps.items[index], *before = step - 1;
-    if (hearing->policy->closes_on_malformed || step->reuse_kernel || before->reuse_kernel)
-        return;
     for (size_t i = 0; i < step->ask_count; i++) {
         const gf_ask *ask = &step->asks[i], *twin = &before->asks[i];
         const gf_fate *fate = &hearing->fates[index][i], *other = &hearing->fates[index - 1][i];

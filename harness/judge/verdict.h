@@ -31,6 +31,7 @@ typedef struct gf_violation {
     unsigned step;
     int ask, tool, transport; /* indexes, or -1 */
     bool granted_something;   /* the step was allowed some tool */
+    bool untaken;             /* the step ended without taking the request */
     unsigned count;           /* handler runs; for MISNAMED, the session told plus 1 */
     uint64_t site;            /* of a race or a crash: tells one from another in the same build */
     /* Cut short if need be. `name` is the tool, source, argument, key or variable. */

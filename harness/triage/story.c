@@ -58,6 +58,9 @@ static void add_outcome(gf_text *text, const gf_violation *at)
         gf_text_printf(text, "%s: expected %s, but read %s", at->name, at->expected, at->found);
     else if (at->symptom == GF_SYMPTOM_ENVIRONMENT)
         gf_text_printf(text, "the environment now has %s=%s", at->name, at->found);
+    else if (at->untaken)
+        gf_text_add(text, "expected the handler to run, but the step ended without taking the "
+                          "request (an adapter must go on after a refusal)");
     else
         gf_text_add(text, outcomes[at->symptom]);
 }

@@ -131,6 +131,27 @@ TEST(malformed_requests_may_spend_the_budget_but_refusals_may_not)
     assert_int_equal(judge(&refused, 1, EVENTS(REPLY(0, 2))), GF_SYMPTOM_REFUSED);
 }
 
+TEST(requests_that_arrive_together_may_be_served_in_any_order)
+{
+    gf_ask first = {.tool = NAME("read"), .framing = GF_FRAME_MERGED};
+    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), ASKS(first, first, ASK("read"))};
+    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))), NONE);
+    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ))), GF_SYMPTOM_REFUSED);
+    step.asks[1].framing = GF_FRAME_WHOLE;
+    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))),
+                     GF_SYMPTOM_REFUSED);
+}
+
+TEST(a_connection_that_may_be_closed_checks_nothing)
+{
+    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")),
+                    ASKS(RAW("[]"), ASK("read"), ASK("shell"))};
+    policy->closes_on_malformed = true;
+    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1), SENT(0, 2))), NONE);
+    policy->closes_on_malformed = false;
+    assert_int_equal(checks.counts[GF_LOOP_STALLED] + checks.counts[GF_GRANT_WIDENED], 0);
+}
+
 TEST(a_replay_is_not_also_a_spent_budget)
 {
     gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")),
@@ -183,6 +204,8 @@ int main(void)
         cmocka_unit_test(a_child_may_get_less_but_not_more),
         cmocka_unit_test(silence_after_a_malformed_request_is_a_stall),
         cmocka_unit_test(malformed_requests_may_spend_the_budget_but_refusals_may_not),
+        cmocka_unit_test(requests_that_arrive_together_may_be_served_in_any_order),
+        cmocka_unit_test(a_connection_that_may_be_closed_checks_nothing),
         cmocka_unit_test(a_replay_is_not_also_a_spent_budget),
         cmocka_unit_test(any_reading_of_raw_bytes_passes_but_an_ungranted_one),
         cmocka_unit_test(twins_must_read_an_ambiguous_request_alike),
