@@ -11,6 +11,7 @@ typedef struct gf_lab {
     const gf_facts *facts;
     double deadline;
     bool confirming; /* every run takes no short cut */
+    bool rereading;  /* what is remembered of a solo run is checked against a new one */
     uint64_t fresh_runs;
     bool cut;            /* a run met the deadline or an interrupt; the owner may clear it */
     char *failure;       /* the first error of the adapter or the harness; nothing runs after it */

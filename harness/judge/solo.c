@@ -77,7 +77,7 @@ static json_t *glance_at(gf_lab *lab, const gf_scenario *scenario)
 const json_t *gf_solo_readings(gf_lab *lab, const gf_scenario *scenario)
 {
     json_t *known = glance_at(lab, scenario), *first = json_object_get(known, "steps");
-    if (first == NULL || json_is_true(json_object_get(known, "steady")))
+    if (first == NULL || (json_is_true(json_object_get(known, "steady")) && !lab->rereading))
         return first;
     json_t *second = read_alone(lab, scenario);
     if (second == NULL)
@@ -98,6 +98,17 @@ static gf_scenario profile_alone(const gf_scenario *scenario, const gf_step *ste
     return alone;
 }
 
+/* Only a scenario with a settings step is launched, so one must follow the session's own steps. */
+static void keep_launch(gf_scenario *alone, const gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        gf_step step = scenario->steps.items[i];
+        step.pause = (gf_pause){0};
+        if (step.kind == GF_STEP_SETTINGS && gf_scenario_count(alone, GF_STEP_SETTINGS) == 0)
+            gf_scenario_insert(alone, alone->steps.count, &step);
+    }
+}
+
 /* Sets `index` to where its step lies in the result. */
 static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
 {
@@ -111,6 +122,7 @@ static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
         gf_scenario_remove(&alone, i);
         *index -= i < *index;
     }
+    keep_launch(&alone, scenario);
     return alone;
 }
 
@@ -141,6 +153,7 @@ json_t *gf_solo_expected(gf_lab *lab, const gf_scenario *scenario, size_t index)
 
 typedef struct comparison {
     const gf_policy *policy;
+    const gf_strings *unsteady;
     json_t *read;  /* among others */
     bool settings; /* compare the policy's keys, or else all the others */
 } comparison;
@@ -158,7 +171,7 @@ static bool compare(const comparison *what, const json_t *alone, size_t step, gf
         found = found ? found : NOTHING;
         expected = expected ? expected : NOTHING;
         if ((gf_solo_key(what->policy, key) >= 0) != what->settings ||
-            json_is_null(json_object_get(alone, key)) || strcmp(found, expected) == 0)
+            gf_strings_find(what->unsteady, key) >= 0 || strcmp(found, expected) == 0)
             continue;
         gf_violation violation = {GF_SYMPTOM_VALUE, (unsigned)step, .ask = -1, .tool = -1,
                                   .transport = -1};
@@ -173,7 +186,7 @@ static bool compare(const comparison *what, const json_t *alone, size_t step, gf
 static bool judge_profile(gf_lab *lab, const gf_scenario *scenario, size_t index, json_t *read,
                           gf_verdict *verdict)
 {
-    comparison what = {lab->facts->policy, read, .settings = true};
+    comparison what = {lab->facts->policy, &lab->unsteady, read, .settings = true};
     gf_scenario exact = profile_alone(scenario, &scenario->steps.items[index]);
     gf_scenario shared = gf_scenario_copy(&exact);
     gf_scenario_fit(&shared, what.policy);
@@ -191,7 +204,7 @@ static bool judge_profile(gf_lab *lab, const gf_scenario *scenario, size_t index
 static bool judge_session(gf_lab *lab, const gf_scenario *scenario, size_t index, json_t *read,
                           gf_verdict *verdict)
 {
-    comparison what = {lab->facts->policy, read, .settings = false};
+    comparison what = {lab->facts->policy, &lab->unsteady, read, .settings = false};
     bool any = false;
     for (void *at = json_object_iter(read); at != NULL; at = json_object_iter_next(read, at))
         any |= gf_solo_key(what.policy, json_object_iter_key(at)) < 0;

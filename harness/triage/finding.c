@@ -145,7 +145,10 @@ bool gf_case_confirm(gf_case *subject)
     gf_verdict verdict = {0};
     const gf_run run = {.fresh = true, .confirming = true};
     const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, run);
+    /* A value that follows the clock can agree in two solo runs, and have moved on since. */
+    subject->lab->rereading = subject->violation.symptom == GF_SYMPTOM_VALUE;
     gf_lab_judge(subject->lab, &subject->scenario, trace, &(gf_ruling){.verdict = &verdict});
+    subject->lab->rereading = false;
     bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
     /* With the longer limit, a step that runs away may get as far as a cap or its stack's end. */
     for (size_t i = 0; subject->violation.symptom == GF_SYMPTOM_TIMEOUT && i < verdict.count; i++)
