@@ -165,6 +165,17 @@ static void drop_explained_doubts(gf_report *report)
     report->unconfirmed.count = kept;
 }
 
+/* Beside a finding, the run is no pass anyway. */
+static void account_for_time(gf_campaign *campaign)
+{
+    gf_report *report = campaign->report;
+    if (campaign->undecided && report->unconfirmed.count > 0 && !campaign->stopped &&
+        !*campaign->plan->interrupted)
+        gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors,
+                       "a suspect failed again in a fresh process, but the time ran out before it "
+                       "was confirmed; replay it, or raise --time");
+}
+
 void gf_campaign_account(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
@@ -182,4 +193,5 @@ void gf_campaign_account(gf_campaign *campaign)
     account_for_checks(campaign);
     account_for_coverage(campaign);
     drop_explained_doubts(report);
+    account_for_time(campaign);
 }

@@ -64,6 +64,7 @@ static void take_message(gf_campaign *campaign, const json_t *message)
         gf_findings_add(&report->unconfirmed, doubt);
     if (json_object_get(message, "finding") != NULL)
         take_finding(campaign, json_object_get(message, "finding"));
+    campaign->undecided |= json_object_get(message, "undecided") != NULL;
     if (json_object_get(message, "replayed") != NULL)
         json_array_append(campaign->replayed, json_object_get(message, "replayed"));
     if (gf_json_get(message, "warning") != NULL)

@@ -25,15 +25,6 @@ typedef struct outcome {
     unsigned pauses; /* that the last run reached */
 } outcome;
 
-static void tell_text(const replay *run, const char *key, char *text)
-{
-    gf_text clean = {0};
-    gf_text_sanitize(&clean, text);
-    gf_triage_tell(run->triage, key, json_string(gf_text_bytes(&clean).data));
-    gf_text_clear(&clean);
-    free(text);
-}
-
 static void tell_outcome(const replay *run, const char *path, const char *word, const char *reason,
                          const gf_strings *fingerprints)
 {
@@ -66,8 +57,10 @@ static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario
     }
     result->broke |= verdict.count > 0;
     result->unfinished |= !gf_lab_is_open(lab) || !gf_lab_is_open(run->triage->observer);
-    if (lab->failure != NULL)
-        tell_text(run, "fatal", gf_format("%s: %s", run->path, lab->failure));
+    const char *failure = lab->failure ? lab->failure : run->triage->observer->failure;
+    if (failure != NULL)
+        gf_triage_say(run->triage, "fatal", gf_format("%s: %s", run->path, failure));
+    gf_triage_warn(run->triage, lab, &(size_t){0});
     gf_verdict_clear(&verdict);
 }
 
@@ -104,10 +97,10 @@ static void search_again(replay *run, const gf_scenario *scenario, outcome *resu
     char covered[sizeof run->tally->note];
     gf_hunt_describe(hunt, covered, sizeof covered);
     if (reached < pauses)
-        tell_text(run, "warning",
-                  gf_format("%s: its preemption point is gone, so its schedules were searched "
-                            "again (%s)",
-                            run->path, result->broke ? "one fails" : covered));
+        gf_triage_say(run->triage, "warning",
+                      gf_format("%s: its preemption point is gone, so its schedules were searched "
+                                "again (%s)",
+                                run->path, result->broke ? "one fails" : covered));
     free(hunt);
     gf_scenario_clear(&plain);
 }
@@ -123,9 +116,9 @@ static outcome run_scenario(replay *run, const char *path, const gf_scenario *sc
         run_in(run, plain, path, scenario, NULL, &result);
     if (pauses || (observer != plain && gf_scenario_threads(scenario) > 1))
         run_in(run, observer, path, scenario, NULL, &result);
-    if (!pauses && !result.broke && !result.unfinished)
+    if (!pauses && result.fingerprints.count == 0 && !result.unfinished)
         run_in(run, &run->thorough, path, scenario, NULL, &result);
-    if (pauses && !result.broke && !result.unfinished)
+    if (pauses && result.fingerprints.count == 0 && !result.unfinished)
         search_again(run, scenario, &result);
     run->tally->scenarios++;
     run->tally->schedules += pauses;
@@ -151,7 +144,7 @@ static bool replay_file(replay *run, const char *path)
     const gf_strings *found = &result.fingerprints;
     if (loading == GF_UNREADABLE) {
         tell_outcome(run, path, "unreadable", error.message, found);
-        tell_text(run, "error", gf_strdup(error.message));
+        gf_triage_say(run->triage, "error", gf_strdup(error.message));
     } else if (loading == GF_INAPPLICABLE) {
         tell_outcome(run, path, "inapplicable", error.message, found);
     } else if (found->count > 0 || (result.broke && !result.unfinished)) {
@@ -180,7 +173,7 @@ static gf_strings list_files(const replay *run, const gf_strings *paths)
         if (!gf_path_is_folder(paths->items[i]))
             GF_PUSH(&files, gf_strdup(paths->items[i]));
         else if (!gf_folder_list(paths->items[i], &inside, &error))
-            tell_text(run, "error", gf_strdup(error.message));
+            gf_triage_say(run->triage, "error", gf_strdup(error.message));
         for (size_t j = 0; j < inside.count; j++)
             if (!is_prose(inside.items[j]))
                 GF_PUSH(&files, gf_strdup(inside.items[j]));
@@ -203,15 +196,13 @@ void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_tri
         done++;
     bool failed = labs[0]->failure || labs[1]->failure || run.thorough.failure;
     if (done < files.count && !triage->done && !failed && !*plan->interrupted)
-        tell_text(&run, "fatal",
-                  gf_format("the time ran out after %zu of %zu saved scenarios; raise --time", done,
-                            files.count));
-    else if (labs[1]->failure != NULL && labs[1] != labs[0])
-        tell_text(&run, "fatal", gf_strdup(labs[1]->failure));
+        gf_triage_say(triage, "fatal",
+                      gf_format("the time ran out after %zu of %zu saved scenarios; raise --time",
+                                done, files.count));
     else if (run.ran == 0 && plan->phases == GF_PHASE_REPLAY)
-        tell_text(&run, "error",
-                  gf_strdup(files.count > 0 ? "no scenario could be run, so nothing was checked"
-                                            : "there is no saved scenario to replay"));
+        gf_triage_say(triage, "error",
+                      gf_strdup(files.count > 0 ? "no scenario could be run, so nothing was checked"
+                                                : "there is no saved scenario to replay"));
     gf_lab_clear(&run.thorough);
     gf_strings_clear(&files);
 }

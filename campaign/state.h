@@ -40,6 +40,7 @@ typedef struct gf_campaign {
     gf_tally total; /* of the phases that have ended */
     double started;
     bool stopped;
+    bool undecided; /* a suspect failed again, and the time ran out before it was confirmed */
 } gf_campaign;
 
 typedef struct gf_phase {

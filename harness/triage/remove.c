@@ -63,6 +63,8 @@ static void shrink_twins(gf_case *subject)
 {
     for (size_t end = gf_case_step(subject)->ask_count; end > 0; end--) {
         size_t index = subject->violation.step;
+        if (end > requests_of(subject, index)) /* the failure has moved to another pair */
+            continue;
         gf_scenario candidate = without_requests(subject, index, end - 1, end);
         gf_step *step = &candidate.steps.items[index];
         step[-1].ask_count = step->ask_count;

@@ -11,12 +11,9 @@ static const double new_share = 0.5, repeat_share = 0.2;
 
 void gf_search_fail(gf_search *search, const char *message)
 {
-    gf_text clean = {0};
-    gf_text_sanitize(&clean, message);
     if (!search->pursuit->failed)
-        gf_triage_tell(search->pursuit->triage, "fatal", json_string(gf_text_bytes(&clean).data));
+        gf_triage_say(search->pursuit->triage, "fatal", gf_strdup(message));
     search->pursuit->failed = true;
-    gf_text_clear(&clean);
 }
 
 bool gf_search_is_over(gf_search *search)
@@ -119,10 +116,7 @@ static void pass_on_troubles(gf_search *search)
     failure = failure ? failure : pursuit->triage->observer->failure;
     if (failure != NULL)
         gf_search_fail(search, failure);
-    while (pursuit->unsteady < pursuit->lab->unsteady.count)
-        gf_triage_tell(pursuit->triage, "warning",
-                       json_sprintf("the value \"%s\" is unchecked: it differs between solo runs",
-                                    pursuit->lab->unsteady.items[pursuit->unsteady++]));
+    gf_triage_warn(pursuit->triage, pursuit->lab, &pursuit->unsteady);
 }
 
 bool gf_search_judge(gf_search *search, const gf_scenario *scenario, const gf_trace *trace)

@@ -12,6 +12,9 @@
 
 enum { MOST_DOUBTS = 3 };
 
+/* What it takes to describe a hang, and to wait for it with the longer limit. */
+static const double hang_seconds = 8;
+
 void gf_triage_clear(gf_triage *triage)
 {
     gf_strings_clear(&triage->reported);
@@ -31,6 +34,23 @@ void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value)
     json_decref(message);
 }
 
+void gf_triage_say(const gf_triage *triage, const char *key, char *text)
+{
+    gf_text clean = {0};
+    gf_text_sanitize(&clean, text);
+    gf_triage_tell(triage, key, json_string(gf_text_bytes(&clean).data));
+    gf_text_clear(&clean);
+    free(text);
+}
+
+void gf_triage_warn(const gf_triage *triage, const gf_lab *lab, size_t *told)
+{
+    while (*told < lab->unsteady.count)
+        gf_triage_say(triage, "warning",
+                      gf_format("the value \"%s\" is unchecked: it differs between solo runs",
+                                lab->unsteady.items[(*told)++]));
+}
+
 static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violation)
 {
     return &triage->found->symptoms[violation->symptom][violation->transport + 1];
@@ -43,8 +63,7 @@ static void report(const gf_triage *triage, const gf_case *subject, const char *
     gf_error error;
     if (!gf_case_store(triage, subject, confirmed ? "crashes" : "unconfirmed", path, finding,
                        &error))
-        gf_triage_tell(triage, "error",
-                       json_sprintf("cannot save a reproducer: %s", error.message));
+        gf_triage_say(triage, "error", gf_format("cannot save a reproducer: %s", error.message));
     gf_triage_tell(triage, confirmed ? "finding" : "unconfirmed", gf_finding_to_json(finding));
     gf_finding_free(finding);
 }
@@ -57,6 +76,9 @@ static json_int_t doubts_of(const gf_triage *triage, const char *key)
 /* What a known fault left behind in a batch is no news, and one suspect of a kind is enough. */
 static void doubt(gf_triage *triage, const gf_case *subject, const char *path)
 {
+    if (subject->violation.symptom == GF_SYMPTOM_VALUE &&
+        gf_strings_find(&subject->lab->unsteady, subject->violation.name) >= 0)
+        return;
     char *kind = gf_format("%d %d", subject->violation.symptom, subject->violation.transport);
     if (doubts_of(triage, kind) == 0 && !*found_flag(triage, &subject->violation) &&
         subject->lab->failure == NULL)
@@ -141,6 +163,8 @@ static const char *conclude(gf_triage *triage, gf_case *subject, const char *pat
         json_object_set_new(triage->doubted, draft->fingerprint, json_integer(doubts + 1));
         doubt(triage, subject, path);
     }
+    if (fingerprint == NULL && (subject->lab->cut || triage->observer->cut))
+        gf_triage_tell(triage, "undecided", json_true());
     gf_finding_free(draft);
     return fingerprint;
 }
@@ -159,6 +183,9 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
         doubt(triage, subject, suspect->path);
         return NULL;
     }
+    if (subject->violation.symptom == GF_SYMPTOM_TIMEOUT && triage->deadline > 0 &&
+        suspect->path == NULL)
+        subject->lab->deadline = triage->deadline - hang_seconds;
     gf_shrink(subject);
     /* Half shrunk, a known fault could pass for a new one. */
     bool whole = gf_lab_is_open(subject->lab);
@@ -172,11 +199,12 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
     if (fingerprint == NULL) {
         allow_until(triage, subject->lab, triage->deadline);
         fingerprint = conclude(triage, subject, suspect->path, whole);
-        json_object_set_new_nocheck(triage->settled, key,
-                                    json_string(fingerprint ? fingerprint : ""));
+        /* A doubt is not kept: every later suspect of that fault shrinks to this scenario too. */
+        if (fingerprint != NULL)
+            json_object_set_new_nocheck(triage->settled, key, json_string(fingerprint));
     }
     free(key);
-    return fingerprint != NULL && *fingerprint != '\0' ? remember(triage, fingerprint) : NULL;
+    return fingerprint != NULL ? remember(triage, fingerprint) : NULL;
 }
 
 static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case *subject)
@@ -189,6 +217,8 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
     return fingerprint;
 }
 
+static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *suspect);
+
 /* This recurs only through a new finding, of which there are few. */
 static void follow_all(gf_triage *triage, gf_lab *lab, gf_scenarios siblings)
 {
@@ -196,11 +226,22 @@ static void follow_all(gf_triage *triage, gf_lab *lab, gf_scenarios siblings)
         bool wanted = !triage->done && gf_lab_is_open(lab);
         gf_verdict verdict = wanted ? gf_lab_verdict(lab, next) : (gf_verdict){0};
         for (size_t i = 0; i < verdict.count && !triage->done && gf_lab_is_open(lab); i++)
-            gf_triage_follow(triage, &(gf_suspect){lab, next, .violation = verdict.items[i]});
+            follow_with_siblings(triage, &(gf_suspect){lab, next, .violation = verdict.items[i]});
         gf_verdict_clear(&verdict);
         gf_scenario_clear(next);
     }
     free(siblings.items);
+}
+
+static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *suspect)
+{
+    gf_case subject = {0};
+    size_t before = triage->reported.count;
+    const char *fingerprint = follow(triage, suspect, &subject);
+    if (triage->reported.count > before && suspect->path == NULL)
+        follow_all(triage, subject.lab, gf_case_siblings(&subject));
+    gf_case_clear(&subject);
+    return fingerprint;
 }
 
 const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
@@ -216,11 +257,5 @@ const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
         if (triage->done)
             return NULL;
     }
-    gf_case subject = {0};
-    size_t before = triage->reported.count;
-    const char *fingerprint = follow(triage, suspect, &subject);
-    if (triage->reported.count > before && suspect->path == NULL)
-        follow_all(triage, subject.lab, gf_case_siblings(&subject));
-    gf_case_clear(&subject);
-    return fingerprint;
+    return follow_with_siblings(triage, suspect);
 }

@@ -20,13 +20,17 @@ typedef struct gf_triage {
     gf_strings reported;     /* fingerprints */
     const gf_strings *known; /* if set, the first finding that is not among these ends the job */
     bool done;
-    json_t *settled; /* shrunk scenarios' digests, and the fingerprints that they came to */
+    json_t *settled; /* shrunk scenarios' digests, and the findings that they came to */
     json_t *doubted; /* fingerprints, and how often each failed to be confirmed */
 } gf_triage;
 
 void gf_triage_clear(gf_triage *triage);
 /* Sends {key: value}, and takes `value`. */
 void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value);
+/* The same with any bytes as the value. Takes `text`. */
+void gf_triage_say(const gf_triage *triage, const char *key, char *text);
+/* Warns of the lab's unsteady values, from the one at `*told` on. */
+void gf_triage_warn(const gf_triage *triage, const gf_lab *lab, size_t *told);
 
 typedef struct gf_suspect {
     gf_lab *lab;

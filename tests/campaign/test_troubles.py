@@ -142,3 +142,71 @@ def test_an_interrupt_keeps_the_findings_and_leaves_no_process(grantfence):
     assert "grant-widened" in rules(report)
     assert len(family) >= 2
     assert [pid for pid in family if Path(f"/proc/{pid}").exists()] == []
+
+
+def before_execute(*lines):
+    start = "        granted ="
+    return "import os, time" + ADAPTER.replace(
+        start, indent("\n".join(lines), " " * 8) + "\n" + start
+    )
+
+
+def test_a_value_that_drifts_slowly_is_no_bleed(grantfence):
+    adapter = before_execute(
+        "with open(os.path.expanduser('~/clock'), 'a') as clock:",
+        "    gf.record_value('hour', clock.tell() // 40)",
+        "    clock.write('.')",
+    )
+    report = fuzz(grantfence, adapter=adapter, runs=40, status=0)
+    assert report["unconfirmed"] == []
+    assert '"hour" is unchecked' in " ".join(report["warnings"])
+
+
+def test_a_solo_run_is_launched_like_the_run_it_judges(grantfence):
+    adapter = before_execute("gf.record_value('launched', bool(server.seen))").replace(
+        '"watch"', '"settings": {"keys": {"k": {"values": ["a", "b"]}}}, "watch"'
+    )
+    adapter += """
+    def write_profile(self, profile): pass
+    def launch(self, profile): server.seen.append(profile)
+    def settings(self, session, profile, route): gf.record_value("k", profile.settings.get("k"))
+"""
+    steps = [{"do": "execute", "grant": []}, {"session": "B", "thread": 2, "do": "settings"}]
+    path = grantfence.scenario("both.json", *steps)
+    report = grantfence.report("replay", target(grantfence, adapter=adapter), path)
+    assert report["replayed"][0]["outcome"] == "fixed"
+
+
+def test_one_failed_confirmation_does_not_bury_a_fault(grantfence):
+    adapter = before_execute(
+        "mark = os.path.expanduser('~/missed')",
+        "if execution.confirming and not execution.grant.names and not os.path.exists(mark):",
+        "    return open(mark, 'w').close()",
+    )
+    report = fuzz(grantfence, "granted = granted or [tool]", adapter=adapter, status=1)
+    assert rules(report) == ["grant-widened"]
+
+
+def test_a_suspect_with_no_time_to_be_confirmed_is_no_pass(grantfence):
+    adapter = before_execute("if execution.confirming and not execution.grant.names: time.sleep(9)")
+    path = target(grantfence, "granted = granted or [tool]", adapter)
+    assert "time" in grantfence.report("fuzz", path, "--time", 3, status=2)["errors"][0]
+
+
+def test_a_failure_that_is_not_confirmed_does_not_spare_the_thorough_replay(grantfence):
+    adapter = before_execute(
+        "if not execution.grant.names and not execution.confirming:",
+        "    gf.record_offer('hint', 'shell')",
+        "server.seen[:] = [execution.confirming]",
+    )
+    path = target(grantfence, "if seen[0]: granted = granted or [tool]", adapter)
+    grantfence.scenario("a.json", {"do": "execute", "grant": [], "requests": ["shell"]})
+    assert "grant-widened" in rules(grantfence.report("replay", path, "a.json", status=1))
+
+
+def test_a_request_that_the_adapter_never_took_is_told_apart(grantfence):
+    path = target(grantfence, adapter=before_execute("if len(execution.grant.names) > 1: return"))
+    grantfence.scenario(
+        "a.json", {"do": "execute", "grant": ["read", "write"], "requests": ["read"]}
+    )
+    assert "without taking the request" in grantfence("replay", path, "a.json", status=1).stdout
