@@ -28,12 +28,12 @@ gf_violation gf_hearing_violation(const gf_hearing *hearing, gf_symptom symptom,
                                   int ask);
 
 /* What should have happened to the step's requests, and did not. */
-void gf_hearing_service(const gf_hearing *hearing, size_t step);
+void gf_hearing_service(const gf_hearing *hearing, size_t index);
 /* Counts the properties that the run put to the test, and marks the states that it reached. */
 void gf_hearing_count(const gf_hearing *hearing);
 
 /* Whether the step repeats the requests of the one before it on another transport, where the
  * two must decide alike. */
-bool gf_hearing_is_twin(const gf_hearing *hearing, size_t step);
+bool gf_hearing_is_twin(const gf_hearing *hearing, size_t index);
 
 #endif
