@@ -136,6 +136,9 @@ static gf_dispatch lookup_in(const gf_node *value)
 {
     if (gf_node_is(value, GF_BINARY) && value->op == GF_OP_INTERSECT)
         value = gf_node_first(value);
+    /* `table.get(name) or table.get(other)` chooses by both. */
+    if (gf_node_is(value, GF_OR) && lookup_in(gf_node_second(value)).choice)
+        return lookup_in(gf_node_second(value));
     if (gf_node_is(value, GF_INDEX))
         return (gf_dispatch){if_passed_in(gf_node_second(value)), value + 1};
     if (!gf_node_is(value, GF_CALL) ||
@@ -166,6 +169,10 @@ static gf_dispatch search_around(const gf_node *call, const gf_node *chosen)
         const gf_node *entry =
             gf_node_is(right, GF_FIELD) && gf_node_same(right + 1, chosen) ? right : left;
         const gf_node *source = gf_node_child(loop, GF_AS_VALUE);
+        /* C walks a table with a pointer that starts at it. */
+        if (source == NULL && gf_variable_of(chosen) &&
+            gf_node_is(chosen->variable->value, GF_NAME))
+            source = chosen->variable->value;
         if (gf_node_is(entry, GF_FIELD) && gf_node_same(entry + 1, chosen))
             return (gf_dispatch){if_passed_in(entry == left ? right : left),
                                  chosen->kind == GF_INDEX ? chosen + 1
@@ -205,7 +212,7 @@ gf_dispatch gf_dispatch_at(const gf_node *call)
     gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);
     if (found.choice == NULL && chosen != callee)
         found = search_around(call, chosen);
-    return found.choice == NULL && runs && !(gf_node_tags(callee) & GF_LOAD)
+    return found.choice == NULL && runs && !(gf_node_tags(callee) & (GF_LOAD | GF_STARTUP))
                ? named_in_arguments(call)
                : found;
 }

@@ -14,6 +14,15 @@ static bool starts_with_word(const gf_node *node, const char *words)
     return gf_is_one_of(first, words);
 }
 
+/* `can_view(user, page)` */
+static bool is_told_who(const gf_node *node)
+{
+    GF_EACH_CHILD (child, node)
+        if (child->role == GF_AS_ARGUMENT && (gf_node_tags(child) & GF_SESSION))
+            return true;
+    return false;
+}
+
 bool gf_is_check(const gf_node *node)
 {
     gf_tags tags = gf_node_tags(node);
@@ -34,7 +43,8 @@ bool gf_is_check(const gf_node *node)
         return (tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_SECRET | GF_DENY)) != 0;
     if (tags & GF_ASK)
         return (tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) ||
-               (starts_with_word(node, "can") && (tags & (GF_DISPATCH | GF_TOOL))) ||
+               (starts_with_word(node, "can") &&
+                ((tags & (GF_DISPATCH | GF_TOOL)) || is_told_who(node))) ||
                (tags & (GF_SAFE | GF_SECRET)) == (GF_SAFE | GF_SECRET) ||
                (tags & (GF_SAFE | GF_TOOL)) == (GF_SAFE | GF_TOOL) ||
                (tags & (GF_SESSION | GF_DISPATCH)) == (GF_SESSION | GF_DISPATCH);
@@ -88,11 +98,14 @@ bool gf_decides(const gf_node *function)
     if (gf_is_check(function) || gates_a_caller(function->function))
         return true;
     bool verifies = (gf_node_tags(function) & GF_VERIFY) && !gf_node_named(function, "ensure");
+    if (verifies && (gf_node_tags(function) & GF_SESSION) && gf_node_in_c(function))
+        return true;
     GF_EACH_NODE (each, function->kind == GF_FUNCTION ? function : NULL) {
         if (each->kind == GF_RETURN && answers_in_verdicts(gf_node_first(each)))
             return true;
-        if (verifies && ((each->kind == GF_RAISE && gf_speaks_of_refusal(each)) ||
-                         gf_is_grant(gf_container_of(each))))
+        if (verifies &&
+            ((each->kind == GF_RAISE && gf_speaks_of_refusal(each)) ||
+             gf_is_grant(gf_container_of(each)) || gf_node_calls(each, "compare_digest")))
             return true;
     }
     return false;
@@ -134,7 +147,7 @@ static gf_verdict verdict_of_record(const gf_node *record)
     GF_EACH_CHILD (child, record) {
         const gf_node *value = gf_node_child(child, GF_AS_VALUE);
         gf_tags tags = gf_node_tags(child->kind == GF_PAIR ? gf_node_first(child) : child);
-        if (gf_node_is(value, GF_STRING) && gf_node_named(value, "allow permit"))
+        if (gf_node_is(value, GF_STRING) && gf_node_named(value, "allow permit approve"))
             return GF_ALLOWS;
         if ((gf_node_is(value, GF_TRUE) || gf_node_is(value, GF_FALSE)) &&
             (tags & (GF_ALLOW | GF_DENY | GF_SAFE)))
@@ -229,6 +242,12 @@ gf_tags gf_label_tags(const gf_node *value)
     return gf_label_tags(value->kind == GF_INDEX ? gf_node_first(value) : gf_call_receiver(value));
 }
 
+static bool is_passed_check(const gf_node *test)
+{
+    return gf_node_is(test, GF_CALL) && gf_is_check(test) && !gf_is_inverted(test) &&
+           is_told_who(test);
+}
+
 static bool is_grant(const gf_node *value, unsigned depth)
 {
     value = gf_unwrap(value);
@@ -246,6 +265,8 @@ static bool is_grant(const gf_node *value, unsigned depth)
     if (gf_node_calls(value, "intersection"))
         return is_grant(gf_call_receiver(value), depth + 1) ||
                is_grant(gf_node_second(value), depth + 1);
+    if (value->kind == GF_COMPREHENSION && is_passed_check(gf_node_child(value, GF_AS_TEST)))
+        return true;
     if (value->kind == GF_COMPREHENSION)
         return is_grant(gf_node_child(gf_node_find(value, GF_LOOP), GF_AS_VALUE), depth + 1) ||
                (gf_container_of(gf_node_child(value, GF_AS_TEST)) &&

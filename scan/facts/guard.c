@@ -3,6 +3,12 @@
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 
+static bool is_rank(const gf_node *node)
+{
+    return gf_node_is(node, GF_FIELD) && (gf_node_named(node, "level min_level rank tier") ||
+                                          (gf_node_tags(node) & (GF_GRANT | GF_AUTH)));
+}
+
 bool gf_guard_is_test(const gf_node *node)
 {
     if (node->role == GF_AS_DECORATOR)
@@ -17,14 +23,19 @@ bool gf_guard_is_test(const gf_node *node)
                (gf_node_in_c(node) && gf_decision_of(node) &&
                 gf_tags_name_grant(gf_node_all_tags(node)));
     if (node->kind == GF_BINARY && node->op == GF_OP_INTERSECT && gf_decision_of(node))
-        return gf_is_grant(node);
+        return gf_is_grant(node) ||
+               ((gf_label_tags(node + 1) | gf_label_tags(gf_node_second(node))) & GF_DENY);
+    /* `user.level >= command.level` */
+    if (node->kind == GF_BINARY && node->op >= GF_OP_LESS && node->op <= GF_OP_AT_LEAST)
+        return is_rank(node + 1) && is_rank(gf_node_second(node)) && gf_decision_of(node);
     if ((node->kind == GF_FIELD || (node->kind == GF_NAME && (gf_node_tags(node) & GF_CAPITALS))) &&
         (gf_node_tags(node) & (GF_OVERRIDE | GF_ADMITTED)) && node->role != GF_AS_CALLEE &&
         !(node->kind == GF_NAME && (gf_node_tags(node) & GF_PLURAL)))
         return gf_decision_of(node) != NULL;
     /* `if tool.enabled` */
     if (node->kind == GF_FIELD && node->role != GF_AS_OBJECT && node->role != GF_AS_CALLEE &&
-        gf_node_named(node, "enabled disabled is_enabled admin_only is_admin"))
+        (gf_node_named(node, "enabled disabled is_enabled admin_only is_admin") ||
+         ((gf_node_tags(node) & GF_AUTH) && (gf_node_tags(node) & (GF_DEMAND | GF_VERIFY)))))
         return gf_decision_of(node) != NULL;
     const gf_node *list = gf_container_of(node);
     return list && (gf_is_grant(list) || gf_node_named(list, "enabled _enabled exposed visible") ||
@@ -36,6 +47,7 @@ bool gf_guard_filters_list(const gf_node *node)
     const gf_node *decision = gf_guard_is_test(node) ? gf_decision_of(node) : NULL;
     return gf_node_is(decision, GF_COMPREHENSION) ||
            (gf_node_is(decision, GF_IF) && gf_node_above(decision, GF_LOOP) &&
+            (node->op != GF_OP_INTERSECT || gf_is_grant(node)) &&
             gf_verdict_at_exit(gf_node_second(decision)) == GF_UNDECIDED);
 }
 

@@ -230,7 +230,7 @@ static void link_variable(gf_project *project, gf_node *node)
     node->next_use = variable->uses;
     variable->uses = node;
     if (node->role == GF_AS_TARGET && variable->holder && variable->in_class_body &&
-        gf_node_named(node, SINGLETONS))
+        (gf_node_named(node, SINGLETONS) || gf_node_named(gf_function_of(node)->node, "__new__")))
         variable->holder->has_one_object = true;
     if (variable->storage == GF_GLOBAL && node->role == GF_AS_TARGET &&
         gf_node_is(variable->value, GF_CALL)) {

@@ -49,12 +49,15 @@ bool gf_list_is_cut_from(const gf_node *list, const gf_node *whole)
 {
     const gf_node *made = gf_unwrap(gf_last_value(list) ? gf_last_value(list) : list);
     const gf_node *left = gf_node_first(made), *right = gf_node_second(made);
-    if (gf_node_is(made, GF_COMPREHENSION) && gf_node_child(made, GF_AS_TEST))
-        left = right = gf_node_child(gf_node_find(made, GF_LOOP), GF_AS_VALUE);
-    else if (gf_node_calls(made, "intersection"))
+    const gf_node *test = gf_node_child(made, GF_AS_TEST);
+    if (gf_node_is(made, GF_COMPREHENSION) && test) {
+        left = gf_node_child(gf_node_find(made, GF_LOOP), GF_AS_VALUE);
+        right = test->op == GF_OP_IN ? gf_container_of(test) : left;
+    } else if (gf_node_calls(made, "intersection")) {
         left = gf_call_receiver(made);
-    else if (!gf_node_is(made, GF_BINARY) || made->op != GF_OP_INTERSECT)
+    } else if (!gf_node_is(made, GF_BINARY) || made->op != GF_OP_INTERSECT) {
         return false;
+    }
     return gf_node_same(gf_unwrap(left), gf_unwrap(whole)) ||
            gf_node_same(gf_unwrap(right), gf_unwrap(whole));
 }

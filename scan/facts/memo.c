@@ -1,5 +1,7 @@
 #include "scan/facts/memo.h"
 
+#include <string.h>
+
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
@@ -84,7 +86,8 @@ static bool consults(const gf_node *read, const gf_node *store)
 {
     if (read->kind == GF_STRING)
         return read->name == store->name && gf_node_calls(gf_node_parent(read), "getattr hasattr");
-    return gf_variable_of(read) == store->variable && gf_reads_at(read);
+    return gf_variable_of(read) == store->variable && gf_reads_at(read) &&
+           !strstr(gf_node_text(gf_node_parent(read)), "realloc");
 }
 
 static const gf_node *guard_before(const gf_node *work, const gf_node *store)
@@ -285,6 +288,9 @@ static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
         /* A credential only opens the way to a number or a flag that describes the address. */
         doubtful |=
             (tags & GF_CALLER) == GF_SECRET && (keyed & GF_LOCATION) && gives_plain_fact(memo);
+        /* A grant that is passed beside the caller's name can change under that name. */
+        doubtful &= !(origin->kind == GF_NAME && (tags & GF_PLURAL) && !(tags & GF_CALLER) &&
+                      !(keyed & GF_GRANT));
         if (best.at == NULL || (best.doubtful && !doubtful))
             best = (gf_omission){.at = origin, .doubtful = doubtful};
     }

@@ -271,7 +271,8 @@ static void note_session_read(gf_project *project, const gf_node *read)
 {
     const gf_variable *variable = gf_context_read_at(read);
     if (variable && !project->session_read &&
-        ((variable->name->tags & GF_CALLER) || gf_tags_name_grant(variable->name->tags)))
+        ((variable->name->tags & (GF_CALLER | GF_AUTH)) ||
+         gf_tags_name_grant(variable->name->tags)))
         project->session_read = read;
 }
 

@@ -243,6 +243,14 @@ static bool runs_any_tool(const gf_node *node, const void *subject)
 {
     if (node == subject && (node->kind == GF_INDEX || gf_node_calls(node, "get")))
         return (gf_node_all_tags(node) & (GF_TOOL | GF_HANDLER)) != 0;
+    /* `self.fn(...)`, in a class that wraps a tool's function. */
+    const gf_variable *wrapped = node->kind == GF_FIELD && gf_node_within(node, subject) &&
+                                         (node->role == GF_AS_CALLEE || node == subject)
+                                     ? node->variable
+                                     : NULL;
+    if (wrapped && wrapped->set_on_self && gf_parameter_of(wrapped->value) && wrapped->holder &&
+        (wrapped->holder->name->tags & GF_TOOL))
+        return true;
     bool runs = node->kind == GF_CALL && (gf_node_tags(node) & GF_DISPATCH);
     gf_dispatch dispatch =
         runs || gf_node_is(gf_node_first(node), GF_INDEX) ? gf_dispatch_at(node) : (gf_dispatch){0};

@@ -1,5 +1,7 @@
 /* unchecked-dispatch: a call of something that the caller chose, with no check on the way to it,
  * beside code that shows that there should be one. */
+#include <string.h>
+
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
@@ -10,7 +12,8 @@
 /* Whether `code` uses the table, its owner, or the collection that a finder looks in. */
 static bool shares(const gf_node *code, const gf_node *table)
 {
-    if (table->kind == GF_NAME && gf_variable_of(table) && table->variable->storage == GF_LOCAL &&
+    if (table->kind == GF_NAME && gf_variable_of(table) && !gf_node_is_self(table) &&
+        table->variable->storage == GF_LOCAL &&
         !(gf_node_tags(table) & (GF_TOOL | GF_SERVER | GF_HANDLER)) &&
         !gf_node_within(code, table->variable->owner))
         return false;
@@ -28,12 +31,15 @@ static bool shares(const gf_node *code, const gf_node *table)
     return false;
 }
 
-/* `@server.list_tools()` and `@server.call_tool()` serve one set of tools, whatever tables they
- * use. */
+/* MCP's `list_tools` and `call_tool`, as methods or as decorators, serve one set of tools, whatever
+ * tables they use. */
 static bool are_protocol_pair(const gf_function *lister, const gf_function *caller)
 {
     const gf_node *lists = gf_node_child(lister->node, GF_AS_DECORATOR);
     const gf_node *calls = gf_node_child(caller->node, GF_AS_DECORATOR);
+    if (lister->class && lister != caller && strstr(gf_node_text(lister->node), "list_tools") &&
+        strstr(gf_node_text(caller->node), "call_tool"))
+        return true;
     return (gf_node_tags(lists) & GF_LISTING) && (gf_node_tags(calls) & GF_DISPATCH) &&
            gf_node_same(gf_call_receiver(lists), gf_call_receiver(calls));
 }
@@ -52,6 +58,14 @@ static bool lists_by_grant(const gf_node *call, const gf_node *sink)
     return false;
 }
 
+/* `[describe(name) for name in grant]` */
+static bool walks_grant(const gf_node *loop)
+{
+    const gf_node *list = loop->kind == GF_LOOP ? gf_node_child(loop, GF_AS_VALUE) : NULL;
+    return gf_node_is(list, GF_FIELD) && gf_node_parent(loop)->kind == GF_COMPREHENSION &&
+           (gf_is_grant(list) || gf_node_named(list, "exposed enabled"));
+}
+
 static const gf_node *find_listing(const gf_function *sibling, const gf_node *sink,
                                    const gf_node *table)
 {
@@ -63,7 +77,8 @@ static const gf_node *find_listing(const gf_function *sibling, const gf_node *si
         !(shares(sibling->node, table) || are_protocol_pair(sibling, gf_function_of(sink))))
         return NULL;
     GF_EACH_NODE (each, sibling->node)
-        if ((gf_guard_filters_list(each) || lists_by_grant(each, sink)) &&
+        if ((gf_guard_filters_list(each) || lists_by_grant(each, sink) ||
+             (!same && (tags & GF_LISTING) && walks_grant(each))) &&
             gf_function_of(each) == sibling)
             return each;
     return NULL;
@@ -104,6 +119,11 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
 static void check_dispatch(gf_suspects *suspects, const gf_node *sink)
 {
     gf_dispatch dispatch = gf_dispatch_at(sink);
+    /* A middleware dispatches by passing the call on. */
+    if (dispatch.choice == NULL && gf_node_parent(sink)->kind == GF_RETURN &&
+        gf_parameter_of(gf_node_first(sink)) &&
+        (gf_node_tags(gf_function_of(sink)->node) & GF_TOOL))
+        dispatch = (gf_dispatch){gf_node_second(sink), sink + 1};
     const gf_node *choice = dispatch.choice, *table = dispatch.table, *listing = NULL, *twin = NULL;
     gf_function *function = choice && table ? gf_function_of(sink) : NULL;
     if (function == NULL || function->variable == NULL)
@@ -147,12 +167,16 @@ static const gf_node *work_behind(const gf_node *test)
     return NULL;
 }
 
-/* Whether `function` has every variable that `test` asks about, and so could have made it. */
-static bool could_make(const gf_function *function, const gf_node *test)
+/* Whether the function around `sink` has every variable that `test` asks about, and so could have
+ * made it. A loop has its own name for the thing that it works on. */
+static bool could_make(const gf_node *sink, const gf_node *test, const gf_node *work)
 {
+    const gf_function *function = gf_function_of(sink);
+    bool batch = gf_node_above(sink, GF_LOOP) != NULL;
     GF_EACH_NODE (each, test)
         if (each->kind == GF_NAME && each->variable && each->variable->storage == GF_LOCAL &&
-            !gf_module_find(function->module, function->node, each->name))
+            !gf_module_find(function->module, function->node, each->name) &&
+            !(batch && gf_node_mentions(work, each) && !(gf_node_tags(each) & GF_CALLER)))
             return false;
     return true;
 }
@@ -178,14 +202,14 @@ static void check_other_ways(gf_suspects *suspects, const gf_node *test)
     const gf_node *work = refuses && own->variable ? work_behind(test) : NULL;
     for (size_t i = 1; work && i < own->module->functions.count; i++) {
         gf_function *sibling = own->module->functions.items[i];
-        if (sibling->class != own->class || (sibling != own && sibling->calls) ||
-            !could_make(sibling, test))
+        if (sibling->class != own->class || (sibling != own && sibling->calls))
             continue;
         GF_EACH_NODE (each, sibling->node)
             if (each->kind == GF_CALL && gf_node_same(gf_node_first(each), work + 1) &&
                 gf_function_of(each) == sibling &&
                 (sibling != own || gf_guard_is_off_the_way(test, each)) &&
-                !gf_guard_covers(each, 2) && !gf_runs_at_startup(sibling))
+                could_make(each, test, work) && !gf_guard_covers(each, 2) &&
+                !gf_runs_at_startup(sibling))
                 report_twin(suspects, each, test);
     }
 }

@@ -119,6 +119,14 @@ static bool is_opt_in(const gf_node *value)
                         (gf_decides(function) || (gf_parameter_of(value) && !(tags & GF_PLURAL))));
 }
 
+/* `child.tools or parent.tools` */
+static bool inherits_tools(const gf_node *grant, const gf_node *value)
+{
+    return grant->kind == GF_FIELD && value->kind == GF_FIELD && grant->name == value->name &&
+           gf_list_names_tools(grant) &&
+           ((gf_node_tags(value + 1) & GF_DEFAULT) || gf_node_named(value + 1, "parent"));
+}
+
 /* Judges `value` as what is used in place of an empty grant. */
 static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_node *grant,
                              const gf_node *value)
@@ -153,6 +161,11 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
     else if (at->kind == GF_OR && named && gf_list_names_tools(grant) &&
              gf_list_names_tools(value) && gf_is_grant(value) && bare->kind == GF_FIELD)
         report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
+    else if (at->kind == GF_OR && inherits_tools(grant, bare))
+        report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
+    else if (value->kind == GF_NONE && named && at->role == GF_AS_VALUE &&
+             (gf_node_tags(gf_node_first(gf_node_parent(at))) & GF_NARROW) && at->kind == GF_CHOICE)
+        report(suspects, GF_LIKELY, at, grant, "no restriction is applied", value);
     else if (value->kind == GF_NONE && named && at->kind != GF_IF &&
              (is_about_tools(grant) || is_tested_for_none(at)) &&
              gf_tags_name_grant(gf_label_tags(grant) | tags_of_destination(at)))
@@ -195,6 +208,14 @@ static bool is_compared(const gf_node *code, const gf_node *grant)
     return false;
 }
 
+/* `permitted = True` */
+static bool sets_answer_to_yes(const gf_node *target)
+{
+    gf_tags tags = gf_node_is(target, GF_NAME) ? gf_node_tags(target) : 0;
+    return (tags & (GF_ALLOW | GF_SAFE)) && !(tags & (GF_DENY | GF_PLURAL | GF_COUNTED)) &&
+           gf_known_literal(gf_value_for(target)).number == 1;
+}
+
 static bool check_taken(gf_suspects *suspects, const fork *way)
 {
     const gf_node *function = gf_function_of(way->decision)->node, *exit = gf_exit_of(way->taken);
@@ -212,6 +233,10 @@ static bool check_taken(gf_suspects *suspects, const fork *way)
         return true;
     GF_EACH_NODE (each, exit ? NULL : way->taken) {
         const gf_node *target = each->kind == GF_ASSIGN ? gf_node_first(each) : NULL;
+        if (decides && sets_answer_to_yes(target)) {
+            report(suspects, GF_CERTAIN, way->decision, way->grant, "everything is allowed", each);
+            return true;
+        }
         bool replaces = target && (gf_node_same(target, gf_unwrap(way->grant)) ||
                                    assigns(way->skipped, target) ||
                                    (gf_node_in_c(each) && gf_is_grant(target)));

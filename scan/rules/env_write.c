@@ -112,9 +112,7 @@ static bool is_in_adapter(const gf_node *node)
     const gf_node *root = gf_function_of(node)->module->syntax.nodes;
     bool imports = false, defines = false;
     GF_EACH_NODE (each, root) {
-        const gf_variable *variable = gf_variable_of(each);
-        if (variable && variable->owner == root && each->role == GF_AS_TARGET &&
-            gf_node_in_c(each) && gf_node_named(each, "gf_adapter"))
+        if (each->role == GF_AS_TARGET && gf_node_named(each, "gf_adapter") && gf_node_in_c(each))
             return true;
         const char *path = each->kind == GF_IMPORT ? gf_node_text(gf_node_first(each)) : "";
         imports |= strcmp(path, "grantfence") == 0 || strstr(path, "grantfence.") == path;

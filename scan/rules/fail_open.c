@@ -103,6 +103,12 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
     return stores;
 }
 
+static bool raises_refusal(const gf_node *decision)
+{
+    const gf_node *exit = gf_exit_of(gf_node_second(decision));
+    return gf_node_is(exit, GF_RAISE) && (gf_node_tags(gf_node_first(exit)) & GF_DENY);
+}
+
 /* A check that stands alone, or an `if` that refuses, with nothing after it that the same error
  * would skip. */
 static const gf_node *enforcement_in(const gf_node *body)
@@ -123,7 +129,8 @@ static const gf_node *enforcement_in(const gf_node *body)
             found = statement;
         else if (refuses && check_call_in(test))
             found = check_call_in(test);
-        else if ((refuses && (in_check || gf_is_grant(gf_container_of(test)))) ||
+        else if ((refuses &&
+                  (in_check || gf_is_grant(gf_container_of(test)) || raises_refusal(statement))) ||
                  (in_check && statement->kind == GF_RETURN))
             found = gf_node_find(body, GF_CALL);
         else if (!in_check)
@@ -272,6 +279,16 @@ static bool awaits_approval(const gf_node *attempt)
     return false;
 }
 
+/* A stand-in for a check that could not be imported, which says yes to everything. */
+static const gf_node *permissive_stub_in(const gf_node *handler)
+{
+    GF_EACH_CHILD (each, gf_node_child(handler, GF_AS_BODY))
+        if (each->kind == GF_FUNCTION && gf_is_check(each) &&
+            gf_verdict_at_exit(gf_node_first(gf_node_child(each, GF_AS_BODY))) == GF_ALLOWS)
+            return each;
+    return NULL;
+}
+
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
 {
     const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
@@ -285,6 +302,11 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     if (listed && (gf_label_tags(listed) & GF_DENY) && rest[1].op == GF_OP_IN &&
         gf_node_is(answer, GF_FALSE) && !expects_bad_value(handler) && !gf_is_check(function)) {
         report(suspects, GF_LIKELY, handler, listed, exit);
+        return;
+    }
+    const gf_node *stub = gf_node_is(call, GF_IMPORT) ? permissive_stub_in(handler) : NULL;
+    if (stub != NULL) {
+        report(suspects, GF_LIKELY, handler, call, stub);
         return;
     }
     /* A person who is asked may overrule the check. */

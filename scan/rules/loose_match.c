@@ -93,10 +93,14 @@ static match match_at(const gf_node *node)
     const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
     if (container != NULL && is_last_part(node + 1) && gf_is_grant(container))
         return (match){node, gf_node_root(node + 1), container, "its last part"};
+    if (container != NULL && gf_node_calls(node + 1, "basename") && gf_is_grant(container) &&
+        (gf_label_tags(container) & GF_TOOL))
+        return (match){node, gf_node_second(node + 1), container, "its last part"};
     if (container != NULL) {
         bool entry_in_name =
             gf_is_grant(collection_of(node + 1)) && names_one(container) &&
-            (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)));
+            (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)) ||
+             gf_node_named(container, "origin host hostname domain email sender"));
         bool name_in_entry = container->kind == GF_NAME && gf_is_grant(collection_of(container)) &&
                              !gf_node_named(container, "network net subnet cidr") &&
                              gf_node_above(node, GF_COMPREHENSION) && names_one(container) &&
@@ -188,7 +192,9 @@ static void check_match(gf_suspects *suspects, const match *found)
         gf_node_within(found->at, gf_node_first(branch)) && gf_is_grant(gf_call_receiver(kept));
     if (!(granted || decides) || (tags & GF_DENY) || is_meant_to_be_partial(found))
         return;
-    gf_level level = tags & GF_LOCATION ? GF_POSSIBLE : granted && decides ? GF_CERTAIN : GF_LIKELY;
+    gf_level level = (tags & (GF_LOCATION | GF_TOOL)) == GF_LOCATION ? GF_POSSIBLE
+                     : granted && decides                            ? GF_CERTAIN
+                                                                     : GF_LIKELY;
     gf_suspect_add(suspects, (gf_claim){level, found->at, found->part, NULL},
                    "`%s` is matched against `%s` by %s, so other names pass too",
                    gf_spelled(suspects, found->whole), gf_spelled(suspects, found->part),
@@ -251,6 +257,10 @@ static void check_order(gf_suspects *suspects, const gf_node *test, const gf_nod
             (gf_call_receiver(rewrite) && gf_variable_of(gf_node_root(rewrite)) == variable &&
              gf_node_named(rewrite, "lower upper casefold strip") && was_rewritten(name, rewrite)))
             continue;
+        /* A whole name that was allowed is taken apart to route it. */
+        if (gf_is_grant(gf_container_of(test)) &&
+            gf_node_named(rewrite, "removeprefix split partition"))
+            continue;
         for (const gf_node *again = rewrite; again < each; again++)
             if (gf_node_same(gf_container_of(again), gf_container_of(test)) ||
                 (again->kind == GF_CALL && gf_is_check(again)))
@@ -265,12 +275,33 @@ static void check_order(gf_suspects *suspects, const gf_node *test, const gf_nod
     }
 }
 
+/* A deny-list that heeds case, before a look-up that does not. */
+static void check_case(gf_suspects *suspects, const gf_node *test)
+{
+    GF_EACH_CHILD (name, test) {
+        for (const gf_node *each = gf_node_end(test);
+             gf_parameter_of(name) && each < gf_node_end(gf_function_of(test)->node); each++) {
+            if (!gf_node_calls(each, "strcasecmp") || !gf_node_mentions(each, name) ||
+                !(gf_node_all_tags(each) & GF_TOOL))
+                continue;
+            gf_finding *finding = gf_suspect_add(
+                suspects, (gf_claim){GF_LIKELY, test, name, name->variable},
+                "`%s` is checked with its case but looked up without, so another spelling passes",
+                gf_node_text(name));
+            gf_relate(finding, each, "looked up here");
+            return;
+        }
+    }
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
     match found = match_at(node);
     const gf_node *list = gf_container_of(node);
     if (found.at != NULL)
         check_match(suspects, &found);
+    else if (gf_node_calls(node, "strcmp") && (gf_node_all_tags(node) & GF_DENY))
+        check_case(suspects, node);
     else if (list && gf_decision_of(node) &&
              (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH))))
         check_order(suspects, node, node + 1);

@@ -29,7 +29,7 @@ static change change_at(const gf_node *node)
     }
     if (node->kind == GF_DELETE && node->size > 1)
         return (change){node, node + 1, NULL};
-    if (node->kind != GF_CALL || !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE)) ||
+    if (node->kind != GF_CALL || !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE | GF_OVERRIDE)) ||
                                    gf_node_named(node, PROCESS_SETTERS " append")))
         return (change){0};
     const gf_node *last = NULL, *receiver = gf_call_receiver(node);
@@ -48,7 +48,7 @@ static bool same_noun(const gf_node *left, const gf_node *right)
     one = strchr(one + strspn(one, "_"), '_');
     other = strchr(other + strspn(other, "_"), '_');
     return left->role == GF_AS_CALLEE && right->role == GF_AS_CALLEE &&
-           ((one && other && strcmp(one, other) == 0) ||
+           ((one && other && (strcmp(one, other) == 0 || strcmp(strrchr(one, '_'), other) == 0)) ||
             (gf_node_named(left, "setenv unsetenv") && gf_node_named(right, "setenv unsetenv")));
 }
 

@@ -19,7 +19,7 @@ static const struct {
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
         "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
-               "whitelisted allowlisted trusted entitled sanctioned accepted cleared"},
+               "whitelisted allowlisted trusted entitled sanctioned accepted cleared exempt"},
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
                "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
                "clearance accesslist admins"},
@@ -32,7 +32,8 @@ static const struct {
     {GF_DENY, "deny denied denial denylist block blocked blocklist blacklist blacklisted forbid "
               "forbidden disabled exclude excluded disallow disallowed refuse refused refusal "
               "reject rejected unauthorized unauthorised unauthenticated banned revoked "
-              "notallowed notpermitted notauthorized eperm eacces dangerous unsafe violation "
+              "notallowed notpermitted notauthorized notauthorised nopermission eperm eacces "
+              "dangerous unsafe violation "
               "prohibited permissionerror hidden"},
     {GF_SESSION, "session sess sid user username uid tenant principal caller chat conversation "
                  "account acct subject actor customer org organization organisation identity "
@@ -45,7 +46,7 @@ static const struct {
     {GF_CURRENT, "current cur curr active last latest acting effective"},
     {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
               "authenticated authentication access policy policies rbac admin approval approve "
-              "signature guard guardrail security may scope superuser"},
+              "signature hmac enforcer guard guardrail security may scope superuser"},
     {GF_VERIFY, "check checker verify verifier validate validator require required requires "
                 "ensure guard enforce enforcer assert gate authorize authorise authenticate vet "
                 "passes evaluate"},
@@ -53,7 +54,7 @@ static const struct {
     {GF_DEFAULT, "default fallback public"},
     {GF_DEMAND, "required requirement needed needs missing lacking pending"},
     {GF_STORE, "put insert add store set save"},
-    {GF_REACHABLE, "accessible readable writable viewable usable"},
+    {GF_REACHABLE, "accessible readable writable viewable usable admin superuser"},
     {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
     {GF_DISPLAY, "banner render display format print show preview"},
     {GF_LASTING, "permanent persistent"},
@@ -97,7 +98,7 @@ static const struct {
                  "realpath unquote "
                  "unescape lowercase tolower strlwr trim fold sanitize sanitise"},
     {GF_FALLIBLE, "load fetch read open fopen parse query connect malloc calloc alloc strdup stat "
-                  "getpwnam getpwuid getgrnam"},
+                  "getpwnam getpwuid getgrnam getgrouplist getsockopt regcomp dlopen popen"},
 };
 
 typedef struct word {
