@@ -84,6 +84,15 @@ bool gf_runs_at_startup(gf_function *function)
     return runs_at_startup(function, 0);
 }
 
+bool gf_serves_terminal(const gf_node *node)
+{
+    const gf_function *function = gf_function_of(node);
+    GF_EACH_NODE (each, function->variable ? function->node : NULL)
+        if (gf_node_calls(each, "input") && each[1].kind == GF_NAME && !gf_variable_of(each + 1))
+            return true;
+    return function->class && (function->class->name->tags & GF_TERMINAL);
+}
+
 typedef struct stop {
     const gf_node *code;
     unsigned depth;

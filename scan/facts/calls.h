@@ -8,6 +8,10 @@
  * session is being served. One that nobody calls is judged by its name. */
 bool gf_runs_at_startup(gf_function *function);
 
+/* Whether `node` lies in code for the one person at a terminal: a function that calls input(), or a
+ * method of a command-line class. */
+bool gf_serves_terminal(const gf_node *node);
+
 typedef struct gf_search {
     bool (*wanted)(const gf_node *node, const void *subject);
     const void *subject;

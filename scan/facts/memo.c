@@ -340,6 +340,35 @@ static bool any_sounds_scoped(const gf_memo *memo, const gf_origins *work)
     return false;
 }
 
+/* Scoped calls return before the memo, or have a table of their own beside it. */
+static bool serves_scopes_apart(const gf_memo *memo)
+{
+    GF_EACH_NODE (each, gf_function_of(memo->guard)->node) {
+        if (each->kind == GF_IF && gf_node_end(each) <= memo->guard &&
+            gf_node_is(gf_node_first(each), GF_BINARY) && each[1].op == GF_OP_UNEQUAL &&
+            gf_node_is(gf_node_second(each + 1), GF_NONE) && gf_scope_use_at(each + 2).at &&
+            gf_scope_use_at(each + 2).depth <= 1 &&
+            gf_node_is(gf_exit_of(gf_node_second(each)), GF_RETURN))
+            return true;
+        gf_write write =
+            each->role == GF_AS_OBJECT && gf_variable_of(each) ? gf_write_at(each) : (gf_write){0};
+        if (write.key && gf_node_same(write.value, memo->write.value) &&
+            gf_sharing_at(each) == GF_SHARED && gf_scope_use_in(write.key).at)
+            return true;
+    }
+    return false;
+}
+
+/* `load(path=path)` falls back on the scope only when it is not told where to look. */
+static bool is_told_the_place(const gf_node *call, const gf_origins *key)
+{
+    GF_EACH_CHILD (argument, call)
+        if (argument->kind == GF_KEYWORD && (gf_node_tags(argument) & GF_LOCATION) &&
+            gf_origins_use(key, gf_variable_of(gf_node_first(argument))))
+            return true;
+    return false;
+}
+
 static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
 {
     gf_scope_use scope = gf_scope_use_among(work);
@@ -349,6 +378,7 @@ static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, co
         return (gf_omission){0};
     bool doubtful =
         (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > GF_SURE_SCOPE_DEPTH ||
+        serves_scopes_apart(memo) || is_told_the_place(scope.at, key) ||
         (memo->sharing != GF_SHARED && scope.depth > 1) ||
         (scope.depth > 2 && !sounds_scoped(memo, scope.at) && !any_sounds_scoped(memo, work));
     return (gf_omission){scope.at, scope, doubtful};

@@ -172,11 +172,14 @@ static const gf_node *work_behind(const gf_node *test)
 static bool could_make(const gf_node *sink, const gf_node *test, const gf_node *work)
 {
     const gf_function *function = gf_function_of(sink);
-    bool batch = gf_node_above(sink, GF_LOOP) != NULL;
+    const gf_node *caller = gf_call_argument(test, 0, NULL);
+    bool own_subject = gf_node_above(sink, GF_LOOP) ||
+                       (gf_parameter_of(caller) && !gf_node_mentions(work, caller) &&
+                        gf_node_mentions(sink, caller));
     GF_EACH_NODE (each, test)
         if (each->kind == GF_NAME && each->variable && each->variable->storage == GF_LOCAL &&
             !gf_module_find(function->module, function->node, each->name) &&
-            !(batch && gf_node_mentions(work, each) && !(gf_node_tags(each) & GF_CALLER)))
+            !(own_subject && gf_node_mentions(work, each) && !(gf_node_tags(each) & GF_CALLER)))
             return false;
     return true;
 }

@@ -362,6 +362,12 @@ static bool is_ruled_out(const gf_node *at, const gf_node *grant)
         return true;
     for (const gf_node *each = gf_function_of(at)->node; each < at; each++) {
         gf_assumption empty = {.of = gf_list_assume_empty};
+        /* `if allowlist_is_missing(): refuse` */
+        if (each->kind == GF_IF && gf_node_next(each) == at &&
+            gf_node_is(gf_node_first(each), GF_CALL) && (gf_node_tags(each + 1) & GF_GRANT) &&
+            (gf_node_tags(each + 1) & (GF_DEMAND | GF_VACANT)) &&
+            gf_verdict_at_exit(gf_node_second(each)) == GF_REFUSES)
+            return true;
         if (each->kind == GF_IF && gf_node_within(at, gf_node_parent(each)) &&
             !gf_node_within(at, gf_node_child(each, GF_AS_BODY)) &&
             gf_exit_of(gf_node_child(each, GF_AS_BODY)) &&

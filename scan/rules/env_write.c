@@ -133,7 +133,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_origins_clear(&origins);
     if (found.from == NULL || is_in_child(node) || is_in_adapter(node) || is_in_adapter(found.from))
         return;
-    gf_claim claim = {found.level, write.at, write.key ? write.key : node, cause_of(&write)};
+    gf_claim claim = {gf_serves_terminal(node) ? GF_POSSIBLE : found.level, write.at,
+                      write.key ? write.key : node, cause_of(&write)};
     gf_finding *finding =
         gf_node_calls(node, "chdir fchdir")
             ? gf_suspect_add(suspects, claim,

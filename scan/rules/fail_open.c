@@ -16,6 +16,8 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
         (check->kind == GF_IMPORT || !gf_is_check(gf_function_of(at)->node)) &&
         gf_runs_at_startup(gf_function_of(at)))
         level = GF_POSSIBLE;
+    if (level == GF_LIKELY && gf_serves_terminal(at))
+        level = GF_POSSIBLE;
     gf_finding *finding = gf_suspect_add(
         suspects, (gf_claim){level, at, check, gf_node_in_c(at) ? NULL : gf_function_of(at)},
         "when %s`%s` fails, the request is allowed",

@@ -67,9 +67,13 @@ static void check(gf_suspects *suspects, const gf_node *node)
     if (omission.at == NULL)
         return;
     bool flag = memo.is_flag && (memo.write.key == NULL || gf_node_is_literal(memo.write.key));
-    bool unsure = omission.doubtful ||
-                  (!flag && (memo.sharing != GF_SHARED || memo.write.key ||
-                             omission.scope.depth > 1 || memo.write.value->kind != GF_CALL));
+    /* `done.add(table)`, for work that a tenant is passed to. */
+    bool per_name = memo.write.key == memo.write.value && memo.sharing == GF_SHARED &&
+                    !omission.scope.at && (gf_node_tags(gf_node_root(omission.at)) & GF_SCOPE);
+    bool unsure =
+        omission.doubtful || (!flag && !per_name &&
+                              (memo.sharing != GF_SHARED || memo.write.key ||
+                               omission.scope.depth > 1 || memo.write.value->kind != GF_CALL));
     gf_level level = unsure                              ? GF_POSSIBLE
                      : flag && memo.sharing == GF_SHARED ? GF_CERTAIN
                                                          : GF_LIKELY;

@@ -303,6 +303,22 @@ static bool poses_as_per_session(const gf_node *use, const gf_write *write)
     return false;
 }
 
+/* A slot that is only asked whether it holds this caller records who owns one resource. */
+static bool is_only_compared(const gf_variable *slot)
+{
+    bool with_caller = false;
+    GF_EACH_USE (read, slot->uses) {
+        const gf_node *test = gf_node_parent(read);
+        if (!gf_reads_at(read))
+            continue;
+        if (test->kind != GF_BINARY || (test->op != GF_OP_EQUAL && test->op != GF_OP_UNEQUAL))
+            return false;
+        with_caller |= gf_node_named(
+            gf_parameter_of(read == test + 1 ? gf_node_next(read) : test + 1), "owner");
+    }
+    return with_caller;
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
@@ -337,6 +353,8 @@ static void check(gf_suspects *suspects, const gf_node *use)
     const gf_node *read = find_read(use, &write);
     if (read == NULL)
         return;
+    if (is_only_compared(use->variable))
+        level = GF_POSSIBLE;
     gf_finding *finding =
         gf_suspect_add(suspects, (gf_claim){level, use, use, use->variable},
                        "one session's %s is stored in `%s`, which every session shares", kind,

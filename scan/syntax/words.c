@@ -58,6 +58,7 @@ static const struct {
     {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
     {GF_DISPLAY, "banner render display format print show preview"},
     {GF_LASTING, "permanent persistent"},
+    {GF_TERMINAL, "cli repl"},
     {GF_VACANT, "empty isempty"},
     {GF_NARROW, "filter where restrict"},
     {GF_WIDE, "all every everything full any ceiling registry registered catalog catalogue "
@@ -91,7 +92,7 @@ static const struct {
     {GF_LABEL, "name id key slug"},
     {GF_OVERRIDE,
      "override bypass sudo elevated impersonated readonly impersonate elevate become privileged"},
-    {GF_SAFE, "safe valid ok success pass accept"},
+    {GF_SAFE, "safe valid ok success pass accept readonly"},
     {GF_PROMPT, "prompt input getpass ask"},
     {GF_POOL, "pool executor thread threadpool"},
     {GF_REWRITE, "normalize normalise canonical canonicalize canonicalise alias aliases normpath "
@@ -252,7 +253,7 @@ bool gf_tags_name_grant(gf_tags tags)
 {
     if (tags & GF_DENY)
         return false;
-    if ((tags & GF_REACHABLE) && (tags & GF_PLURAL))
+    if (((tags & GF_REACHABLE) || ((tags & GF_SAFE) && (tags & GF_SESSION))) && (tags & GF_PLURAL))
         return true;
     return (tags & (GF_ALLOW | GF_GRANT)) ||
            ((tags & GF_TOOL) && ((tags & GF_SELECT) || ((tags & GF_SAFE) && (tags & GF_PLURAL))));

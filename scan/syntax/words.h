@@ -57,6 +57,7 @@ typedef uint64_t gf_tags;
 #define GF_ADMITTED GF_TAG(46)  /* authenticated, logged in */
 #define GF_DISPLAY GF_TAG(47)   /* render, banner: only shown to a person */
 #define GF_LASTING GF_TAG(48)   /* permanent: meant to outlive a session */
+#define GF_TERMINAL GF_TAG(49)  /* cli, repl: one person's own process */
 
 /* Whatever differs from one caller to the next. */
 #define GF_CALLER (GF_SESSION | GF_SECRET | GF_SCOPE)
