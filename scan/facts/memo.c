@@ -157,6 +157,10 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
 static void add_key(gf_origins *key, const gf_memo *memo)
 {
     gf_origins_add(key, memo->write.key);
+    /* `store = {key: value}` keeps the newest entry only. */
+    const gf_node *entry = memo->write.whole ? gf_node_first(memo->write.value) : NULL;
+    if (gf_node_is(entry, GF_PAIR) && gf_node_is(gf_node_first(entry), GF_NAME))
+        gf_origins_add(key, entry + 1);
     for (const gf_node *each = gf_function_of(memo->store)->node; each < memo->store; each++) {
         if (each->kind != GF_BINARY || (each->op != GF_OP_EQUAL && each->op != GF_OP_UNEQUAL))
             continue;
@@ -254,6 +258,15 @@ static bool gives_plain_fact(const gf_memo *memo)
     return gf_node_named(type, "int bool") && !gf_decides(function);
 }
 
+/* The "role" of a chat message is no one's rank. */
+static bool is_speaker(const gf_node *origin)
+{
+    GF_EACH_NODE (each, gf_node_named(origin, "role") ? gf_function_of(origin)->node : NULL)
+        if (each->kind == GF_STRING && gf_node_named(each, "assistant"))
+            return true;
+    return false;
+}
+
 static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
                                     const gf_origins *key)
 {
@@ -291,6 +304,7 @@ static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
         /* A grant that is passed beside the caller's name can change under that name. */
         doubtful &= !(origin->kind == GF_NAME && (tags & GF_PLURAL) && !(tags & GF_CALLER) &&
                       !(keyed & GF_GRANT));
+        doubtful |= is_speaker(origin);
         if (best.at == NULL || (best.doubtful && !doubtful))
             best = (gf_omission){.at = origin, .doubtful = doubtful};
     }
@@ -359,16 +373,6 @@ static bool serves_scopes_apart(const gf_memo *memo)
     return false;
 }
 
-/* `load(path=path)` falls back on the scope only when it is not told where to look. */
-static bool is_told_the_place(const gf_node *call, const gf_origins *key)
-{
-    GF_EACH_CHILD (argument, call)
-        if (argument->kind == GF_KEYWORD && (gf_node_tags(argument) & GF_LOCATION) &&
-            gf_origins_use(key, gf_variable_of(gf_node_first(argument))))
-            return true;
-    return false;
-}
-
 static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
 {
     gf_scope_use scope = gf_scope_use_among(work);
@@ -378,8 +382,7 @@ static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, co
         return (gf_omission){0};
     bool doubtful =
         (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > GF_SURE_SCOPE_DEPTH ||
-        serves_scopes_apart(memo) || is_told_the_place(scope.at, key) ||
-        (memo->sharing != GF_SHARED && scope.depth > 1) ||
+        serves_scopes_apart(memo) || (memo->sharing != GF_SHARED && scope.depth > 1) ||
         (scope.depth > 2 && !sounds_scoped(memo, scope.at) && !any_sounds_scoped(memo, work));
     return (gf_omission){scope.at, scope, doubtful};
 }

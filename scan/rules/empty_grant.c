@@ -171,7 +171,7 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
              gf_tags_name_grant(gf_label_tags(grant) | tags_of_destination(at)))
         report(suspects,
                gf_node_is(gf_node_parent(at), GF_KEYWORD) ||
-                       gf_tags_name_grant(tags_of_destination(at)) || is_tested_for_none(at)
+                       (tags_of_destination(at) & (GF_ALLOW | GF_SELECT)) || is_tested_for_none(at)
                    ? GF_LIKELY
                    : GF_POSSIBLE,
                at, grant, "it becomes None, which means no restriction", value);

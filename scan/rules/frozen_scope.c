@@ -29,6 +29,15 @@ static const gf_node *derived_by(const gf_node *use)
     return derives ? target : NULL;
 }
 
+/* Code that points the constant at another scope reads it only to put it back. */
+static bool is_rebound_by(const gf_function *function, const gf_variable *constant)
+{
+    GF_EACH_USE (use, function->variable ? constant->uses : NULL)
+        if (gf_node_binder(use) && gf_function_of(use) == function)
+            return true;
+    return false;
+}
+
 /* Where running code reads the constant, or one that was made from it. */
 static const gf_node *later_read(gf_variable *variable, unsigned depth)
 {
@@ -41,7 +50,7 @@ static const gf_node *later_read(gf_variable *variable, unsigned depth)
         /* A short function that reads the scope itself uses the constant only as a fallback. */
         if (derived_by(use) != NULL)
             found = later_read(derived_by(use)->variable, depth + 1);
-        else if (gf_reads_at(use) &&
+        else if (gf_reads_at(use) && !is_rebound_by(reader, variable) &&
                  (gf_node_above(use, GF_LAMBDA) || !gf_runs_at_startup(reader)) &&
                  !(reader->scope && reader->node->size < SHORT_FUNCTION &&
                    gf_node_find(reader->node, GF_IF)))
