@@ -158,10 +158,10 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
              (gf_node_parent(value)->kind == GF_ASSIGN ||
               (gf_parameter_of(value) && is_returned(grant))))
         report(suspects, GF_LIKELY, at, grant, "another list takes its place", value);
-    else if (at->kind == GF_OR && named && gf_list_names_tools(grant) &&
-             gf_list_names_tools(value) && gf_is_grant(value) && bare->kind == GF_FIELD)
-        report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
-    else if (at->kind == GF_OR && inherits_tools(grant, bare))
+    else if (at->kind == GF_OR &&
+             (inherits_tools(grant, bare) ||
+              (named && gf_list_names_tools(grant) && gf_list_names_tools(value) &&
+               gf_is_grant(value) && bare->kind == GF_FIELD)))
         report(suspects, GF_LIKELY, at, grant, "another grant takes its place", value);
     else if (value->kind == GF_NONE && named && at->role == GF_AS_VALUE &&
              (gf_node_tags(gf_node_first(gf_node_parent(at))) & GF_NARROW) && at->kind == GF_CHOICE)

@@ -73,7 +73,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
     bool unsure =
         omission.doubtful || (!flag && !per_name &&
                               (memo.sharing != GF_SHARED || memo.write.key ||
-                               omission.scope.depth > 1 || memo.write.value->kind != GF_CALL));
+                               omission.scope.depth > 1 || !gf_node_is(memo.write.value, GF_CALL)));
     gf_level level = unsure                              ? GF_POSSIBLE
                      : flag && memo.sharing == GF_SHARED ? GF_CERTAIN
                                                          : GF_LIKELY;
