@@ -40,6 +40,15 @@ static bool overlap(const gf_touch *left, const gf_touch *right)
     return left->object - right->object < right->size || right->object - left->object < left->size;
 }
 
+/* A bit for each byte of `read` that `write` covers. */
+static uint64_t bytes_covered(const gf_touch *write, const gf_touch *read)
+{
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < read->size && i < GF_TOUCH_SIZE_MAX; i++)
+        bytes |= (uint64_t)(read->object + i - write->object < write->size) << i;
+    return bytes;
+}
+
 static unsigned session_of(const inquiry *self, const gf_touch *touch)
 {
     return self->steps[touch->step % self->subject->scenario.steps.count].session;
@@ -96,6 +105,7 @@ static bool is_flag(const inquiry *self, const gf_touch *read)
 static lead follow(const inquiry *self, const touches *writes, const gf_touch *read)
 {
     const gf_touch *foreign = NULL, *own = NULL, *later = NULL;
+    uint64_t others = 0; /* the bytes that another wrote last */
     for (size_t i = 0; i < writes->count; i++) {
         const gf_touch *write = writes->items[i];
         if (!overlap(write, read))
@@ -104,10 +114,14 @@ static lead follow(const inquiry *self, const touches *writes, const gf_touch *r
             *(is_foreign(self, write, read) ? &foreign : &own) = write;
         else if (write->step == read->step)
             later = write;
+        if (write == foreign)
+            others |= bytes_covered(write, read);
+        else if (write == own)
+            others &= ~bytes_covered(write, read);
     }
     bool telling = foreign != NULL && mentions(self, read) &&
                    (own == NULL || own < foreign || own->step != read->step);
-    if (foreign == NULL || (own != NULL ? own > foreign && !telling : is_flag(self, read)))
+    if (foreign == NULL || (own != NULL ? others == 0 && !telling : is_flag(self, read)))
         return (lead){0};
     if (is_alone(self) && !telling && read->object >= GF_GLOBALS_END)
         return (lead){0}; /* a session reads much of what its own earlier steps wrote */
