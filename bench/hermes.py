@@ -38,7 +38,7 @@ def campaign(seed: int, runs: int, limit: float) -> Cost:
         variables = {"STEP_SECONDS": str(total)}
         run = measure.run(measure.GRANTFENCE, *words, limit=limit, variables=variables)
         (steps,) = struct.unpack("d", total.read_bytes())
-    for finding in run.report["findings"]:
+    for finding in run.report["findings"] + run.report["unconfirmed"]:
         print("shrinking this counts against grantfence:", finding["message"])
     return Cost(
         run.phase["requests"], run.cpu, steps, run.phase["reset_seconds"] / run.wall * run.cpu
