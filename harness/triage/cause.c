@@ -119,6 +119,9 @@ static lead follow(const inquiry *self, const touches *writes, const gf_touch *r
         else if (write == own)
             others &= ~bytes_covered(write, read);
     }
+    /* A step that only goes round to the same store again keeps no counter or cache. */
+    if (own && later && later->site == own->site && own->site != read->site)
+        later = NULL;
     bool telling = foreign != NULL && mentions(self, read) &&
                    (own == NULL || own < foreign || own->step != read->step);
     if (foreign == NULL || (own != NULL ? others == 0 && !telling : is_flag(self, read)))
