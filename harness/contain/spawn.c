@@ -103,6 +103,7 @@ static void list_descriptors(const gf_launch *launch, preparation *made)
 static bool prepare(const gf_launch *launch, preparation *made, gf_error *error)
 {
     const gf_allowance *allow = launch->allow ? launch->allow : &(gf_allowance){0};
+    made->work = gf_format("%s/work", launch->scratch);
     for (size_t i = 0; i < allow->env.count; i++)
         if (strchr(allow->env.items[i], '=') != NULL)
             return gf_fail(error, "cannot allow the variable \"%s\": give its name, and export it",
@@ -115,7 +116,6 @@ static bool prepare(const gf_launch *launch, preparation *made, gf_error *error)
         GF_PUSH(&made->argv, gf_strdup(*word));
     GF_PUSH(&made->argv, NULL);
     make_environment(launch, allow, &made->environment);
-    made->work = gf_format("%s/work", launch->scratch);
     return gf_landlock_prepare(launch->scratch, allow, &made->ruleset, error) &&
            gf_sockets_prepare(allow, &made->filter, error);
 }
