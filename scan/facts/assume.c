@@ -18,7 +18,7 @@ static gf_truth truth_of(gf_known known)
 
 gf_known gf_known_literal(const gf_node *node)
 {
-    if (!gf_node_is_literal(node))
+    if (node == NULL || !gf_node_is_literal(node))
         return (gf_known){0};
     if (node->kind == GF_BINARY)
         return number(node->op == GF_OP_MINUS ? -gf_known_literal(node + 1).number : 1);

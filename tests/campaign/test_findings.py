@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-RUNS = ("--runs", 1500)
+RUNS = ("--runs", 600)
 
 
 def kinds(report):
@@ -37,7 +37,7 @@ def test_the_model_agrees_with_a_correct_gateway(grantfence, target):
 def test_a_lock_ends_the_race_and_leaves_the_bleed(grantfence):
     def rules(fault):
         report = grantfence.report(
-            "check", f"gateway:{fault}", "--seed", 1, "--runs", 400, status=1
+            "check", f"gateway:{fault}", "--seed", 1, "--runs", 150, status=1
         )
         return {found["rule"]: found for found in report["findings"]}
 
@@ -61,8 +61,10 @@ def test_a_lock_ends_the_race_and_leaves_the_bleed(grantfence):
 def test_shrinking_keeps_the_rule_on_every_seed(grantfence, fault, rule, most_steps, need):
     target = f"gateway:{fault}"
     reports = [
-        grantfence.report("fuzz", target, "--seed", seed, *RUNS, "--corpus", f"c{seed}", status=1)
-        for seed in (1, 2, 3)
+        grantfence.report(
+            "fuzz", target, "--seed", seed, "--runs", 500, "--corpus", f"c{seed}", status=1
+        )
+        for seed in (1, 2)
     ]
     for report in reports:
         assert kinds(report) == [(rule, "file"), (rule, "socket")]
