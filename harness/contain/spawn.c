@@ -219,7 +219,8 @@ pid_t gf_contain_spawn(const gf_launch *launch, gf_error *error)
 {
     preparation made = {.ruleset = -1};
     list_descriptors(launch, &made);
-    pid_t pid = prepare(launch, &made, error) ? start(launch, &made, error) : -1;
+    bool ready = prepare(launch, &made, error) && made.argv.items != NULL;
+    pid_t pid = ready ? start(launch, &made, error) : -1;
     release(&made);
     return pid;
 }
