@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import inspect
+import opcode
 import os
 import sys
 import threading
@@ -34,6 +36,15 @@ def lines_of(module: CodeType) -> list[int]:
             own = {line for _, _, line in code.co_lines() if line}
             lines |= own - {code.co_firstlineno} or own  # Entering a function runs no `def` line.
     return sorted(lines)
+
+
+@functools.cache
+def hides_first_line(code: CodeType) -> bool:
+    """Python 3.14 gives no LINE event for a body that starts on its `def` or `lambda` line."""
+    if sys.version_info < (3, 13):
+        return False
+    body = 2 * code.co_code[::2].index(opcode.opmap["RESUME"]) + 2
+    return any(a <= body < b and line == code.co_firstlineno for a, b, line in code.co_lines())
 
 
 def strings_in(constants: Iterable[object]) -> Iterator[str]:
@@ -108,13 +119,16 @@ class Watch:
             raise AdapterError("the target has taken every free tool number of sys.monitoring")
         MONITORING.use_tool_id(tool, "grantfence")
         MONITORING.register_callback(tool, MONITORING.events.LINE, native.on_line)
+        line, start = MONITORING.events.LINE, MONITORING.events.PY_START
+        on_start = functools.partial(native.on_start, hides_first_line)
+        MONITORING.register_callback(tool, start, on_start)
         if {self.spellings[code.co_filename] for code in self._live} != set(self._modules):
             # Some file has yet to be imported. This costs each fork a visit to all other code.
-            MONITORING.set_events(tool, MONITORING.events.LINE)
+            MONITORING.set_events(tool, line | start * (sys.version_info >= (3, 13)))
             return
         for function in self._live:
             for code in walk(function):
-                MONITORING.set_local_events(tool, code, MONITORING.events.LINE)
+                MONITORING.set_local_events(tool, code, line | start * hides_first_line(code))
 
     def follow_thread(self) -> None:
         """Before every step: the old tracing is per thread, and a RecursionError turns it off."""

@@ -83,6 +83,22 @@ static PyObject *on_line(PyObject *Py_UNUSED(module), PyObject *const *args,
     Py_RETURN_NONE;
 }
 
+/* sys.monitoring's PY_START event, for code whose first line gets no LINE event:
+ * (a test for such code, code, offset). */
+static PyObject *on_start(PyObject *Py_UNUSED(module), PyObject *const *args,
+                          Py_ssize_t Py_UNUSED(count))
+{
+    Py_ssize_t index = file_of(args[1]);
+    PyObject *answer = index < 0 ? NULL : PyObject_CallFunctionObjArgs(args[0], args[1], NULL);
+    bool wanted = answer == Py_True;
+    Py_DecRef(answer);
+    PyErr_Clear(); /* it can only have run out of stack */
+    if (!wanted)
+        return PyObject_GetAttrString(PySys_GetObject("monitoring"), "DISABLE");
+    reach_line(index, PyFrame_GetLineNumber(PyEval_GetFrame()));
+    Py_RETURN_NONE;
+}
+
 /* sys.settrace's global function: (frame, "call", None). Only watched code gets a local one. */
 static PyObject *on_call(PyObject *Py_UNUSED(module), PyObject *const *args,
                          Py_ssize_t Py_UNUSED(count))
@@ -162,11 +178,9 @@ void gf_python_bind_lines(gf_binding *binding)
 int gf_python_add_lines(PyObject *module)
 {
     static PyMethodDef functions[] = {
-        {"watch", add_file, METH_VARARGS, NULL},
-        {"set_line_hook", set_hook, METH_O, NULL},
-        {"on_line", GF_FAST(on_line), NULL},
-        {"on_call", GF_FAST(on_call), NULL},
-        {NULL, NULL, 0, NULL},
+        {"watch", add_file, METH_VARARGS, NULL}, {"set_line_hook", set_hook, METH_O, NULL},
+        {"on_line", GF_FAST(on_line), NULL},     {"on_start", GF_FAST(on_start), NULL},
+        {"on_call", GF_FAST(on_call), NULL},     {NULL, NULL, 0, NULL},
     };
     watch.indexes = PyDict_New();
     watch.tracers = PyList_New(0);
