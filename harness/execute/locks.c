@@ -1,6 +1,8 @@
 /* Who holds which lock, and who runs when a step has to wait for one. */
 #include "harness/execute/state.h"
 
+#define DEADLOCK "sessions wait for each other's locks"
+
 static void drop_hold(gf_executor *executor, size_t index)
 {
     /* Volatile, or the compiler would make it a call of memmove(), which is watched. */
@@ -139,8 +141,23 @@ static void record_deadlock(gf_executor *executor, uint32_t lanes)
             (gf_wait){hold->object, lane->session, hold->session, lane->wait.site, hold->site};
         step = lane->step > step ? lane->step : step;
     }
-    gf_tape_end(executor->tape, GF_ENDED_DEADLOCK, step, "sessions wait for each other's locks",
-                NULL, NULL, 0);
+    gf_tape_end(executor->tape, GF_ENDED_DEADLOCK, step, DEADLOCK, NULL, NULL, 0);
+}
+
+void gf_lock_deadlock(const gf_link *ring, size_t count)
+{
+    const gf_executor *executor = gf_executor_current();
+    const gf_step *steps = executor->scenario->steps.items;
+    gf_survey *survey = &executor->tape->survey;
+    unsigned last = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned step = ring[i].step - 1, holder = ring[(i + 1) % count].step - 1;
+        survey->waits[i] = (gf_wait){UINT64_MAX, steps[step].session, steps[holder].session,
+                                     ring[i].waits_at, ring[i].taken_at};
+        last = step > last ? step : last;
+    }
+    survey->wait_count = (unsigned)count;
+    gf_tape_end(executor->tape, GF_ENDED_DEADLOCK, last, DEADLOCK, NULL, NULL, 0);
 }
 
 gf_lane *gf_locks_next(gf_executor *executor)

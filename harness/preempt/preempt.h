@@ -58,4 +58,13 @@ bool gf_target_has_threads(void);
  * again. False: the scheduler can do no more, so wait as the target would have. */
 bool gf_lock_blocked(gf_lock lock);
 
+typedef struct gf_link {
+    unsigned step; /* as gf_step_identify() gave it */
+    gf_site waits_at, taken_at;
+} gf_link;
+
+/* For a binding that follows its locks itself: each step waits for one that the next holds, and
+ * the last for the first's. It ends the run. There are at most GF_WAITS_MAX. */
+void gf_lock_deadlock(const gf_link *ring, size_t count);
+
 #endif

@@ -30,7 +30,7 @@ def is_importing(frame: FrameType | None) -> bool:
 
 
 class Points:
-    """Its last four methods make it a grantfence_async.Scheduler."""
+    """Its last five methods make it a grantfence_async.Scheduler."""
 
     def __init__(self, watch: Watch, adapter: str) -> None:
         self._watch, self._adapter = watch, adapter
@@ -115,3 +115,6 @@ class Points:
 
     def blocked(self) -> None:
         native.blocked(self, 0, True, True)
+
+    def deadlocked(self, waits: list[Any]) -> None:
+        native.deadlock([(w.claim.args[0], *(self._site(*at) for at in w[1:])) for w in waits])

@@ -17,12 +17,13 @@ import inspect
 import os
 import queue
 import selectors
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from types import FrameType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 SESSIONLESS = ("start", "write_profile", "launch", "copy_launch_keys")
 # While another step is paused, a step that has nothing to run may be waiting for that one.
@@ -31,6 +32,17 @@ QUIET, PATIENCE = 0.002, 0.25
 SPINS_MAX = 1000  # rounds of the loop, for a task that polls and so never lets it rest
 
 _owner: contextvars.ContextVar[_Lane] = contextvars.ContextVar("grantfence_session")
+
+
+Place = tuple[FrameType, int]  # and a line
+
+
+class Wait(NamedTuple):
+    """One step's part in a deadlock: it waits for a lock that the next one holds."""
+
+    claim: Any  # what Scheduler.claim() gave for the step
+    waits_at: Place
+    taken_at: Place
 
 
 class Scheduler(Protocol):
@@ -49,6 +61,10 @@ class Scheduler(Protocol):
 
     def blocked(self) -> None:
         """On the step's thread: it cannot go on until a paused step has."""
+        return
+
+    def deadlocked(self, waits: list[Wait]) -> None:
+        """On the loop's thread, before each of these steps fails."""
         return
 
 
@@ -95,6 +111,31 @@ def _frames(task: asyncio.Task[Any]) -> Iterator[FrameType]:
         link = getattr(link, "gi_yieldfrom" if kind == "gi" else f"{kind}_await")
 
 
+def _is_asyncios(frame: FrameType) -> bool:
+    return os.path.dirname(frame.f_code.co_filename) == os.path.dirname(asyncio.__file__)
+
+
+def _note_holder(lock: asyncio.Lock, name: str, value: object) -> None:
+    """Stands for Lock.__setattr__, since a lock does not know who holds it."""
+    object.__setattr__(lock, name, value)
+    if name == "_locked":
+        frame, lane = sys._getframe(1), _owner.get(None)
+        while frame.f_back and _is_asyncios(frame):
+            frame = frame.f_back
+        held = value and lane and (asyncio.current_task(), lane, (frame, frame.f_lineno))
+        vars(lock)["_holder"] = held
+
+
+def _awaited_lock(task: asyncio.Task[Any]) -> tuple[Place, Any] | None:
+    """Where the task waits for a lock, and that lock's holder."""
+    frames = list(_frames(task))
+    if not frames or frames[-1].f_code is not asyncio.Lock.acquire.__code__:
+        return None
+    holder = vars(frames[-1].f_locals["self"]).get("_holder")
+    own = [frame for frame in frames if not _is_asyncios(frame)]
+    return ((own[-1], own[-1].f_lineno), holder) if own and holder else None
+
+
 def _another_thread_is_busy() -> bool:
     """Libraries have pools of their own, which the loop hears of only when a job is done."""
     for thread in threading.enumerate():
@@ -128,6 +169,7 @@ class _Loop(asyncio.SelectorEventLoop):
         self._lanes: set[_Lane] = set()  # since a loop does not keep its tasks alive
         self._base = contextvars.Context()  # what `start` has set, and sessions inherit
         super().__init__(_Selector(self._rest))
+        asyncio.Lock.__setattr__ = _note_holder  # type: ignore[assignment]
         threading.Thread(target=self._serve, name="event loop", daemon=True).start()
 
     def take(self, lane: _Lane, work: Callable[[], Any]) -> Any:
@@ -266,8 +308,34 @@ class _Loop(asyncio.SelectorEventLoop):
             self._waited += time.monotonic() - began
             if events or coming or _another_thread_is_busy() or (events := select(0)):
                 return events
-        self._tell("blocked")
+        # A timer or a held task could yet cancel one of the waits.
+        if timeout is None and not self._held:
+            self._end_deadlock()
+        if not step.ended:
+            self._tell("blocked")
         return []
+
+    def _end_deadlock(self) -> None:
+        """Fails the steps whose tasks wait in a ring for each other's locks, if there are any."""
+        steps = {step.lane: step for step in self._steps if not step.ended}
+        for first in sorted(asyncio.all_tasks(self), key=asyncio.Task.get_name):
+            task = first
+            links: list[tuple[_Lane, Place, Place]] = []
+            while len(links) < len(steps) and (link := _awaited_lock(task)):
+                task, lane, taken_at = link[1]
+                links.append((lane, link[0], taken_at))
+                if task is first:
+                    break
+            lanes = [lane for lane, _, _ in links]
+            if task is first and len(lanes) == len(steps.keys() & lanes) > 1:
+                # Each link names the holder, whose own wait is the next link.
+                ring = [steps[lane] for lane in lanes[-1:] + lanes[:-1]]
+                waits = [Wait(step.announce, *links[i][1:]) for i, step in enumerate(ring)]
+                self._scheduler.deadlocked(waits)
+                for step in ring:
+                    step.error = SystemExit("deadlock: the sessions wait for each other's locks")
+                    step.ended = True
+                return
 
 
 class Synchronous:

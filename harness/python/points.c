@@ -92,6 +92,21 @@ static PyObject *blocked(PyObject *Py_UNUSED(module), PyObject *args)
     return PyBool_FromLong(retry);
 }
 
+/* deadlock([(step, where it waits, where the next step took that lock)]) */
+static PyObject *deadlock(PyObject *Py_UNUSED(module), PyObject *ring)
+{
+    gf_link links[GF_WAITS_MAX];
+    Py_ssize_t count = PyList_Size(ring) < GF_WAITS_MAX ? PyList_Size(ring) : GF_WAITS_MAX;
+    for (Py_ssize_t i = 0; i < count; i++)
+        if (!PyArg_ParseTuple(PyList_GetItem(ring, i), "IHH", &links[i].step, &links[i].waits_at,
+                              &links[i].taken_at))
+            return NULL;
+    if (count < 0)
+        return NULL;
+    gf_lock_deadlock(links, (size_t)count);
+    Py_RETURN_NONE;
+}
+
 static PyObject *is_active(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 {
     return PyBool_FromLong(gf_preempt_active);
@@ -119,6 +134,7 @@ int gf_python_add_points(PyObject *module)
         {"taken", GF_FAST(taken), NULL},
         {"released", released, METH_O, NULL},
         {"blocked", blocked, METH_VARARGS, NULL},
+        {"deadlock", deadlock, METH_O, NULL},
         {"is_active", is_active, METH_NOARGS, NULL},
         {"identify_step", identify_step, METH_NOARGS, NULL},
         {"serve_step", serve_step, METH_O, NULL},

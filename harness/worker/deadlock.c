@@ -14,6 +14,7 @@ static char *name_of(gf_worker *worker, const gf_wait *wait)
     if (global != NULL)
         return gf_strdup(global);
     const char *text = gf_worker_spot(worker, wait->waits_at)->text;
+    text += strncmp(text, "async with ", strlen("async with ")) == 0 ? strlen("async ") : 0;
     const char *method = strstr(text, ".acquire("), *call = strstr(text, "lock("), *start = NULL;
     if (method != NULL) {
         for (start = method; start > text && strchr(NAME_BYTES, start[-1]) != NULL;)

@@ -82,7 +82,7 @@ class Seat(threading.Thread):
 
 
 class Director:
-    """Its last four methods are those of grantfence_async.Scheduler."""
+    """Its last five methods are those of grantfence_async.Scheduler."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -156,6 +156,9 @@ class Director:
     def blocked(self) -> None:
         for seat in list(self.seats.values()):
             seat.task.go_on.set()
+
+    def deadlocked(self, waits: object) -> None:
+        """The steps fail, and that says all."""
 
 
 class WatchedLock:

@@ -1,6 +1,7 @@
 """Async adapters, from the command down."""
 
 import json
+import subprocess
 
 import pytest
 
@@ -57,6 +58,34 @@ class Pooled(Gateway):
     async def allowed(self, caller):
         self.caller = caller
         return await asyncio.to_thread(lambda: self.grants.get(self.caller, ()))
+
+class Crossed(Gateway):
+    def start(self):
+        self.inner, self.calls = asyncio.Lock(), 0
+
+    async def allowed(self, caller):
+        self.calls += 1
+        await (self.one_way() if self.calls % 2 else self.other_way())
+        return self.grants.get(caller, ())
+
+    async def one_way(self):
+        async with self.lock:
+            await asyncio.sleep(0)
+            async with self.inner:
+                pass
+
+    async def other_way(self):
+        async with self.inner:
+            await asyncio.sleep(0)
+            await self.lock.acquire()
+            self.lock.release()
+
+class Impatient(Crossed):
+    async def other_way(self):
+        try:
+            await asyncio.wait_for(super().other_way(), 0.4)
+        except asyncio.TimeoutError:
+            pass
 
 class Raises(Gateway):
     async def allowed(self, caller):
@@ -119,8 +148,6 @@ def test_a_caller_kept_across_an_await_is_found_there_and_replays(project, kind,
     (pause,) = (step["pause"] for step in saved["steps"] if "pause" in step)
     assert pause["function"] == "allowed" and text in pause["text"]
     project("replay", f"adapter.py:{kind}", finding["reproducer"], status=1)
-    if kind == "Pooled" and " 3.14." in saved["about"]["interpreter"] and "path" not in finding:
-        pytest.xfail("Python 3.14: a variable that is read only on a pool's thread is not named")
     assert ".caller = caller" in json.dumps(finding)  # not the grant that was then looked up
 
 
@@ -136,6 +163,27 @@ def test_a_step_that_sleeps_beside_a_paused_one_keeps_its_own_records(project):
     project.write("scenario.json", json.dumps({"format": 1, "steps": steps}))
     report = project.report("replay", "adapter.py:Slow", "scenario.json")
     assert report["replayed"][0]["outcome"] == "fixed"
+
+
+def test_sessions_that_wait_for_each_others_locks_are_a_deadlock(project):
+    (finding,) = race(project, "Crossed", 2000, status=1)["findings"]
+    assert finding["rule"] == "deadlock"
+    assert "waits for self.inner" in finding["message"] and "for self.lock" in finding["message"]
+    places = [finding, *finding["related"]]
+    assert len({place["line"] for place in places if place["path"] == "gateway.py"}) == 4
+
+    project("export", "adapter.py:Crossed", finding["reproducer"], "-o", "test_it.py")
+    done = subprocess.run(["python3", project.folder / "test_it.py"], capture_output=True)
+    assert done.returncode == 1 and b"deadlock" in done.stderr
+
+
+def test_a_wait_for_a_lock_that_ends_by_itself_is_no_deadlock(project):
+    pause = {"file": "gateway.py", "function": "one_way", "text": "await asyncio.sleep(0)"}
+    offer = {"do": "offer", "grant": "session"}
+    path = project.scenario(
+        "a.json", offer | {"pause": pause}, offer | {"session": "B", "thread": 2}
+    )
+    assert project.report("replay", "adapter.py:Impatient", path)["unconfirmed"] == []
 
 
 def test_an_exception_is_a_crash_at_the_gateways_line(project):
