@@ -66,8 +66,7 @@ static bool add_input(gf_recipe *recipe, const char *argument, gf_error *error)
 
 static void set_path(char **field, const char *value)
 {
-    free(*field);
-    *field = without_slashes(value);
+    gf_string_replace(field, without_slashes(value));
 }
 
 static bool read_arguments(char *const *arguments, size_t count, gf_recipe *recipe, gf_error *error)

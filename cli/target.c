@@ -8,12 +8,6 @@
 #include "harness/support/file.h"
 #include "reports/path.h"
 
-static void replace(char **string, char *value)
-{
-    free(*string);
-    *string = value;
-}
-
 static bool is_bundled(const char *program, const char *home)
 {
     char *folder = gf_format("%s/targets/%s", home, program);
@@ -29,16 +23,16 @@ gf_target_name gf_target_split(const char *target, const char *home, const char 
     gf_target_name name = {.program = gf_format("%.*s", (int)size, target)};
     name.bundled = is_bundled(name.program, home);
     if (!name.bundled && adapter == NULL) {
-        replace(&name.program, gf_path_join(folder, target));
+        gf_string_replace(&name.program, gf_path_join(folder, target));
         return name;
     }
     if (!name.bundled)
-        replace(&name.program, gf_path_join(folder, name.program));
+        gf_string_replace(&name.program, gf_path_join(folder, name.program));
     if (target[size] == ':') {
         name.word = gf_path_join(folder, target + size + 1);
         name.word_is_path = target[size + 1] != '\0' && access(name.word, F_OK) == 0;
         if (!name.word_is_path)
-            replace(&name.word, gf_strdup(target + size + 1));
+            gf_string_replace(&name.word, gf_strdup(target + size + 1));
     }
     return name;
 }
@@ -47,7 +41,7 @@ char *gf_target_join(gf_target_name name)
 {
     char *target = name.word ? gf_format("%s:%s", name.program, name.word) : NULL;
     if (target != NULL)
-        replace(&name.program, target);
+        gf_string_replace(&name.program, target);
     free(name.word);
     return name.program;
 }
@@ -56,9 +50,9 @@ static char *canonical(const char *target, const char *home)
 {
     gf_target_name name = gf_target_split(target, home, NULL);
     if (!name.bundled)
-        replace(&name.program, gf_path_absolute(name.program));
+        gf_string_replace(&name.program, gf_path_absolute(name.program));
     if (name.word_is_path)
-        replace(&name.word, gf_path_absolute(name.word));
+        gf_string_replace(&name.word, gf_path_absolute(name.word));
     return gf_target_join(name);
 }
 

@@ -58,12 +58,6 @@ static char *until(const char *text, const char *end)
     return found ? gf_format("%.*s", (int)(found - text), text) : gf_strdup(text);
 }
 
-static void replace(char **field, char *value)
-{
-    free(*field);
-    *field = value;
-}
-
 /* Without its address, a title reads the same in every run. */
 static void set_title(reader *state, const char *line)
 {
@@ -79,7 +73,7 @@ static void set_title(reader *state, const char *line)
     size_t length = strlen(title);
     if (length > 0 && strchr(":.", title[length - 1]) != NULL)
         title[length - 1] = '\0';
-    replace(&state->title, title);
+    gf_string_replace(&state->title, title);
     free(start);
 }
 
@@ -139,7 +133,7 @@ static void guess_data(reader *state, const char *text, const gf_frame *frame)
     if (address < frame->offset || state->raced <= start ||
         (data->module != NULL && data->offset <= state->raced - start))
         return;
-    replace(&data->module, gf_strdup(frame->module));
+    gf_string_replace(&data->module, gf_strdup(frame->module));
     data->offset = state->raced - start;
 }
 
@@ -169,7 +163,7 @@ static void complete_module(const gf_alarm *alarm, gf_frame *data)
         const gf_stack *stack = &alarm->stacks.items[i];
         for (size_t j = 0; j < stack->frames.count; j++)
             if (strcmp(basename(stack->frames.items[j].module), data->module) == 0)
-                replace(&data->module, gf_strdup(stack->frames.items[j].module));
+                gf_string_replace(&data->module, gf_strdup(stack->frames.items[j].module));
     }
 }
 
@@ -182,14 +176,14 @@ static void read_variable(gf_alarm *alarm, const char *line)
         alarm->data = read_location(raced);
         complete_module(alarm, &alarm->data);
         if (strncmp(raced, "<null>", 6) != 0 && strncmp(raced, "??", 2) != 0)
-            replace(&alarm->variable, until(raced, "'"));
+            gf_string_replace(&alarm->variable, until(raced, "'"));
     } else if (overrun != NULL) {
         /* ASan lists both neighbours of the address. Overruns go forwards far more often. */
         bool next_one = strstr(line, " to the left ") || strstr(line, " before ");
         if (alarm->variable == NULL || !next_one)
-            replace(&alarm->variable, until(overrun, "'"));
+            gf_string_replace(&alarm->variable, until(overrun, "'"));
     } else if (after(line, " after global variable '") != NULL) { /* LLVM 16's wording */
-        replace(&alarm->variable, until(after(line, " variable '"), "'"));
+        gf_string_replace(&alarm->variable, until(after(line, " variable '"), "'"));
     }
 }
 
@@ -209,7 +203,7 @@ static void read_line(reader *state, const char *line)
         return;
     }
     if (!state->named)
-        replace(&state->alarm.kind, until(summary, " "));
+        gf_string_replace(&state->alarm.kind, until(summary, " "));
     state->doubtful = false;
     finish(state);
 }

@@ -48,6 +48,12 @@ char *gf_format(const char *format, ...)
     return checked(size < 0 ? NULL : text);
 }
 
+void gf_string_replace(char **string, char *value)
+{
+    free(*string);
+    *string = value;
+}
+
 void gf_strings_add(gf_strings *strings, const char *text)
 {
     if (gf_strings_find(strings, text) < 0)

@@ -12,6 +12,8 @@ __attribute__((returns_nonnull)) void *gf_resize(void *block, size_t count, size
 /* Passes NULL through. */
 char *gf_strdup(const char *text);
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *gf_format(const char *format, ...);
+/* Frees `*string`, and puts `value` there. */
+void gf_string_replace(char **string, char *value);
 
 /* A growing array. It starts zeroed, and its owner frees `items`. */
 #define GF_ARRAY(type)                                                                             \

@@ -10,12 +10,6 @@
 #include "harness/triage/name.h"
 #include "harness/triage/story.h"
 
-static void replace(char **string, char *value)
-{
-    free(*string);
-    *string = value;
-}
-
 static const char *function_of(const gf_alarm *alarm, size_t stack, const char *module)
 {
     const gf_frame *frame =
@@ -31,11 +25,13 @@ static void describe_alarm(const gf_case *subject, gf_alarm *alarm, gf_finding *
     const char *first = function_of(alarm, 0, facts->module);
     const char *second = function_of(alarm, 1, facts->module);
     if (subject->violation.symptom != GF_SYMPTOM_RACE) {
-        replace(&finding->message, gf_format("%s%s%s", alarm->kind, *first ? " in " : "", first));
+        gf_string_replace(&finding->message,
+                          gf_format("%s%s%s", alarm->kind, *first ? " in " : "", first));
         gf_text_printf(class, " %s", first);
     } else if (alarm->variable != NULL) {
-        replace(&finding->message,
-                gf_format("two threads touch %s with nothing to order them", alarm->variable));
+        gf_string_replace(
+            &finding->message,
+            gf_format("two threads touch %s with nothing to order them", alarm->variable));
         gf_text_printf(class, " %s", alarm->variable);
     } else {
         bool sorted = strcmp(first, second) < 0;
@@ -81,11 +77,11 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
         describe_alarm(subject, alarm, finding, class);
     } else if (trace->ending != GF_ENDED_WELL && trace->ending != GF_ENDED_CUT) {
         const char *hint = gf_contain_hint(trace->detail);
-        replace(&finding->message, gf_strdup(trace->summary));
+        gf_string_replace(&finding->message, gf_strdup(trace->summary));
         finding->detail = *trace->detail ? gf_strdup(trace->detail) : NULL;
         finding->place = gf_place_make(trace->path, trace->line, NULL, NULL);
         if (hint != NULL)
-            replace(&finding->fix, gf_strdup(hint));
+            gf_string_replace(&finding->fix, gf_strdup(hint));
         add_waits(trace, finding, class);
         if (subject->violation.symptom == GF_SYMPTOM_CRASH) {
             add_kind(class, trace->summary);
@@ -107,7 +103,8 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
     gf_step emptied = *step;
     emptied.grant.names.count = 0;
     if (gf_case_try_step(&trial, subject->violation.step, emptied))
-        replace(&finding->message, gf_format("%s; an empty grant does the same", finding->message));
+        gf_string_replace(&finding->message,
+                          gf_format("%s; an empty grant does the same", finding->message));
     gf_case_clear(&trial);
 }
 
@@ -192,11 +189,12 @@ bool gf_case_store(const gf_triage *triage, const gf_case *subject, const char *
     bool there = extension && strcmp(extension, ".json") == 0 && holds_case(path, subject);
     finding->reproducer = there ? gf_strdup(path) : gf_format("%s.json", stem);
     if (access(finding->reproducer, F_OK) == 0 && !holds_case(finding->reproducer, subject))
-        replace(&finding->reproducer,
-                gf_format("%s-%.8s.json", stem, gf_scenario_digest(&subject->scenario).text));
+        gf_string_replace(
+            &finding->reproducer,
+            gf_format("%s-%.8s.json", stem, gf_scenario_digest(&subject->scenario).text));
     free(stem);
     if (access(finding->reproducer, F_OK) != 0 && !save(triage, subject, finding, error)) {
-        replace(&finding->reproducer, NULL);
+        gf_string_replace(&finding->reproducer, NULL);
         return false;
     }
     gf_text command = {0};
