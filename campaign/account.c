@@ -151,13 +151,29 @@ static void account_for_checks(gf_campaign *campaign)
         gf_strings_add(&report->errors, "no rule was put to a real test; raise --time or --runs");
 }
 
+/* Where a search follows, the run still checks something. */
+static void account_for_replays(gf_campaign *campaign)
+{
+    gf_report *report = campaign->report;
+    gf_strings *list =
+        campaign->plan->phases == GF_PHASE_REPLAY ? &report->errors : &report->unchecked;
+    size_t index = 0;
+    json_t *entry = NULL;
+    gf_report_set(report, "replayed", json_incref(campaign->replayed));
+    json_array_foreach (campaign->replayed, index, entry)
+        if (strcmp(gf_json_get(entry, "outcome"), "unchecked") == 0)
+            GF_PUSH(list,
+                    gf_format("%s: %s", gf_json_get(entry, "path"), gf_json_get(entry, "reason")));
+}
+
 /* Such as a suspect that ran out of time in one phase, and was confirmed in the next. */
-static void drop_explained_doubts(gf_report *report)
+static void drop_explained_doubts(gf_report *report, const gf_strings *known)
 {
     size_t kept = 0;
     for (size_t i = 0; i < report->unconfirmed.count; i++) {
         gf_finding *doubt = report->unconfirmed.items[i];
-        if (gf_findings_find(&report->findings, doubt->fingerprint) != NULL)
+        if (gf_findings_find(&report->findings, doubt->fingerprint) != NULL ||
+            gf_strings_find(known, doubt->fingerprint) >= 0)
             gf_finding_free(doubt);
         else
             report->unconfirmed.items[kept++] = doubt;
@@ -169,11 +185,11 @@ static void drop_explained_doubts(gf_report *report)
 static void account_for_time(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
-    if (campaign->undecided && report->unconfirmed.count > 0 && !campaign->stopped &&
-        !*campaign->plan->interrupted)
-        gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors,
-                       "a suspect failed again in a fresh process, but the time ran out before it "
-                       "was confirmed; replay it, or raise --time");
+    if (!campaign->undecided || report->unconfirmed.count == 0 || campaign->stopped ||
+        *campaign->plan->interrupted)
+        return;
+    gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors, GF_UNDECIDED);
+    gf_report_set(report, "undecided", json_true());
 }
 
 void gf_campaign_account(gf_campaign *campaign)
@@ -186,12 +202,12 @@ void gf_campaign_account(gf_campaign *campaign)
     gf_report_set(report, "transports", transports);
     gf_report_set(report, "phases", json_incref(campaign->phases));
     if (campaign->plan->phases & GF_PHASE_REPLAY)
-        gf_report_set(report, "replayed", json_incref(campaign->replayed));
+        account_for_replays(campaign);
     report->stats.scenarios += campaign->total.scenarios;
     report->stats.schedules += campaign->total.schedules;
     report->stats.requests += campaign->total.requests;
     account_for_checks(campaign);
     account_for_coverage(campaign);
-    drop_explained_doubts(report);
+    drop_explained_doubts(report, &campaign->plan->known);
     account_for_time(campaign);
 }

@@ -9,6 +9,10 @@
 
 enum { GF_PHASE_REPLAY = 1, GF_PHASE_FUZZ = 2, GF_PHASE_RACE = 4 };
 
+#define GF_UNDECIDED                                                                               \
+    "a suspect failed again in a fresh process, but the time ran out before it was confirmed; "    \
+    "replay it, or raise --time"
+
 typedef struct gf_progress {
     const char *phase;
     double seconds;
@@ -46,8 +50,10 @@ typedef struct gf_plan {
  *   "checks"      {RULE: how many times the property was put to a real test}
  *   "transports"  [those that passed their control]
  *   "phases"      [{"name", "seconds", "scenarios", "note"}]
- *   "replayed"    [{"path", "outcome": "fails" | "fixed" | "inapplicable" | "unreadable",
- *                   "reason", "fingerprints": [...]}]
+ *   "replayed"    [{"path", "outcome": "fails" | "fixed" | "inapplicable" | "unreadable" |
+ *                   "unchecked", "reason", "fingerprints": [...]}]
+ *   "unshrunk"    [the files of suspects that the time ran out on]
+ *   "undecided"   true, with GF_UNDECIDED among the warnings or the errors
  *   "coverage"    {"reached", "total", "timeline": [[seconds, reached]...],
  *                  "unreached": [{"path", "lines": [...]}]}
  */

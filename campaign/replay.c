@@ -22,6 +22,7 @@ typedef struct replay {
 typedef struct outcome {
     gf_strings fingerprints;
     bool broke, unfinished;
+    const char *gap; /* why a run of it could not be judged whole */
     unsigned pauses; /* that the last run reached */
 } outcome;
 
@@ -49,6 +50,8 @@ static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario
         run->tally->requests += trace->events[i].kind == GF_EVENT_SENT;
     run->tally->checks.counts[GF_DATA_RACE] += lab->facts->module && lab == run->triage->observer;
     gf_lab_judge(lab, scenario, trace, &(gf_ruling){&verdict, .checks = &run->tally->checks});
+    if (path != NULL && lab->gap != NULL)
+        result->gap = lab->gap;
     for (size_t i = 0; i < verdict.count && gf_lab_is_open(lab); i++) {
         gf_suspect suspect = {lab, scenario, verdict.items[i], .path = path};
         const char *fingerprint = gf_triage_follow(run->triage, &suspect);
@@ -149,6 +152,8 @@ static bool replay_file(replay *run, const char *path)
         tell_outcome(run, path, "inapplicable", error.message, found);
     } else if (found->count > 0 || (result.broke && !result.unfinished)) {
         tell_outcome(run, path, "fails", found->count ? NULL : "once, and not again", found);
+    } else if (!result.unfinished && result.gap != NULL) {
+        tell_outcome(run, path, "unchecked", result.gap, found);
     } else if (!result.unfinished) {
         tell_outcome(run, path, "fixed", NULL, found);
     }

@@ -25,13 +25,6 @@ json_t *gf_list_find(const json_t *list, const char *key, const char *value)
     return NULL;
 }
 
-json_t *gf_report_list(gf_report *report, const char *key)
-{
-    if (json_object_get(report->extra, key) == NULL)
-        gf_report_set(report, key, json_array());
-    return json_object_get(report->extra, key);
-}
-
 const char *gf_fingerprint_within(const char *fingerprint, const char *label)
 {
     if (label == NULL)
@@ -114,9 +107,7 @@ void gf_report_merge(gf_report *whole, gf_report *part)
 
 static void prefix(char **text, const char *label, const char *separator)
 {
-    char *longer = gf_format("%s%s%s", label, separator, *text);
-    free(*text);
-    *text = longer;
+    gf_string_replace(text, gf_format("%s%s%s", label, separator, *text));
 }
 
 static void label_findings(gf_report *part, const char *label)

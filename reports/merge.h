@@ -13,8 +13,6 @@
 void gf_report_merge(gf_report *whole, gf_report *part);
 /* The same for one target's campaign. `label` may be NULL. */
 void gf_report_merge_target(gf_report *whole, gf_report *part, const char *label);
-/* The list under `key` in `extra`, made if need be. The report keeps it. */
-json_t *gf_report_list(gf_report *report, const char *key);
 
 /* What follows the label, or NULL if `fingerprint` is another target's. `label` may be NULL. */
 const char *gf_fingerprint_within(const char *fingerprint, const char *label);

@@ -219,8 +219,10 @@ char *gf_summary_verdict(const gf_report *report)
 
 const char *gf_summary_outcome(const char *outcome)
 {
-    static const char *const words[][2] = {
-        {"fails", "still fails"}, {"fixed", "fixed"}, {"inapplicable", "no longer applies"}};
+    static const char *const words[][2] = {{"fails", "still fails"},
+                                           {"fixed", "fixed"},
+                                           {"inapplicable", "no longer applies"},
+                                           {"unchecked", "not checked"}};
     for (size_t i = 0; outcome != NULL && i < GF_COUNT(words); i++)
         if (strcmp(outcome, words[i][0]) == 0)
             return words[i][1];

@@ -53,3 +53,10 @@ void gf_report_clear(gf_report *report)
     json_decref(report->extra);
     *report = (gf_report){0};
 }
+
+json_t *gf_report_list(gf_report *report, const char *key)
+{
+    if (json_object_get(report->extra, key) == NULL)
+        gf_report_set(report, key, json_array());
+    return json_object_get(report->extra, key);
+}

@@ -29,6 +29,8 @@ void gf_findings_clear(gf_findings *findings);
 
 /* Takes `value`. */
 void gf_report_set(gf_report *report, const char *key, json_t *value);
+/* The list under `key` in `extra`, made if need be. The report keeps it. */
+json_t *gf_report_list(gf_report *report, const char *key);
 int gf_report_status(const gf_report *report);
 void gf_report_clear(gf_report *report);
 

@@ -52,6 +52,7 @@ const gf_trace *gf_lab_run(gf_lab *lab, const gf_scenario *scenario, gf_run run)
 void gf_lab_judge(gf_lab *lab, const gf_scenario *scenario, const gf_trace *trace,
                   const gf_ruling *ruling)
 {
+    lab->gap = trace->overflowed ? "not all that its steps did could be recorded" : NULL;
     if (trace->ending == GF_ENDED_CUT || trace->ending == GF_ENDED_ERROR ||
         scenario->steps.count == 0)
         return;

@@ -16,6 +16,7 @@ typedef struct gf_lab {
     bool cut;            /* a run met the deadline or an interrupt; the owner may clear it */
     char *failure;       /* the first error of the adapter or the harness; nothing runs after it */
     gf_strings unsteady; /* keys whose value changes from one solo run to the next */
+    const char *gap;     /* why the run that was judged last could not be judged whole, or NULL */
     json_t *verdicts;    /* by the hash of a scenario */
     json_t *readings;    /* likewise */
 } gf_lab;

@@ -32,6 +32,7 @@ static void object(const gf_hearing *hearing, gf_symptom symptom, size_t index, 
     gf_violation violation = gf_hearing_violation(hearing, symptom, index, (int)ask);
     violation.tool = tool;
     violation.untaken = !hearing->fates[index][ask].sent;
+    violation.abandoned = violation.untaken && hearing->fates[index][0].sent;
     gf_verdict_add(hearing->ruling->verdict, violation,
                    tool >= 0 ? hearing->policy->tools[tool].name.data : NULL, NULL, NULL);
 }

@@ -56,7 +56,10 @@ static void blank_unsteady(gf_lab *lab, json_t *first, const json_t *second)
 
 static json_t *read_alone(gf_lab *lab, const gf_scenario *scenario)
 {
-    return readings_in(scenario, gf_lab_run(lab, scenario, (gf_run){.fresh = true}));
+    json_t *steps = readings_in(scenario, gf_lab_run(lab, scenario, (gf_run){.fresh = true}));
+    if (steps == NULL)
+        lab->gap = "a step does not end well when it runs alone, so what it should read is unknown";
+    return steps;
 }
 
 /* {"steps": what a run read, "steady": whether a second has checked it}, or NULL. One run is

@@ -32,6 +32,7 @@ typedef struct gf_violation {
     int ask, tool, transport; /* indexes, or -1 */
     bool granted_something;   /* the step was allowed some tool */
     bool untaken;             /* the step ended without taking the request */
+    bool abandoned;           /* and it had taken an earlier one, which is the adapter's fault */
     unsigned count;           /* handler runs; for MISNAMED, the session told plus 1 */
     uint64_t site;            /* of a race or a crash: tells one from another in the same build */
     /* Cut short if need be. `name` is the tool, source, argument, key or variable. */

@@ -126,3 +126,42 @@ bool gf_threads_are_private(const gf_scenario *scenario)
                 return false;
     return true;
 }
+
+/* The session's step before the one at `index`, or NULL. */
+static const gf_step *former_step(const gf_scenario *scenario, size_t index)
+{
+    const gf_step *steps = scenario->steps.items;
+    for (size_t i = index; i-- > 0;)
+        if (steps[i].session == steps[index].session)
+            return &steps[i];
+    return NULL;
+}
+
+bool gf_threads_are_reused(const gf_scenario *scenario)
+{
+    uint32_t used = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const gf_step *former = former_step(scenario, i);
+        unsigned thread = scenario->steps.items[i].thread;
+        if ((former == NULL || former->thread != thread) && (used >> thread & 1) != 0)
+            return true;
+        used |= 1U << thread;
+    }
+    return false;
+}
+
+void gf_case_try_new_threads(gf_case *subject)
+{
+    const gf_scenario *scenario = &subject->scenario;
+    if (!gf_threads_are_reused(scenario) || __builtin_popcount(gf_scenario_sessions(scenario)) < 2)
+        return;
+    gf_scenario candidate = gf_scenario_copy(scenario);
+    unsigned threads[GF_SESSIONS_MAX] = {0}, count = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const gf_step *step = &scenario->steps.items[i], *former = former_step(scenario, i);
+        if (former == NULL || former->thread != step->thread)
+            threads[step->session] = count++ % GF_THREADS_MAX;
+        candidate.steps.items[i].thread = threads[step->session];
+    }
+    gf_case_try(subject, &candidate);
+}

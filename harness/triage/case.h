@@ -36,5 +36,9 @@ gf_expectation gf_case_expectation(const gf_case *subject, size_t index);
 gf_bytes gf_outsider(const gf_policy *policy);
 /* No thread serves two sessions, and no session moves. */
 bool gf_threads_are_private(const gf_scenario *scenario);
+/* Some thread serves two sessions, or one that has been elsewhere since. */
+bool gf_threads_are_reused(const gf_scenario *scenario);
+/* With several sessions: keeps each move, but makes it one to a new thread. */
+void gf_case_try_new_threads(gf_case *subject);
 
 #endif

@@ -82,7 +82,7 @@ static gf_property rule_of_grant(const gf_case *subject, gf_property alone)
     size_t executions =
         gf_scenario_count(scenario, GF_STEP_EXECUTE) + gf_scenario_count(scenario, GF_STEP_OFFER);
     if (__builtin_popcount(gf_scenario_sessions(scenario)) > 1)
-        return gf_threads_are_private(scenario) ? GF_SESSION_BLEED : GF_STALE_GRANT;
+        return gf_threads_are_reused(scenario) ? GF_STALE_GRANT : GF_SESSION_BLEED;
     if (gf_scenario_count(scenario, GF_STEP_DELEGATE) > 0)
         return GF_DELEGATION_LEAK;
     return executions > 1 || gf_scenario_count(scenario, GF_STEP_RESOLVE) > 1 ? GF_STALE_GRANT

@@ -16,12 +16,22 @@ void gf_search_fail(gf_search *search, const char *message)
     search->pursuit->failed = true;
 }
 
+static bool is_stopped(const gf_pursuit *pursuit)
+{
+    return pursuit->failed || pursuit->triage->done || *pursuit->interrupted;
+}
+
+static void follow_postponed(gf_search *search);
+
 bool gf_search_is_over(gf_search *search)
 {
     const gf_pursuit *pursuit = search->pursuit;
-    return pursuit->failed || pursuit->triage->done || *pursuit->interrupted ||
-           (pursuit->runs > 0 && search->tally->scenarios >= pursuit->runs) ||
-           (pursuit->deadline > 0 && gf_clock_now() >= pursuit->deadline);
+    bool spent = (pursuit->runs > 0 && search->tally->scenarios >= pursuit->runs) ||
+                 (pursuit->deadline > 0 && gf_clock_now() >= pursuit->deadline);
+    /* Here, since an engine may never return. The triage saves those that it has no time for. */
+    while (spent && !is_stopped(pursuit) && pursuit->suspects.postponed.count > 0)
+        follow_postponed(search);
+    return spent || is_stopped(pursuit);
 }
 
 static void note_coverage(uint8_t *reached, const gf_trace *trace)
@@ -95,22 +105,27 @@ static void consider(gf_search *search, const gf_scenario *scenario, const gf_vi
     bool urgent = !pursuit->triage->found->symptoms[violation->symptom][violation->transport + 1];
     if (urgent || has_time(search, kind->due > 0 ? repeat_share : new_share))
         follow_up(search, kind,
-                  &(gf_suspect){pursuit->lab, scenario, *violation, .batch = &pursuit->batch});
+                  &(gf_suspect){pursuit->lab, scenario, *violation, &pursuit->batch,
+                                .novel = kind->due == 0});
     else if (kind->due == 0)
         gf_suspects_postpone(&pursuit->suspects, kind, scenario, violation);
 }
 
-static void catch_up(gf_search *search)
+static void follow_postponed(gf_search *search)
 {
     gf_pursuit *pursuit = search->pursuit;
-    if (pursuit->suspects.postponed.count == 0 || gf_search_is_over(search) ||
-        !has_time(search, new_share))
-        return;
     gf_postponed next = gf_suspects_recall(&pursuit->suspects);
     if (next.kind->due == 0)
         follow_up(search, next.kind,
-                  &(gf_suspect){pursuit->lab, &next.scenario, .violation = next.violation});
+                  &(gf_suspect){pursuit->lab, &next.scenario, next.violation, .novel = true});
     gf_scenario_clear(&next.scenario);
+}
+
+static void catch_up(gf_search *search)
+{
+    if (search->pursuit->suspects.postponed.count > 0 && !gf_search_is_over(search) &&
+        has_time(search, new_share))
+        follow_postponed(search);
 }
 
 static void pass_on_troubles(gf_search *search)

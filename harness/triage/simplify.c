@@ -41,6 +41,7 @@ static void separate_threads(gf_case *subject)
         unsigned home = first_thread(&subject->scenario, i);
         TRY_STEP(subject, i, thread, home);
     }
+    gf_case_try_new_threads(subject);
 }
 
 /* What a pause lets run first can often just come first. */

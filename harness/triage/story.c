@@ -60,7 +60,7 @@ static void add_outcome(gf_text *text, const gf_violation *at)
         gf_text_printf(text, "the environment now has %s=%s", at->name, at->found);
     else if (at->untaken)
         gf_text_add(text, "expected the handler to run, but the step ended without taking the "
-                          "request (an adapter must go on after a refusal)");
+                          "request (the gateway ran no script, or the adapter gave up)");
     else
         gf_text_add(text, outcomes[at->symptom]);
 }

@@ -56,6 +56,11 @@ static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violatio
     return &triage->found->symptoms[violation->symptom][violation->transport + 1];
 }
 
+static bool is_cut(const gf_triage *triage, const gf_case *subject)
+{
+    return subject->lab->cut || triage->observer->cut;
+}
+
 /* Takes `finding`. It is reported even if it cannot be saved. */
 static void report(const gf_triage *triage, const gf_case *subject, const char *path,
                    gf_finding *finding, bool confirmed)
@@ -126,6 +131,21 @@ static const char *remember(gf_triage *triage, const char *fingerprint)
     return triage->reported.items[gf_strings_find(&triage->reported, fingerprint)];
 }
 
+/* A gateway may refuse to start a script. But once a step takes requests, only the adapter decides
+ * whether it takes the next. Takes `finding`. */
+static void blame_adapter(const gf_triage *triage, const gf_case *subject, const char *path,
+                          gf_finding *finding)
+{
+    gf_error error;
+    bool saved = gf_case_store(triage, subject, "unconfirmed", path, finding, &error);
+    gf_triage_say(
+        triage, "fatal",
+        gf_format("the adapter stopped taking requests before the last; it must take them "
+                  "all, even after a refusal or once its server has gone\n%s",
+                  saved ? finding->replay : error.message));
+    gf_finding_free(finding);
+}
+
 /* Takes `draft`, which describes the case as it was when its digest was `drafted`. */
 static const char *announce(gf_triage *triage, const gf_case *subject, gf_finding *draft,
                             gf_digest drafted, const char *path)
@@ -138,8 +158,12 @@ static const char *announce(gf_triage *triage, const gf_case *subject, gf_findin
         finding->fingerprint = gf_strdup(fingerprint); /* even if this last look was cut short */
         gf_finding_free(draft);
     }
-    triage->done |= triage->known != NULL && gf_strings_find(triage->known, fingerprint) < 0;
-    report(triage, subject, path, finding, true);
+    triage->done |= subject->violation.abandoned ||
+                    (triage->known != NULL && gf_strings_find(triage->known, fingerprint) < 0);
+    if (subject->violation.abandoned)
+        blame_adapter(triage, subject, path, finding);
+    else
+        report(triage, subject, path, finding, true);
     return fingerprint;
 }
 
@@ -163,7 +187,7 @@ static const char *conclude(gf_triage *triage, gf_case *subject, const char *pat
         json_object_set_new(triage->doubted, draft->fingerprint, json_integer(doubts + 1));
         doubt(triage, subject, path);
     }
-    if (fingerprint == NULL && (subject->lab->cut || triage->observer->cut))
+    if (fingerprint == NULL && is_cut(triage, subject) && !*found_flag(triage, &subject->violation))
         gf_triage_tell(triage, "undecided", json_true());
     gf_finding_free(draft);
     return fingerprint;
@@ -208,6 +232,20 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
     return fingerprint != NULL ? remember(triage, fingerprint) : NULL;
 }
 
+/* Most such suspects are a known fault again, so it is no finding, and no doubt either. */
+static void shelve(const gf_triage *triage, const gf_case *subject)
+{
+    gf_error error;
+    char *path = gf_format("%s/unconfirmed/unshrunk-%.8s.json", triage->corpus,
+                           gf_scenario_digest(&subject->scenario).text);
+    if (gf_reproducer_save(path, &subject->scenario, gf_case_policy(subject), triage->about,
+                           &error))
+        gf_triage_say(triage, "unshrunk", gf_strdup(path));
+    else
+        gf_triage_say(triage, "error", gf_format("cannot save a suspect: %s", error.message));
+    free(path);
+}
+
 static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case *subject)
 {
     *subject = gf_case_make(suspect->lab, suspect->scenario, &suspect->violation);
@@ -215,6 +253,8 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
     const char *fingerprint = settle(triage, subject, suspect);
     if (fingerprint != NULL)
         *found_flag(triage, &suspect->violation) = *found_flag(triage, &subject->violation) = 1;
+    else if (suspect->novel && is_cut(triage, subject) && *found_flag(triage, &subject->violation))
+        shelve(triage, subject);
     return fingerprint;
 }
 

@@ -261,6 +261,7 @@ static sighting *watch_run(gf_lab *lab, gf_script *script)
         else if (at->symptom == GF_SYMPTOM_VALUE)
             seen[at->step].misread |= !is_at_stake(script, at->name);
     script->fails = verdict.count > 0;
+    script->gap = script->fails ? NULL : lab->gap;
     gf_verdict_clear(&verdict);
     return seen;
 }
@@ -285,7 +286,7 @@ bool gf_script_make(gf_lab *lab, const gf_scenario *scenario, gf_script *script,
     free(seen);
     if (lab->failure != NULL || lab->cut)
         return gf_fail(error, "%s", lab->failure ? lab->failure : "interrupted");
-    return ok;
+    return ok && (script->gap == NULL || gf_fail(error, "%s", script->gap));
 }
 
 void gf_script_clear(gf_script *script)

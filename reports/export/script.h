@@ -32,6 +32,7 @@ typedef struct gf_script {
     size_t controls;
     GF_ARRAY(gf_claim) claims; /* in the order of their steps */
     bool fails;                /* on the target as it is */
+    const char *gap;           /* why that is unknown */
 } gf_script;
 
 /* The expectations come from the model and from solo runs, never from what the scenario does on
