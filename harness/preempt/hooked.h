@@ -13,7 +13,12 @@
     X(pthread_spin_lock) X(pthread_spin_trylock) X(pthread_spin_unlock)                            \
     X(pthread_cond_wait) X(pthread_cond_timedwait) X(pthread_cond_signal)                          \
     X(pthread_cond_broadcast)                                                                      \
-    X(sem_wait) X(sem_post) X(pthread_once)
+    X(sem_wait) X(sem_post) X(pthread_once)                                                        \
+    X(pthread_mutex_clocklock) X(pthread_rwlock_clockrdlock) X(pthread_rwlock_clockwrlock)         \
+    X(sem_clockwait)                                                                               \
+    X(mtx_init) X(mtx_destroy) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) X(mtx_unlock)           \
+    X(cnd_wait) X(cnd_timedwait) X(cnd_signal) X(cnd_broadcast) X(call_once)                       \
+    X(thrd_create) X(thrd_join) X(thrd_detach)
 
 /* The last three are what clang 15 and later make of the first three. */
 #define GF_HOOKED_LIBC(X)                                                                          \

@@ -24,6 +24,7 @@ def race(grantfence, language, way, *words, status):
 @pytest.mark.parametrize(
     ("language", "way"),
     [("c", way) for way in (*WAYS, "mutex", "rwlock", "spin", "pipe")]
+    + [("c", way) for way in ("spinlock", "clock", "c11", "c11-thread")]
     + [
         pytest.param("python", way, marks=pytest.mark.interpreters)
         for way in (*WAYS, "lock", "rlock", "queue", "context", "keyed", "import", "raw-lock")

@@ -5,6 +5,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <threads.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "grantfence.h"
@@ -22,6 +24,10 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_cond_t freed = PTHREAD_COND_INITIALIZER;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
+static pthread_spinlock_t spinlock;
+static mtx_t c11_mutex;
+static cnd_t c11_freed;
+static once_flag c11_once = ONCE_FLAG_INIT;
 static sem_t semaphore;
 static atomic_bool spinning;
 static bool taken;
@@ -37,8 +43,31 @@ static void make_desk(void)
     shared = calloc(1, sizeof *shared);
 }
 
+static void enter_c11(void)
+{
+    mtx_lock(&c11_mutex);
+    while (taken)
+        cnd_wait(&c11_freed, &c11_mutex);
+    taken = true;
+    mtx_unlock(&c11_mutex);
+}
+
+static void leave_c11(void)
+{
+    mtx_lock(&c11_mutex);
+    taken = false;
+    cnd_signal(&c11_freed);
+    mtx_unlock(&c11_mutex);
+}
+
 static void enter(void)
 {
+    if (is("c11") || is("c11-thread"))
+        enter_c11();
+    if (is("clock"))
+        pthread_mutex_clocklock(&mutex, CLOCK_MONOTONIC, &(struct timespec){.tv_sec = INT32_MAX});
+    if (is("spinlock"))
+        pthread_spin_lock(&spinlock);
     if (is("mutex") || is("thread") || is("condition"))
         pthread_mutex_lock(&mutex);
     if (is("rwlock"))
@@ -59,12 +88,16 @@ static void enter(void)
 
 static void leave(void)
 {
+    if (is("c11") || is("c11-thread"))
+        leave_c11();
+    if (is("spinlock"))
+        pthread_spin_unlock(&spinlock);
     if (is("condition")) {
         pthread_mutex_lock(&mutex);
         taken = false;
         pthread_cond_signal(&freed);
     }
-    if (is("mutex") || is("thread") || is("condition"))
+    if (is("mutex") || is("thread") || is("condition") || is("clock"))
         pthread_mutex_unlock(&mutex);
     if (is("rwlock"))
         pthread_rwlock_unlock(&rwlock);
@@ -79,6 +112,9 @@ static void leave(void)
 static void start(void)
 {
     guard = getenv("GUARD");
+    pthread_spin_init(&spinlock, PTHREAD_PROCESS_PRIVATE);
+    mtx_init(&c11_mutex, mtx_plain);
+    cnd_init(&c11_freed);
     if (sem_init(&semaphore, 0, 1) != 0 || pipe(ticket) != 0 || write(ticket[1], "", 1) != 1)
         abort();
 }
@@ -112,6 +148,11 @@ static void *look_in(void *unused)
     return unused;
 }
 
+static int look_in_c11(void *unused)
+{
+    return look_in(unused) == NULL ? 7 : 0;
+}
+
 static void execute(void *session, gf_execution *execution)
 {
     (void)session;
@@ -122,8 +163,17 @@ static void execute(void *session, gf_execution *execution)
     pthread_t helper;
     if (is("thread") && pthread_create(&helper, NULL, look_in, NULL) == 0)
         pthread_join(helper, NULL);
+    thrd_t c11_helper;
+    int result = 7;
+    if (is("c11-thread") && thrd_create(&c11_helper, look_in_c11, NULL) == thrd_success)
+        thrd_join(c11_helper, &result);
+    if (result != 7)
+        abort();
 
-    pthread_once(&once, make_desk);
+    if (is("c11"))
+        call_once(&c11_once, make_desk);
+    else
+        pthread_once(&once, make_desk);
     desk *current = is("local") ? &own : shared;
     enter();
     if (is("copy"))
