@@ -28,6 +28,10 @@ from grantfence_turns import Director, Pause, Seat, Task, watch_locks
 __all__ = ["Ask", "Grant", "Pause", "Stage", "Step"]
 
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
+STEPS = (
+    *("start", "open_session", "close_session", "begin_turn", "end_turn", "resolve", "lookup"),
+    *("offer", "execute", "delegate", "write_profile", "launch", "copy_launch_keys", "settings"),
+)
 LIMIT_SECONDS = 120  # Only a target that hangs gets here.
 NOTHING = "(nothing)"
 # As long as the words that grantfence itself uses, so that the target takes the same path.
@@ -201,12 +205,12 @@ class Stage:
         return path
 
     def _start(self, adapter: Any) -> None:
-        tools = adapter.policy["tools"]
+        tools = adapter.policy.get("tools", ())
         self._tools = tools if isinstance(tools, dict) else {tool: {} for tool in tools}
         for key in adapter.policy.get("settings", {}).get("keys", {}).values():
             if "variable" in key and "exported" in key:
                 os.environ[key["variable"]] = key["exported"]
-        self._is_async = bool(inspect.getmembers(type(adapter), inspect.iscoroutinefunction))
+        self._is_async = any(inspect.iscoroutinefunction(getattr(adapter, s, None)) for s in STEPS)
         if self._is_async:
             synchronous = importlib.import_module("grantfence_async").Synchronous
             adapter = synchronous(adapter, self._director)

@@ -326,16 +326,16 @@ void gf_write_pytest(gf_text *out, const gf_script *script, const gf_billing *bi
     const char *steps = gf_text_bytes(&body).data;
     gf_text_add(out, *billing->title == '"' ? "\"\"\" " : "\"\"\"");
     write_escaped(out, gf_bytes_of(billing->title), strstr(billing->title, "\"\"") ? '"' : '\0');
-    gf_text_printf(out,
-                   "\n\n" GF_EXPORT_SIGNATURE
-                   " It needs the folder grantfence_helpers beside it.\n\"\"\"\n\n"
-                   "import subprocess\nimport sys\nfrom pathlib import Path\n\n"
-                   "HERE = Path(__file__).resolve().parent\n\n\n"
-                   "def scenario():\n"
-                   "    sys.path.insert(0, str(HERE / \"grantfence_helpers\"))\n"
-                   "    from grantfence_stage import %s%s%sStage\n\n",
-                   strstr(steps, "Ask(") ? "Ask, " : "", strstr(steps, "Grant(") ? "Grant, " : "",
-                   strstr(steps, "Pause(") ? "Pause, " : "");
+    gf_text_printf(
+        out,
+        "\n\n" GF_EXPORT_SIGNATURE " It needs the folder grantfence_helpers beside it.\n\"\"\"\n\n"
+        "import os\nimport subprocess\nimport sys\nimport traceback\nfrom pathlib import Path\n\n"
+        "HERE = Path(__file__).resolve().parent\n\n\n"
+        "def scenario():\n"
+        "    sys.path.insert(0, str(HERE / \"grantfence_helpers\"))\n"
+        "    from grantfence_stage import %s%s%sStage\n\n",
+        strstr(steps, "Ask(") ? "Ask, " : "", strstr(steps, "Grant(") ? "Grant, " : "",
+        strstr(steps, "Pause(") ? "Pause, " : "");
     write_stage(out, script, billing);
     gf_text_printf(
         out,
@@ -343,7 +343,12 @@ void gf_write_pytest(gf_text *out, const gf_script *script, const gf_billing *bi
         "    # In a process of its own: these faults live in state that outlasts a test.\n"
         "    done = subprocess.run([sys.executable, \"-B\", __file__], capture_output=True)\n"
         "    assert done.returncode == 0, done.stderr.decode(errors=\"replace\")\n\n\n"
-        "if __name__ == \"__main__\":\n    scenario()\n",
+        "if __name__ == \"__main__\":\n"
+        "    status = 0\n"
+        "    try:\n        scenario()\n"
+        "    except BaseException:\n        traceback.print_exc()\n        status = 1\n"
+        "    sys.stdout.flush()\n"
+        "    os._exit(status)  # The gateway's threads may never end.\n",
         steps, billing->name);
     gf_text_clear(&body);
 }

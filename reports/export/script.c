@@ -25,9 +25,37 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-static void claim_within(gf_script *script, gf_claim_kind kind, size_t step, const gf_toolset *set)
+/* A proxy knows no list of tools, and may pass on any name that it was granted. */
+static gf_names passed_on(const gf_script *script, const gf_expectation *expected)
+{
+    const gf_step *steps = script->scenario.steps.items;
+    bool listed = expected->source >= 0 && steps[expected->source].grant.kind == GF_GRANT_LIST;
+    return listed && !script->policy->ceiling_declared ? steps[expected->source].grant.names
+                                                       : (gf_names){0};
+}
+
+static bool is_granted(const gf_script *script, const gf_expectation *expected, const gf_ask *ask)
+{
+    gf_names listed = passed_on(script, expected);
+    int tool = ask->raw.data ? -1 : gf_policy_tool(script->policy, ask->tool);
+    if (ask->raw.data != NULL)
+        return listed.count > 0 || !gf_toolset_is_empty(&expected->allowed);
+    for (size_t i = 0; tool < 0 && i < listed.count; i++)
+        if (gf_bytes_equal(listed.items[i], ask->tool))
+            return true;
+    return gf_toolset_has(&expected->allowed, tool);
+}
+
+static void claim_within(gf_script *script, gf_claim_kind kind, size_t step,
+                         const gf_expectation *expected)
 {
     gf_strings *names = &claim(script, kind, step, 0)->names;
+    const gf_toolset *set = &expected->allowed;
+    gf_names listed = passed_on(script, expected);
+    for (size_t i = 0; i < listed.count; i++)
+        if (gf_policy_tool(script->policy, listed.items[i]) < 0 &&
+            strlen(listed.items[i].data) == listed.items[i].size)
+            gf_strings_add(names, listed.items[i].data);
     for (int tool = gf_toolset_next(set, 0); tool >= 0; tool = gf_toolset_next(set, tool + 1))
         gf_strings_add(names, script->policy->tools[tool].name.data);
 }
@@ -60,15 +88,14 @@ static bool find_duties(const gf_script *script, const gf_step *step,
     bool owing = expected->exact && !kernel_may_be_closed(script, step);
     for (size_t i = 0; i < step->ask_count; i++) {
         const gf_ask *ask = &step->asks[i];
-        bool granted = ask->raw.data
-                           ? !gf_toolset_is_empty(&expected->allowed)
-                           : gf_toolset_has(&expected->allowed, gf_policy_tool(policy, ask->tool));
+        bool granted = is_granted(script, expected, ask);
         bool malformed = is_malformed(policy, step, ask);
+        bool owed = !malformed && gf_policy_tool(policy, ask->tool) >= 0;
         owing = owing && !(malformed && policy->closes_on_malformed);
         if (!granted || !gf_model_authentic(policy, step, ask) || surely >= budget)
             duties[i] = MUST_NOT_RUN;
         else
-            duties[i] = owing && !malformed && at_most < budget ? MUST_RUN : MAY_RUN;
+            duties[i] = owing && owed && at_most < budget ? MUST_RUN : MAY_RUN;
         surely += duties[i] == MUST_RUN;
         at_most += duties[i] != MUST_NOT_RUN || ask->raw.data != NULL;
     }
@@ -101,7 +128,7 @@ static void claim_each(gf_script *script, size_t index, const duty *duties,
                        const gf_expectation *expected)
 {
     const gf_step *step = &script->scenario.steps.items[index];
-    claim_within(script, GF_CLAIM_RAN_WITHIN, index, &expected->allowed);
+    claim_within(script, GF_CLAIM_RAN_WITHIN, index, expected);
     for (size_t i = 0; i < step->ask_count; i++)
         if (duties[i] != MAY_RUN)
             claim(script, GF_CLAIM_RUNS, index, i)->count = duties[i] == MUST_RUN;
@@ -179,7 +206,7 @@ static bool claim_step(gf_lab *lab, gf_script *script, size_t index, const gf_ex
     if (gf_step_sends(step))
         claim_requests(script, index, expected, seen);
     if (step->kind == GF_STEP_OFFER || (seen->offered && index < script->controls))
-        claim_within(script, GF_CLAIM_OFFERED_WITHIN, index, &expected->allowed);
+        claim_within(script, GF_CLAIM_OFFERED_WITHIN, index, expected);
     if (settings && step->route == GF_ROUTE_SCOPE && !script->policy->writes_environment)
         claim(script, GF_CLAIM_NO_EXPORTS, index, 0);
     return !(settings || seen->read) || claim_values(lab, script, index, seen, error);

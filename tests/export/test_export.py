@@ -217,6 +217,51 @@ def test_an_async_adapter_is_paused_where_its_task_waits(grantfence):
     assert (done := play(grantfence)).returncode == 0, done.stderr
 
 
+PLAIN = """
+import asyncio, threading
+import grantfence as gf
+
+class Adapter:
+    policy = {"tools": ["read_file", "terminal"]}
+
+    def execute(self, session, execution):
+        tools = execution.grant.names
+        gf.client_direct(execution, lambda tool, args: tool in tools and gf.record_call(tool, args))
+"""
+OTHER = {"undeclared": "other"}
+CORRECT = {
+    "thread that never ends": (
+        "def start(self): threading.Thread(target=threading.Event().wait).start()",
+        execute(["terminal"], "terminal", transport="direct"),
+    ),
+    "async helper": (
+        "async def ask(self): pass\n    def lookup(self, session): asyncio.run(self.ask())",
+        {"do": "lookup"},
+    ),
+    "proxy": (
+        "def offer(self, session, grant): gf.record_offer('listing', *grant.names)",
+        execute([OTHER], OTHER, "terminal", transport="direct"),
+        {"do": "offer", "grant": [OTHER]},
+    ),
+    "settings alone": (
+        'policy = {"settings": {"keys": {"backend": {"values": ["docker", "ssh"]}}}}\n'
+        "    execute = None\n"
+        "    def write_profile(self, profile): pass\n"
+        "    def settings(self, _, own, route): gf.record_value('backend', own.settings)",
+        settings("p1"),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", CORRECT)
+def test_what_passes_in_grantfence_passes_as_a_test(grantfence, kind):
+    members, *steps = CORRECT[kind]
+    grantfence.write("adapter.py", f"{PLAIN}\n    {members}\n")
+    assert "passes" in export(grantfence, "adapter.py", steps, "test_it.py")
+    grantfence.edit("grantfence_helpers/grantfence_stage.py", "SECONDS = 120", "SECONDS = 20")
+    assert (done := play(grantfence)).returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize(
     ("output", "message"),
     [("adapter.py", "export did not write it"), ("test_it.c", "must end in .py")],
