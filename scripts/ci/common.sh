@@ -17,6 +17,16 @@ fail() {
     exit 2
 }
 
+# The scripts move the corpus about, so they must know where it is.
+for word; do
+    case ${word%%=*} in
+    --corpus | --config)
+        fail "with $word the reproducers would be lost: name the corpus in the configuration," \
+            "and that in GRANTFENCE_CONFIG or the action's \"config\""
+        ;;
+    esac
+done
+
 scratch=$(mktemp -d) || fail "cannot make a scratch folder"
 trap 'rm -rf "$scratch"' EXIT
 

@@ -143,6 +143,7 @@ def test_the_action_checks_a_pull_request_and_leaves_every_report(grantfence):
         ({"INPUT_MODE": "nightly"}, "mode must be check, shard or gather"),
         ({"INPUT_MODE": "shard", "INPUT_SHARD": "../up"}, "usage: shard NAME"),
         ({"INPUT_MODE": "gather"}, "::warning::Anyone can download"),
+        ({"INPUT_MODE": "check", "INPUT_ARGUMENTS": "--runs 1 --corpus=c"}, "would be lost"),
     ],
 )
 def test_the_action_refuses_bad_inputs(grantfence, inputs, message):
