@@ -155,8 +155,8 @@ static void account_for_checks(gf_campaign *campaign)
 static void account_for_replays(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
-    gf_strings *list =
-        campaign->plan->phases == GF_PHASE_REPLAY ? &report->errors : &report->unchecked;
+    bool alone = campaign->plan->phases == GF_PHASE_REPLAY && !campaign->plan->comparing;
+    gf_strings *list = alone ? &report->errors : &report->unchecked;
     size_t index = 0;
     json_t *entry = NULL;
     gf_report_set(report, "replayed", json_incref(campaign->replayed));
@@ -185,6 +185,9 @@ static void drop_explained_doubts(gf_report *report, const gf_strings *known)
 static void account_for_time(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
+    if (campaign->unshrunk.count > 0)
+        gf_report_set(report, "unshrunk", gf_json_from_strings(&campaign->unshrunk));
+    gf_strings_clear(&campaign->unshrunk);
     if (!campaign->undecided || report->unconfirmed.count == 0 || campaign->stopped ||
         *campaign->plan->interrupted)
         return;

@@ -29,6 +29,7 @@ typedef struct gf_plan {
     const char *engine; /* "libfuzzer" or "afl" */
     unsigned phases;
     gf_strings replay; /* the files and folders that GF_PHASE_REPLAY runs */
+    bool comparing;    /* they were saved for another commit, so some may say nothing of this one */
     double deadline;   /* by gf_clock_now(), shrinking included; 0 for none */
     uint64_t runs;     /* scenarios for each searching phase; 0 for no limit */
     uint64_t seed;

@@ -67,8 +67,8 @@ static void take_message(gf_campaign *campaign, const json_t *message)
     campaign->undecided |= json_object_get(message, "undecided") != NULL;
     if (json_object_get(message, "replayed") != NULL)
         json_array_append(campaign->replayed, json_object_get(message, "replayed"));
-    if (json_object_get(message, "unshrunk") != NULL)
-        json_array_append(gf_report_list(report, "unshrunk"), json_object_get(message, "unshrunk"));
+    if (gf_json_get(message, "unshrunk") != NULL)
+        gf_strings_add(&campaign->unshrunk, gf_json_get(message, "unshrunk"));
     if (gf_json_get(message, "warning") != NULL)
         gf_strings_add(&report->warnings, gf_json_get(message, "warning"));
     if (gf_json_get(message, "error") != NULL)

@@ -204,7 +204,7 @@ void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_tri
         gf_triage_say(triage, "fatal",
                       gf_format("the time ran out after %zu of %zu saved scenarios; raise --time",
                                 done, files.count));
-    else if (run.ran == 0 && plan->phases == GF_PHASE_REPLAY)
+    else if (run.ran == 0 && plan->phases == GF_PHASE_REPLAY && !plan->comparing)
         gf_triage_say(triage, "error",
                       gf_strdup(files.count > 0 ? "no scenario could be run, so nothing was checked"
                                                 : "there is no saved scenario to replay"));

@@ -39,6 +39,7 @@ typedef struct gf_campaign {
     json_t *about, *phases, *replayed, *timeline;
     gf_tally total; /* of the phases that have ended */
     double started;
+    gf_strings unshrunk; /* files; the account takes them */
     bool stopped;
     bool undecided; /* a suspect failed again, and the time ran out before it was confirmed */
 } gf_campaign;

@@ -110,22 +110,12 @@ static void run(const gf_command *command, gf_options *options, gf_report *repor
         gf_report_set(report, "cut_short", json_true());
 }
 
-/* A campaign makes light of these beside its findings, which may all have been hidden since. */
-static void weigh_loose_ends(const gf_options *options, gf_report *report)
+/* A campaign only warns of it beside its findings, which may all have been hidden since. */
+static void weigh_undecided(const gf_options *options, gf_report *report)
 {
-    const json_t *unshrunk = json_object_get(report->extra, "unshrunk");
-    size_t count = json_array_size(unshrunk);
-    if (report->findings.count > 0 || report->errors.count > 0)
-        return;
-    if (json_object_get(report->extra, "undecided") != NULL && !options->update_baseline)
+    if (json_object_get(report->extra, "undecided") != NULL && !options->update_baseline &&
+        report->findings.count + report->errors.count == 0)
         gf_strings_add(&report->errors, GF_UNDECIDED);
-    if (count > 0)
-        GF_PUSH(&report->warnings,
-                gf_format("the time ran out on %zu suspect%s, which may be new or a known finding "
-                          "again; raise --time, or replay %s%s",
-                          count, count > 1 ? "s" : "",
-                          json_string_value(json_array_get(unshrunk, 0)),
-                          count > 1 ? " and the others there" : ""));
 }
 
 void gf_job_run(const gf_command *command, gf_options *options, gf_report *report)
@@ -144,7 +134,7 @@ void gf_job_run(const gf_command *command, gf_options *options, gf_report *repor
             hold_against(baseline, command, options, report);
         if (options->since != NULL && !*options->interrupted)
             gf_since_compare(options, &tree, report);
-        weigh_loose_ends(options, report);
+        weigh_undecided(options, report);
     } else {
         gf_strings_add(&report->errors, error.message);
     }

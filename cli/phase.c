@@ -114,11 +114,17 @@ void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *rep
             GF_PUSH(&metered.known, gf_strdup(own));
     }
 
+    bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
+    char *leftovers = gf_path_join(plan->corpus, "unshrunk"); /* or every run would add more */
+    if (searches)
+        gf_folder_remove(leftovers);
+    free(leftovers);
+
     gf_report part = {0};
     gf_meter_draw(&meter, &(gf_progress){.phase = "start"});
     gf_campaign_run(&metered, &part);
     gf_meter_erase(&meter);
-    if (plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE))
+    if (searches)
         gf_report_set(&part, "seed", json_integer((json_int_t)plan->seed));
     gf_report_merge_target(report, &part, options->label);
     gf_strings_clear(&metered.known);

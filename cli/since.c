@@ -118,6 +118,7 @@ static void replay_then(const gf_options *target, const gf_tree *tree, gf_plan p
     char *earlier = gf_target_join(name), *corpus = gf_path_join(tree->scratch, "corpus");
     plan.target = earlier;
     plan.corpus = corpus;
+    plan.comparing = true;
     if (ok)
         gf_phase_run(target, &plan, then);
     else

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "reports/path.h"
+
 static void write_number(gf_text *out, uint64_t number)
 {
     if (number >= 1000)
@@ -107,6 +109,18 @@ static void write_unchecked(gf_text *out, const gf_report *report)
         gf_text_join(out, ", ", report->unchecked.items[i]);
 }
 
+static void write_unshrunk(gf_text *out, const gf_report *report)
+{
+    const json_t *files = extra(report, "unshrunk");
+    const char *first = json_string_value(json_array_get(files, 0));
+    if (first == NULL)
+        return;
+    char *folder = gf_path_folder(first);
+    gf_write_count(out, json_array_size(files), "suspect");
+    gf_text_printf(out, ", each a finding again or a new one: raise --time, or replay %s", folder);
+    free(folder);
+}
+
 void gf_summary_coverage(gf_text *out, const json_t *coverage)
 {
     uint64_t reached = number_at(coverage, "reached"), total = number_at(coverage, "total");
@@ -156,8 +170,8 @@ static const struct {
     {"target", write_target},         {"ran", write_work},
     {"phases", write_phases},         {"coverage", write_coverage},
     {"transports", write_transports}, {"checked", write_checked},
-    {"not checked", write_unchecked}, {"baseline", write_baseline},
-    {"since", write_since},
+    {"not checked", write_unchecked}, {"not shrunk", write_unshrunk},
+    {"baseline", write_baseline},     {"since", write_since},
 };
 
 gf_summary gf_summary_facts(const gf_report *report)

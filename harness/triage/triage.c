@@ -236,7 +236,7 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
 static void shelve(const gf_triage *triage, const gf_case *subject)
 {
     gf_error error;
-    char *path = gf_format("%s/unconfirmed/unshrunk-%.8s.json", triage->corpus,
+    char *path = gf_format("%s/unshrunk/%.8s.json", triage->corpus,
                            gf_scenario_digest(&subject->scenario).text);
     if (gf_reproducer_save(path, &subject->scenario, gf_case_policy(subject), triage->about,
                            &error))

@@ -102,12 +102,14 @@ def test_a_suspect_that_was_not_shrunk_in_time_is_kept_beside_a_known_finding(gr
         "return gf.client_direct(execution, call)",
     )
     report = fuzz_beside_known_fault(grantfence, *lines, status=0)
-    assert "may be new" in " ".join(report["warnings"])
+    assert len(set(report["unshrunk"])) == len(report["unshrunk"]) > 0
 
     grantfence.edit("adapter.py", "1.2 *", "0 *")
     grantfence.edit("adapter.py", "os.path.exists('found') and ", "")
-    words = ("--baseline", "known.json", *report["unshrunk"])
+    words = ("--baseline", "known.json", ".grantfence/unshrunk")
     assert "grant-widened" in rules(grantfence.report("replay", "adapter.py", *words, status=1))
+    grantfence("fuzz", "adapter.py", "--runs", 1, "--seed", 1, status=None)
+    assert not (grantfence.folder / ".grantfence/unshrunk").exists()
 
 
 def test_a_known_finding_does_not_excuse_a_suspect_with_no_time_to_be_confirmed(grantfence):

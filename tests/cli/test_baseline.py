@@ -133,6 +133,18 @@ def test_since_labels_each_finding_and_fails_only_on_a_new_one(project):
     assert "grant-widened" in rules(report["fixed"])
 
 
+def test_since_takes_a_fault_in_a_new_tool_for_a_new_one(project):
+    project.write("grantfence.yml", "target: adapter.py\n")
+    mend(project, EMPTY_GRANT)
+    shutil.rmtree(project.folder / ".grantfence")
+    commit(project)
+    project.edit("gateway/grants.py", '["terminal"]', '["terminal", "zap"]')
+    project.edit("gateway/grants.py", "intersection(names)", 'intersection([*names, "zap"])')
+    project.edit("adapter.py", "def offer", "def unused")
+    words = ("--since", "HEAD", "--no-scan", "--runs", 30, "--seed", 1)
+    assert "grant-widened" in rules(project.report("check", *words, status=1)["findings"])
+
+
 def test_since_works_for_a_bare_scan_and_names_a_missing_commit(project):
     project.write("grantfence.yml", "scan: gateway\n")
     commit(project)

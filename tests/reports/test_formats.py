@@ -119,6 +119,11 @@ def test_the_summary_says_what_was_and_was_not_checked(render):
     assert "  checked      crash\n  not checked  deadlock\n" in text
 
 
+def test_the_summary_counts_the_suspects_that_were_not_shrunk(render):
+    text = render("text", unshrunk=["c/unshrunk/1.json", "c/unshrunk/2.json"])
+    assert "not shrunk   2 suspects" in text and "c/unshrunk\n" in text
+
+
 def test_json_always_has_the_fixed_fields(render):
     report = json.loads(render("json", []))
     assert report["format"] == 1
