@@ -46,6 +46,9 @@ def test_its_reproducer_fails_on_it(grantfence, gateway, fault, rule):
     path = REPOSITORY / "corpus" / gateway / f"{fault}.json"
     report = grantfence.report("replay", f"{gateway}:{fault}", path, status=1)
     assert rules(report) - {"data-race"} == {rule}
+    # A fingerprint that changes brings a finding back out of every user's baseline.
+    saved = json.loads(path.read_text())["about"]["fingerprint"]
+    assert saved in report["replayed"][0]["fingerprints"]
 
 
 @pytest.mark.parametrize("gateway", ["gateway", "pygateway"])
