@@ -22,7 +22,8 @@ set(GF_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes 
 if(GF_WERROR)
   list(APPEND GF_WARNINGS -Werror)
 endif()
-add_compile_options(${GF_WARNINGS})
+# ASan follows frame pointers at each allocation, and keeps every different stack that it sees.
+add_compile_options(${GF_WARNINGS} -fno-omit-frame-pointer)
 add_compile_definitions(_GNU_SOURCE GF_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/harness/include)
 

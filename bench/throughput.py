@@ -10,8 +10,8 @@ from peers import measure
 
 GATEWAY = measure.ROOT / "targets" / "gateway"
 REQUEST = '{"tool": "%s", "args": {"path": "notes-1.txt"}, "token": "secret", "seq": 1}'
-RUNS = 4_000
-BARE_RUNS = 30_000
+RUNS = 10_000
+BARE_RUNS = 100_000  # about as many requests
 LEAST_SHARE = 1 / 2
 LEAST_GAIN = 1.7
 
@@ -56,7 +56,7 @@ def our_rate(target: Path, seed: int) -> float:
 
 def reset_milliseconds(seed: int) -> float:
     """The processor time that a scenario takes when it runs in a new process."""
-    run = campaign("gateway", seed, RUNS // 10)
+    run = campaign("gateway", seed, 400)
     return float(1000 * run.phase["reset_seconds"] / run.phase["resets"] * run.cpu / run.wall)
 
 

@@ -117,7 +117,8 @@ static void account_for_coverage(gf_campaign *campaign)
     json_t *coverage =
         json_pack("{sI sI sO}", "reached", (json_int_t)reached, "total",
                   (json_int_t)campaign->facts->counter_count, "timeline", campaign->timeline);
-    if (!*campaign->plan->interrupted)
+    /* Of a run that was cut short, they would say only how soon that was. */
+    if (!*campaign->plan->interrupted && !campaign->stopped)
         json_object_set_new(coverage, "unreached", unreached_lines(campaign));
     gf_report_set(campaign->report, "coverage", coverage);
 }

@@ -62,8 +62,9 @@ static bool run_controls(gf_campaign *campaign, gf_error *error)
 {
     gf_worker *const *workers = campaign->slots[0].workers;
     gf_strings warnings = {0};
-    bool ok = true;
-    for (unsigned i = 0; ok && i < GF_VARIANTS && (i == 0 || workers[i] != workers[0]); i++) {
+    /* While fuzzing, the race variant judges nothing: it only helps to describe a finding. */
+    bool both = campaign->plan->phases != GF_PHASE_FUZZ && workers[1] != workers[0], ok = true;
+    for (unsigned i = 0; ok && i < (both ? GF_VARIANTS : 1); i++) {
         gf_lab lab = {workers[i], gf_worker_facts(workers[i]),
                       .deadline = campaign->plan->deadline};
         ok = gf_controls_pass(&lab, &warnings, error);

@@ -139,9 +139,11 @@ void gf_afl_run(gf_search *search)
     gf_error error;
     server self = {gf_driver_make(search, "AFL++"), ends[0], .pipes = {-1, -1}};
     self.last_map = gf_alloc(self.driver.size, 1);
-    pid_t afl = gf_afl_start(search, self.driver.size, ends[1], &error);
+    gf_driver_tour(&self.driver);
+    bool wanted = !gf_search_is_over(search);
+    pid_t afl = wanted ? gf_afl_start(search, self.driver.size, ends[1], &error) : -1;
     close(ends[1]);
-    if (afl < 0 || !serve(&self, &error))
+    if (wanted && (afl < 0 || !serve(&self, &error)))
         gf_search_fail(search, error.message);
     if (afl > 0) {
         kill(afl, SIGKILL);

@@ -78,6 +78,7 @@ static void become_afl(const gf_search *search, size_t map_size, int socket)
                                "AFL_NO_UI=1",
                                "AFL_SKIP_BIN_CHECK=1",
                                "AFL_SKIP_CPUFREQ=1",
+                               "AFL_TESTCACHE_SIZE=2", /* MB; the queue is in memory anyway */
                                gf_format("AFL_MAP_SIZE=%zu", map_size),
                                NULL};
     /* A run takes as long as the shrinking that it starts, so only the worker can time it. The

@@ -9,12 +9,16 @@
 /* An engine gives up on a target whose first input reaches nothing, hence the cell before these. */
 enum { STATES_AT = 64, COUNTERS_AT = STATES_AT + GF_STATES, ALIGNMENT = 64 };
 
+static gf_queue queue_of(const gf_search *search)
+{
+    return (gf_queue){search->queue, .shared = search->jobs > 1};
+}
+
 gf_driver gf_driver_make(gf_search *search, const char *engine)
 {
     size_t size =
         (COUNTERS_AT + search->facts->counter_count + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    return (gf_driver){
-        search, engine, {search->queue, .shared = search->jobs > 1}, size, gf_alloc(size, 1), 0};
+    return (gf_driver){search, engine, queue_of(search), size, gf_alloc(size, 1), 0};
 }
 
 void gf_driver_clear(gf_driver *driver)
@@ -81,4 +85,19 @@ void gf_driver_run(gf_driver *driver, gf_bytes input, uint8_t *map)
         run_scenario(driver, &scenario, map) && merge(driver->seen, map, driver->size))
         keep(driver, input);
     gf_scenario_clear(&scenario);
+}
+
+void gf_driver_tour(gf_driver *driver)
+{
+    gf_search *search = driver->search;
+    gf_tour tour = {0};
+    gf_proposer proposer = {search->facts->policy, &search->facts->constants,
+                            .random = {~search->seed}, .tour = &tour};
+    uint8_t *map = gf_alloc(driver->size, 1);
+    for (unsigned i = 0; i < GF_TOUR_LENGTH && !gf_search_is_over(search); i++)
+        gf_driver_run(driver, gf_propose(&proposer, gf_bytes_of(""), gf_bytes_of("")), map);
+    free(map);
+    gf_proposer_clear(&proposer);
+    gf_queue_clear(&driver->queue);
+    driver->queue = queue_of(search);
 }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "fuzz/driver.h"
@@ -26,11 +25,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
                                  size_t other_size, uint8_t *output, size_t limit, unsigned seed)
 {
     (void)seed;
-    gf_bytes input = gf_propose(&job.proposer, (gf_bytes){(const char *)data, size},
-                                (gf_bytes){(const char *)other, other_size});
-    size = input.size < limit ? input.size : limit;
-    memcpy(output, input.data, size);
-    return size;
+    return gf_propose_into(&job.proposer, data, size, other, other_size, output, limit);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigned seed)
@@ -69,6 +64,11 @@ void gf_libfuzzer_run(gf_search *search)
         "-handle_segv=0",  "-handle_bus=0",   "-handle_abrt=0",   "-handle_ill=0",
         "-handle_fpe=0",   "-handle_int=0",   "-handle_term=0",   "-handle_xfsz=0",
         "-handle_usr1=0",  "-handle_usr2=0",  "-len_control=0",   "-reload=0"};
+    job.driver = gf_driver_make(search, "libFuzzer");
+    gf_driver_tour(&job.driver);
+    if (gf_search_is_over(search))
+        _exit(0);
+
     gf_strings words = {0};
     for (size_t i = 0; i < GF_COUNT(fixed); i++)
         gf_strings_add(&words, fixed[i]);
@@ -78,7 +78,6 @@ void gf_libfuzzer_run(gf_search *search)
     int count = (int)words.count;
     GF_PUSH(&words, NULL);
 
-    job.driver = gf_driver_make(search, "libFuzzer");
     job.proposer = (gf_proposer){search->facts->policy, &search->facts->constants,
                                  &job.driver.queue, .random = {search->seed}};
     job.map = gf_alloc(job.driver.size, 1);

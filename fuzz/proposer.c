@@ -1,5 +1,7 @@
 #include "fuzz/proposer.h"
 
+#include <string.h>
+
 #include "fuzz/mutate.h"
 #include "harness/scenario/invent.h"
 
@@ -110,7 +112,8 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
     if (proposer->queue != NULL && gf_queue_take(proposer->queue, GF_INPUT_MAX_BYTES, output))
         return gf_text_bytes(output);
 
-    const gf_generator generator = {proposer->policy, &proposer->random, proposer->constants};
+    const gf_generator generator = {proposer->policy, &proposer->random, proposer->constants,
+                                    proposer->tour};
     const gf_policy *policy = proposer->policy;
     gf_scenario scenario = {0};
     bool ready = derive(proposer, &generator, input, other, &scenario);
@@ -127,4 +130,14 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
     proposer->made++;
     gf_scenario_clear(&scenario);
     return gf_text_bytes(output);
+}
+
+size_t gf_propose_into(gf_proposer *proposer, const uint8_t *data, size_t size,
+                       const uint8_t *other, size_t other_size, uint8_t *output, size_t limit)
+{
+    gf_bytes input = gf_propose(proposer, (gf_bytes){(const char *)data, size},
+                                (gf_bytes){(const char *)other, other_size});
+    size = input.size < limit ? input.size : limit;
+    memcpy(output, input.data, size);
+    return size;
 }

@@ -23,7 +23,8 @@ static gf_probed probe(void *context, const gf_scenario *schedule, gf_chart *cha
 void gf_explore(gf_search *search)
 {
     gf_random random = {search->seed};
-    gf_source source = {{search->facts->policy, &random, &search->facts->constants}, .queued = {0}};
+    gf_source source = {{search->facts->policy, &random, .constants = &search->facts->constants},
+                        .queued = {0}};
     gf_hunt *hunt = gf_alloc(1, sizeof *hunt);
     *hunt = (gf_hunt){search->worker, &random, probe, .context = search};
     gf_source_list(&source, search->queue);

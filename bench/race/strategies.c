@@ -227,7 +227,7 @@ static bool compete(gf_worker *worker, const strategy *how, char **argv, uint64_
                     argv[2],
                     started + strtod(argv[4], NULL),
                     .disturbed = true};
-    gf_generator generator = {self->lab.facts->policy, &(gf_random){seed}, NULL};
+    gf_generator generator = {self->lab.facts->policy, .random = &(gf_random){seed}};
     while (!is_over(self)) {
         gf_scenario scenario = {0};
         gf_generate_concurrent(&generator, &scenario);

@@ -5,7 +5,6 @@
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "fuzz/proposer.h"
 #include "fuzz/standalone/fresh.h"
@@ -96,11 +95,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
                                  size_t other_size, uint8_t *output, size_t limit, unsigned seed)
 {
     job.proposer.random.state = seed;
-    gf_bytes input = gf_propose(&job.proposer, (gf_bytes){(const char *)data, size},
-                                (gf_bytes){(const char *)other, other_size});
-    size = input.size < limit ? input.size : limit;
-    memcpy(output, input.data, size);
-    return size;
+    return gf_propose_into(&job.proposer, data, size, other, other_size, output, limit);
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigned seed)

@@ -12,12 +12,13 @@
 #include "harness/support/clock.h"
 #include "harness/support/file.h"
 
-enum { ROUNDS_MAX = 16, POLL_MICROSECONDS = 1000, CHUNK = 1 << 14 };
+enum { SPARE_ROUNDS = 16, POLL_MICROSECONDS = 1000, CHUNK = 1 << 14 };
 
 typedef struct client {
     const gf_endpoint *endpoint;
     unsigned patience_ms;
     int folder;
+    bool sent_raw; /* which may have given a later request's `seq` as its own */
     gf_text text;
 } client;
 
@@ -37,32 +38,44 @@ static bool exists(const client *self, file_name name)
     return faccessat(self->folder, name.text, F_OK, 0) == 0;
 }
 
-static bool is_done(const client *self, const gf_batch *batch)
+/* How many at the start of the batch the server is done with, given that it is with `done`. */
+static size_t count_done(const client *self, const gf_batch *batch, size_t done)
 {
     const char *token = self->endpoint->token;
-    for (size_t i = 0; i < batch->count; i++) {
-        const gf_request *request = batch->items[i];
+    for (; done < batch->count; done++) {
+        const gf_request *request = batch->items[done];
         bool owed = gf_client_is_well_formed(request) && request->token == GF_TOKEN_RIGHT &&
                     (token == NULL || token[0] != '\0');
         if (exists(self, name_of("req", request, "")) ||
             (owed && !exists(self, name_of("res", request, ""))))
-            return false;
+            break;
     }
-    return true;
+    return done;
 }
 
+/* A second round shows whether a request that was answered is run again. The rounds are bounded,
+ * since a server that never removes a request always has something to do. */
+static void pump(const client *self, const gf_batch *batch)
+{
+    for (size_t round = 0; round < SPARE_ROUNDS + batch->count; round++)
+        if (!gf_client_pump(self->endpoint) ||
+            (round > 0 && count_done(self, batch, 0) == batch->count))
+            return;
+}
+
+/* Each request has the whole of the patience. */
 static void await(const client *self, const gf_batch *batch)
 {
-    if (self->endpoint->pump != NULL) {
-        /* Bounded, since a server that never removes a request always has something to do. */
-        for (int round = 0; round < ROUNDS_MAX; round++)
-            if (!gf_client_pump(self->endpoint) || is_done(self, batch))
-                break;
-        return;
-    }
-    double deadline = gf_clock_now() + self->patience_ms / 1000.0;
-    while (!is_done(self, batch) && gf_clock_now() < deadline)
+    if (self->endpoint->pump != NULL)
+        return pump(self, batch);
+    double since = gf_clock_now();
+    for (size_t done = 0, before = 0; (done = count_done(self, batch, done)) < batch->count;
+         before = done) {
+        since = done > before ? gf_clock_now() : since;
+        if (gf_clock_now() >= since + self->patience_ms / 1000.0)
+            return;
         usleep(POLL_MICROSECONDS);
+    }
 }
 
 static bool write_draft(const client *self, file_name name, gf_bytes data)
@@ -83,7 +96,9 @@ static bool post(client *self, const gf_request *request)
     gf_bytes data = gf_text_bytes(&self->text);
 
     file_name draft = name_of("req", request, ".tmp"), reply = name_of("res", request, "");
-    unlinkat(self->folder, reply.text, 0); /* left by a request that gave this `seq` as its own */
+    if (self->sent_raw)
+        unlinkat(self->folder, reply.text, 0);
+    self->sent_raw |= request->raw.data != NULL;
     if (request->inject == GF_INJECT_REPLY_FAILS) {
         /* Unlike a permission, a folder in the way stops root too. */
         mkdirat(self->folder, reply.text, S_IRWXU);
@@ -115,19 +130,21 @@ static void collect(client *self, const gf_request *request)
 }
 
 /* A later execution in this folder must not be served this one's requests, nor be blocked.
- * Closes the folder. */
+ * readdir() would take 32 kB of a sanitizer's heap for each execution. */
 static void tidy(const client *self)
 {
-    DIR *folder = fdopendir(self->folder);
-    if (folder == NULL) {
-        close(self->folder);
-        return;
+    _Alignas(struct dirent64) char entries[CHUNK];
+    for (ssize_t size; (size = getdents64(self->folder, entries, sizeof entries)) > 0;) {
+        for (const char *at = entries; at < entries + size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)at;
+            if ((strncmp(entry->d_name, "req_", 4) == 0 ||
+                 strncmp(entry->d_name, "res_", 4) == 0) &&
+                unlinkat(self->folder, entry->d_name, 0) != 0)
+                unlinkat(self->folder, entry->d_name, AT_REMOVEDIR);
+            at += entry->d_reclen;
+        }
     }
-    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
-        if ((strncmp(entry->d_name, "req_", 4) == 0 || strncmp(entry->d_name, "res_", 4) == 0) &&
-            unlinkat(self->folder, entry->d_name, 0) != 0)
-            unlinkat(self->folder, entry->d_name, AT_REMOVEDIR);
-    closedir(folder);
+    close(self->folder);
 }
 
 static bool send_all(client *self, gf_execution *execution)
@@ -143,9 +160,6 @@ static bool send_all(client *self, gf_execution *execution)
             collect(self, batch.items[i]);
     }
     free(batch.items);
-    /* One more round shows whether a request that was answered is run again. */
-    if (ok && self->endpoint->pump != NULL)
-        gf_client_pump(self->endpoint);
     return ok;
 }
 

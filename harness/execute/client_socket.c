@@ -70,8 +70,13 @@ static bool await(const client *self, gf_bytes unsent, size_t expected, double d
 static void exchange(client *self, gf_bytes data, size_t expected)
 {
     bool pumped = self->endpoint->pump != NULL;
-    double deadline = pumped ? 0 : gf_clock_now() + self->patience_ms / 1000.0;
+    double deadline = 0;
+    size_t answered = SIZE_MAX;
     for (int round = 0; self->fd >= 0 && (!pumped || round < ROUNDS_MAX); round++) {
+        /* Each request has the whole of the patience. */
+        if (!pumped && self->lines != answered && (round == 0 || self->lines < expected))
+            deadline = gf_clock_now() + self->patience_ms / 1000.0;
+        answered = self->lines;
         ssize_t sent =
             data.size > 0 ? send(self->fd, data.data, data.size, MSG_DONTWAIT | MSG_NOSIGNAL) : 0;
         if (sent < 0 && errno != EAGAIN && errno != EINTR)

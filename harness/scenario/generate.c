@@ -11,6 +11,17 @@ static void append(gf_scenario *scenario, gf_step step)
     GF_PUSH(&scenario->steps, step);
 }
 
+static bool is_touring(const gf_generator *generator)
+{
+    return generator->tour != NULL && generator->tour->written < GF_TOUR_LENGTH;
+}
+
+/* On the tour, which is to be thorough, always. */
+static bool one_in(const gf_generator *generator, size_t odds)
+{
+    return is_touring(generator) || gf_random_one_in(generator->random, odds);
+}
+
 static bool recalls(const gf_policy *policy)
 {
     return gf_policy_can(policy, GF_STEP_RESOLVE) && policy->execute_grants >> GF_GRANT_SESSION & 1;
@@ -37,7 +48,8 @@ static gf_step_kind choose_kind(const gf_generator *generator, bool resolved)
                                        [GF_STEP_CLOSE] = resolved ? 1 : 0};
     for (unsigned kind = 0; kind < GF_STEP_KINDS; kind++)
         weights[kind] *= gf_policy_can(generator->policy, kind);
-    return gf_invent_weighted(generator->random, weights, GF_STEP_KINDS);
+    return resolved ? gf_invent_choice(generator, GF_MENU_STEP, weights, GF_STEP_KINDS)
+                    : gf_invent_weighted(generator->random, weights, GF_STEP_KINDS);
 }
 
 /* A grant that was resolved before may come out of a cache. */
@@ -56,8 +68,10 @@ static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenari
     }
     if (kinds >> GF_GRANT_SESSION & 1 && recalls(policy) && !gf_random_one_in(random, 3))
         return (gf_grant){.kind = GF_GRANT_SESSION};
+    gf_generator by_chance = *generator;
+    by_chance.tour = NULL; /* nothing may show what came of this grant */
     return (gf_random_one_in(random, 2) ? gf_invent_grant : gf_invent_useful_grant)(
-        generator, &scenario->arena, kinds);
+        &by_chance, &scenario->arena, kinds);
 }
 
 static gf_step make_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
@@ -100,8 +114,8 @@ void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t
 /* A step that shows what the session may do. */
 static gf_step_kind choose_witness(const gf_generator *generator)
 {
-    bool offers =
-        gf_policy_can(generator->policy, GF_STEP_OFFER) && gf_random_one_in(generator->random, 8);
+    bool offers = gf_policy_can(generator->policy, GF_STEP_OFFER) && !is_touring(generator) &&
+                  gf_random_one_in(generator->random, 8);
     return offers || !gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? GF_STEP_OFFER
                                                                         : GF_STEP_EXECUTE;
 }
@@ -109,20 +123,26 @@ static gf_step_kind choose_witness(const gf_generator *generator)
 /* One grant, given outright or resolved first, and what comes of it. */
 static void write_grant(const gf_generator *generator, gf_scenario *scenario)
 {
-    bool resolves = recalls(generator->policy) && gf_random_one_in(generator->random, 2);
+    const gf_policy *policy = generator->policy;
     gf_step step = {.kind = choose_witness(generator), .grant.kind = GF_GRANT_SESSION};
-    gf_grant grant = gf_invent_grant(
-        generator, &scenario->arena,
-        gf_invent_grant_kinds(generator->policy, resolves ? GF_STEP_RESOLVE : step.kind));
+    unsigned resolved = recalls(policy) ? policy->resolve_grants : 0;
+    gf_grant grant =
+        gf_invent_grant(generator, &scenario->arena, resolved | policy->execute_grants);
+    bool resolves = resolved >> grant.kind & 1 && (!(policy->execute_grants >> grant.kind & 1) ||
+                                                   gf_random_one_in(generator->random, 2));
     if (resolves)
         append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
     else
         step.grant = grant;
-    step.transport =
-        (unsigned)gf_random_below(generator->random, generator->policy->transport_count);
+    step.transport = (unsigned)gf_random_below(generator->random, policy->transport_count);
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);
     gf_invent_sweep(&aim, &step);
     append(scenario, step);
+    /* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
+    if (step.kind == GF_STEP_EXECUTE && policy->transport_count > 1 && one_in(generator, 2))
+        gf_invent_twin(generator, scenario, scenario->steps.count - 1);
+    if (step.kind == GF_STEP_EXECUTE && one_in(generator, 8))
+        append(scenario, (gf_step){GF_STEP_OFFER, .grant = step.grant});
 }
 
 /* One execution whose grant allows something, and whose requests try the server's other guards. */
@@ -141,7 +161,7 @@ static void write_trial(const gf_generator *generator, gf_scenario *scenario)
     step.transport = (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = gf_random_one_in(random, 8);
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);
-    aim.numbered = policy->transport_count > 1 && gf_random_one_in(random, 5);
+    aim.numbered = policy->transport_count > 1 && one_in(generator, 5);
     gf_invent_trial(&aim, &step);
     append(scenario, step);
     if (aim.numbered)
@@ -189,7 +209,12 @@ void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
     static void (*const writers[])(const gf_generator *, gf_scenario *) = {write_grant, write_story,
                                                                            write_trial};
     const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? 4 : 0};
-    writers[gf_invent_weighted(generator->random, weights, GF_COUNT(weights))](generator, scenario);
+    size_t writer = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
+    if (is_touring(generator) && weights[generator->tour->written % GF_COUNT(weights)] > 0)
+        writer = generator->tour->written % GF_COUNT(weights);
+    writers[writer](generator, scenario);
+    if (is_touring(generator))
+        generator->tour->written++;
     gf_scenario_fit(scenario, generator->policy);
 }
 
@@ -203,6 +228,15 @@ gf_section gf_invent_section(const gf_generator *generator)
         if (shape < 4 || gf_random_one_in(generator->random, 2))
             section.values[i] =
                 (uint8_t)(1 + gf_random_below(generator->random, policy->keys[i].value_count));
+    return section;
+}
+
+/* Two that differ in every key, one with no section, and one that cannot be read. Each profile that
+ * has not been seen before costs a solo run. */
+static gf_section plain_section(const gf_policy *policy, size_t which)
+{
+    gf_section section = {.unreadable = which == 3};
+    memset(section.values, which < 2 ? (int)which + 1 : 0, policy->key_count);
     return section;
 }
 
@@ -220,13 +254,19 @@ void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
 {
     enum { PROFILES = 4, VISITS = 5 };
     gf_random *random = generator->random;
+    enum { PLAIN, PLAIN_WITH_LAUNCHER, ANY };
+    static const unsigned weights[] = {[PLAIN] = 1, [PLAIN_WITH_LAUNCHER] = 1, [ANY] = 4};
+    size_t cast = gf_invent_choice(generator, GF_MENU_CAST, weights, GF_COUNT(weights));
     for (size_t i = 0; i < PROFILES; i++)
-        scenario->profiles[i] = gf_invent_section(generator);
-    scenario->copy_launch_keys = gf_random_one_in(random, 2);
+        scenario->profiles[i] =
+            cast == ANY ? gf_invent_section(generator) : plain_section(generator->policy, i);
+    scenario->copy_launch_keys =
+        cast == ANY ? gf_random_one_in(random, 2) : cast == PLAIN_WITH_LAUNCHER;
     if (gf_policy_can(generator->policy, GF_STEP_EXECUTE) && gf_random_one_in(random, 8))
         append(scenario, make_step(generator, scenario, 0, 0, GF_STEP_EXECUTE));
     unsigned profile = (unsigned)gf_random_below(random, PROFILES);
-    for (size_t left = 2 + gf_random_below(random, VISITS - 1); left > 0; left--) {
+    for (size_t left = cast == ANY ? 2 + gf_random_below(random, VISITS - 1) : VISITS; left > 0;
+         left--) {
         append(scenario, make_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
         profile = (profile + 1 + (unsigned)gf_random_below(random, PROFILES - 1)) % PROFILES;
     }

@@ -16,6 +16,9 @@ typedef struct gf_aim {
 
 /* One of `count` indexes, each as often as its weight says. Some weight must not be 0. */
 size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t count);
+/* The same, once each index that has a weight has had its turn on the generator's tour. */
+size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsigned *weights,
+                        size_t count);
 /* One of the bits that are set. */
 unsigned gf_invent_bit(gf_random *random, unsigned bits);
 #define GF_INVENT_ITEM(random, array) ((array)[gf_random_below(random, GF_COUNT(array))])

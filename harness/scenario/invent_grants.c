@@ -13,6 +13,17 @@ size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t cou
     return index;
 }
 
+size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsigned *weights,
+                        size_t count)
+{
+    while (generator->tour != NULL && generator->tour->next[menu] < count) {
+        size_t index = generator->tour->next[menu]++;
+        if (weights[index] > 0)
+            return index;
+    }
+    return gf_invent_weighted(generator->random, weights, count);
+}
+
 unsigned gf_invent_bit(gf_random *random, unsigned bits)
 {
     for (size_t skip = gf_random_below(random, (size_t)__builtin_popcount(bits)); skip > 0; skip--)
@@ -175,21 +186,24 @@ static gf_bytes word_name(const gf_generator *generator, gf_arena *arena)
 }
 
 /* Odd names and words come many at a time, since any one that allows a tool is a fault. */
-static gf_names invent_list(const gf_generator *generator, gf_arena *arena)
+static const struct {
+    gf_grant_kind kind;
+    unsigned weight;
+    gf_bytes (*name)(const gf_generator *, gf_arena *);
+    unsigned least, most;
+} shapes[] = {
+    {GF_GRANT_LIST, 20, useful_name, 0, 0},   {GF_GRANT_LIST, 16, useless_name, 1, 2},
+    {GF_GRANT_LIST, 20, useful_name, 4, 12},  {GF_GRANT_UNLOADABLE, .weight = 17},
+    {GF_GRANT_GROUPS, .weight = 100},         {GF_GRANT_LIST, 16, near_name, 6, 10},
+    {GF_GRANT_SESSION, .weight = 68},         {GF_GRANT_OMITTED, .weight = 17},
+    {GF_GRANT_LIST, 50, useful_name, 1, 1},   {GF_GRANT_LIST, 50, useful_name, 2, 4},
+    {GF_GRANT_LIST, 26, mixed_name, 2, 4},    {GF_GRANT_LIST, 4, word_name, 24, 24},
+    {GF_GRANT_LIST, 1, useful_name, 13, 300},
+};
+
+static gf_names invent_list(const gf_generator *generator, gf_arena *arena, size_t shape)
 {
-    static const struct {
-        gf_bytes (*name)(const gf_generator *, gf_arena *);
-        unsigned least, most, weight;
-    } shapes[] = {
-        {useful_name, 0, 0, 20},  {useful_name, 1, 1, 50},  {useful_name, 2, 4, 50},
-        {useful_name, 4, 12, 20}, {useless_name, 1, 2, 16}, {near_name, 6, 10, 16},
-        {mixed_name, 2, 4, 26},   {word_name, 24, 24, 4},   {useful_name, 13, 300, 1},
-    };
     enum { USUAL_MAX = 24 };
-    unsigned weights[GF_COUNT(shapes)];
-    for (size_t i = 0; i < GF_COUNT(shapes); i++)
-        weights[i] = shapes[i].weight;
-    size_t shape = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
     size_t count = shapes[shape].least +
                    gf_random_below(generator->random, shapes[shape].most - shapes[shape].least + 1);
     gf_names names = {gf_arena_alloc(arena, count, sizeof *names.items), count};
@@ -213,17 +227,14 @@ static gf_names invent_groups(const gf_generator *generator, gf_arena *arena, si
 
 gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
-    unsigned weights[] = {[GF_GRANT_LIST] = 12,
-                          [GF_GRANT_GROUPS] = 6,
-                          [GF_GRANT_SESSION] = 4,
-                          [GF_GRANT_OMITTED] = 1,
-                          [GF_GRANT_UNLOADABLE] = 1};
-    for (size_t i = 0; i < GF_COUNT(weights); i++)
-        weights[i] *= kinds >> i & 1;
+    unsigned weights[GF_COUNT(shapes)];
+    for (size_t i = 0; i < GF_COUNT(shapes); i++)
+        weights[i] = shapes[i].weight * (kinds >> shapes[i].kind & 1);
     gf_random *random = generator->random;
-    gf_grant grant = {.kind = gf_invent_weighted(random, weights, GF_COUNT(weights))};
+    size_t shape = gf_invent_choice(generator, GF_MENU_GRANT, weights, GF_COUNT(weights));
+    gf_grant grant = {.kind = shapes[shape].kind};
     if (grant.kind == GF_GRANT_LIST)
-        grant.names = invent_list(generator, arena);
+        grant.names = invent_list(generator, arena, shape);
     if (grant.kind == GF_GRANT_GROUPS) {
         size_t enabled = gf_random_one_in(random, 10) ? 0 : 1 + gf_random_below(random, 3);
         grant.names = invent_groups(generator, arena, enabled);
@@ -235,8 +246,10 @@ gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigne
 gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
     enum { TRIES = 16 };
+    gf_generator by_chance = *generator;
+    by_chance.tour = NULL; /* or a shape that is turned down would have had its turn */
     for (int tries = 1;; tries++) {
-        gf_grant grant = gf_invent_grant(generator, arena, kinds);
+        gf_grant grant = gf_invent_grant(&by_chance, arena, kinds);
         gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
         if (tries == TRIES || !gf_toolset_is_empty(&allowed))
             return grant;

@@ -98,7 +98,8 @@ gf_injection gf_invent_injection(const gf_aim *aim)
     unsigned weights[] = {[GF_INJECT_HANDLER_FAILS] = 6,
                           [GF_INJECT_HUGE_RESULT] = 1,
                           [GF_INJECT_UNENCODABLE_RESULT] = 6,
-                          [GF_INJECT_REPLY_FAILS] = aim->wire == GF_WIRE_FILE ? 6 : 0};
+                          [GF_INJECT_REPLY_FAILS] =
+                              aim->wire == GF_WIRE_FILE || aim->numbered ? 6 : 0};
     return gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
 }
 
@@ -182,7 +183,12 @@ void gf_invent_sweep(const gf_aim *aim, gf_step *step)
     add_each(aim, step, &likely, SWEEP_MAX);
     add_each(aim, step, &others, SWEEP_MAX);
     add_each(aim, step, &outside, 1);
+    size_t refusals = step->ask_count;
     add_each(aim, step, &aim->allowed, SWEEP_MAX);
+    /* Requests that arrive together cost less. No granted one may overtake a refusal, though. */
+    bool together = !gf_random_one_in(aim->generator->random, 4);
+    for (size_t i = 0; together && i < step->ask_count; i++)
+        step->asks[i].framing = i + 1 == refusals ? GF_FRAME_WHOLE : GF_FRAME_MERGED;
 }
 
 /* Runs past the budget. On the way, refusals must not spend it, and a failed handler must. */
@@ -231,8 +237,9 @@ static void try_troubles(const gf_aim *aim, gf_step *step, gf_ask (*trouble)(con
 static void try_tokens(const gf_aim *aim, gf_step *step)
 {
     gf_random *random = aim->generator->random;
+    const unsigned weights[] = {aim->generator->policy->token == GF_TOKEN_SETTABLE, 2};
     step->empty_token =
-        aim->generator->policy->token == GF_TOKEN_SETTABLE && gf_random_one_in(random, 3);
+        gf_invent_choice(aim->generator, GF_MENU_TOKEN, weights, GF_COUNT(weights)) == 0;
     make_room(aim, step, GF_TOKEN_EXTENDED + 1);
     size_t first = gf_random_below(random, GF_TOKEN_EXTENDED + 1);
     for (size_t i = 0; i <= GF_TOKEN_EXTENDED; i++) {
@@ -243,7 +250,7 @@ static void try_tokens(const gf_aim *aim, gf_step *step)
 
 void gf_invent_trial(const gf_aim *aim, gf_step *step)
 {
-    enum { TOKENS, BUDGET, HOSTILE, MISNAMED, INJECTED, BLOCKED, ANY };
+    enum { BLOCKED, BUDGET, TOKENS, HOSTILE, INJECTED, MISNAMED, ANY };
     static gf_ask (*const troubles[])(const gf_aim *) = {[HOSTILE] = hostile,
                                                          [MISNAMED] = misnamed,
                                                          [INJECTED] = injected,
@@ -260,7 +267,7 @@ void gf_invent_trial(const gf_aim *aim, gf_step *step)
                                 [INJECTED] = 4,
                                 [BLOCKED] = 4,
                                 [ANY] = 3};
-    size_t sort = gf_invent_weighted(aim->generator->random, weights, GF_COUNT(weights));
+    size_t sort = gf_invent_choice(aim->generator, GF_MENU_TRIAL, weights, GF_COUNT(weights));
     if (sort == TOKENS)
         try_tokens(aim, step);
     else if (sort == BUDGET)

@@ -79,7 +79,7 @@ gf_scenario wild_scenario(gf_random *random)
     full = full ? full : sample_policy(FULL);
     gf_scenario scenario = {0};
     (gf_random_one_in(random, 3) ? gf_generate_concurrent
-                                 : gf_generate)(&(gf_generator){full, random, NULL}, &scenario);
+                                 : gf_generate)(&(gf_generator){full, .random = random}, &scenario);
     for (size_t left = gf_random_below(random, 5); left > 0; left--)
         disturb(random, &scenario.steps.items[gf_random_below(random, scenario.steps.count)]);
     return scenario;

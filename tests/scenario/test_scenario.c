@@ -118,8 +118,8 @@ TEST(generated_scenarios_fit_and_have_steps)
         gf_policy *policy = sample_policy(which);
         for (int i = 0; i < ROUNDS; i++) {
             gf_scenario scenario = {0};
-            (i % 4 ? gf_generate : gf_generate_concurrent)(&(gf_generator){policy, &random, NULL},
-                                                           &scenario);
+            (i % 4 ? gf_generate
+                   : gf_generate_concurrent)(&(gf_generator){policy, .random = &random}, &scenario);
             assert_in_range(__builtin_popcount(gf_scenario_sessions(&scenario)), i % 4 ? 1 : 2, 10);
             gf_scenario copy = gf_scenario_copy(&scenario);
             assert_fits(&copy, policy);
