@@ -13,7 +13,6 @@ install(TARGETS grantfence DESTINATION bin)
 # The programs are the files with no dot in their names. Their modes in the build tree would carry
 # the builder's umask.
 install(DIRECTORY ${GF_HOME}/ DESTINATION lib/grantfence
-        PATTERN __pycache__ EXCLUDE
         REGEX "/[^./]+$" PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
                                      WORLD_READ WORLD_EXECUTE)
 install(FILES harness/include/grantfence.h DESTINATION include)

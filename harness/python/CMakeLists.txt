@@ -16,3 +16,14 @@ else()
     PREFIX "" OUTPUT_NAME _grantfence SUFFIX .abi3.so C_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY ${GF_HOME}/python)
 endif()
+
+# A worker may write nothing here, and would compile these again at each start. The hashes keep the
+# files valid wherever the tree is copied to.
+find_program(GF_PYTHON python3 HINTS ${python_PREFIX}/bin NO_DEFAULT_PATH)
+if(GF_PYTHON)
+  file(GLOB_RECURSE staged ${GF_HOME}/python/*.py ${GF_HOME}/targets/*.py)
+  add_custom_command(OUTPUT compiled DEPENDS ${staged} COMMENT "Compiling the Python modules"
+    COMMAND ${GF_PYTHON} -m compileall -q -f --invalidation-mode checked-hash -s ${GF_HOME} ${staged}
+    COMMAND ${CMAKE_COMMAND} -E touch compiled)
+  add_custom_target(gf_bytecode ALL DEPENDS compiled)
+endif()

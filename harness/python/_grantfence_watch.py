@@ -76,6 +76,14 @@ def compile_file(path: str) -> CodeType:
         ) from None
 
 
+def identity(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino
+
+
 class Watch:
     def __init__(self, root: str, names: Iterable[str]) -> None:
         self.root = os.path.realpath(root)
@@ -87,7 +95,8 @@ class Watch:
         # Code knows its file by the path that it was imported through, links and all.
         live = [f.__code__ for f in gc.get_objects() if type(f) is FunctionType]
         spellings |= {code.co_filename for code in live} | set(paths)
-        self.spellings = {s: real for s in spellings if (real := os.path.realpath(s)) in paths}
+        files = {identity(path): path for path in paths}
+        self.spellings = {s: real for s in spellings if (real := files.get(identity(s)))}
         self._live = [code for code in live if code.co_filename in self.spellings]
 
     def name(self, path: str) -> str:

@@ -354,13 +354,13 @@ class Files(Protocol):
 
 class _Folder:
     def __init__(self, path: str) -> None:
-        self._prefix = os.path.join(path, "")
+        self._prefix, self.written = os.path.join(path, ""), 0
 
     def __contains__(self, name: str) -> bool:
         return os.access(self._prefix + name, os.F_OK)
 
     def __setitem__(self, name: str, data: bytes | None) -> None:
-        path = self._prefix + name
+        path, self.written = self._prefix + name, self.written + 1
         if data is None:
             os.makedirs(path, exist_ok=True)  # Unlike a permission, this stops root too.
             return
@@ -418,7 +418,7 @@ def client_files(execution: Execution, endpoint: Endpoint) -> None:
     for done in file_rounds(execution, endpoint, files):
         if endpoint.pump:
             # Bounded, since a server that never removes a request always has something to do.
-            any(not endpoint.pump() or done() for _ in range(16))
+            any(not endpoint.pump() or done() for _ in range(16 + files.written))
             continue
         deadline = time.monotonic() + execution.patience_ms / 1000
         while not done() and time.monotonic() < deadline:

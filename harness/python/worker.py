@@ -10,7 +10,6 @@ import inspect
 import io
 import json
 import os
-import platform
 import sys
 import threading
 import traceback
@@ -161,7 +160,6 @@ class Steps:
 
     def prepare_points(self) -> None:
         self._points.prepare()
-        gc.collect()
         gc.freeze()
 
     def set_variable(self, name: str, value: str | None) -> None:
@@ -256,7 +254,7 @@ def facts_text(watch: Watch) -> bytes:
         )
     facts = {
         "root": watch.root,
-        "interpreter": f"{platform.python_implementation()} {platform.python_version()}",
+        "interpreter": f"CPython {sys.version.split()[0]}",
         "constants": watch.constants,
         "warnings": warnings,
     }
@@ -284,7 +282,6 @@ def main(path: str, *arguments: str) -> int:
         native.refuse(to_c(text + IMPORT_ADVICE * isinstance(error, ModuleNotFoundError)))
         return 2
     # A collection in a runner would write to, and so copy, every page of the parent's objects.
-    gc.collect()
     gc.freeze()
     with gf.recording(harness):
         return int(native.serve(steps, steps.steps, policy, facts))
