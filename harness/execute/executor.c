@@ -101,8 +101,11 @@ static void reset(gf_executor *executor)
     executor->served = 0;
     executor->posting_count = 0;
     executor->hold_count = 0;
-    for (size_t i = 0; i < GF_THREADS_MAX; i++)
+    for (size_t i = 0; i < GF_THREADS_MAX; i++) {
+        if (!executor->policy->threads_reused)
+            gf_lane_end(&executor->lanes[i]);
         executor->lanes[i].turn = -1;
+    }
     for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
         executor->sessions[i].open = false;
     for (unsigned i = 0; i < scenario->steps.count; i++) {

@@ -3,6 +3,8 @@
  * When the plan knows no way on, or a step waits for something that the scheduler cannot see, the
  * lanes are loosened: every step that has begun runs freely to its end, and the last takes up the
  * baton again. So no pause can make a target hang. */
+#include <sched.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -149,6 +151,12 @@ void gf_lane_end(gf_lane *lane)
     lane->action = GF_ACTION_QUIT;
     gf_baton_give(&lane->baton);
     pthread_join(lane->thread, NULL);
+    /* The kernel counts it for a moment longer. */
+    while (tgkill(getpid(), lane->id, 0) == 0)
+        sched_yield();
+    lane->executor->own_threads--;
+    lane->started = false;
+    lane->action = GF_ACTION_OPEN;
 }
 
 static void start_all(gf_executor *executor)

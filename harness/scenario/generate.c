@@ -145,6 +145,19 @@ static void write_grant(const gf_generator *generator, gf_scenario *scenario)
         append(scenario, (gf_step){GF_STEP_OFFER, .grant = step.grant});
 }
 
+/* A grant that allows something, and often a tool that has blocked arguments. */
+static gf_grant trial_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
+{
+    enum { TRIES = 16 };
+    for (int left = one_in(generator, 4) ? TRIES : 0;; left--) {
+        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
+        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
+        gf_toolset guarded = gf_invent_guarded(generator->policy, &allowed);
+        if (left == 0 || !gf_toolset_is_empty(&guarded))
+            return grant;
+    }
+}
+
 /* One execution whose grant allows something, and whose requests try the server's other guards. */
 static void write_trial(const gf_generator *generator, gf_scenario *scenario)
 {
@@ -153,11 +166,11 @@ static void write_trial(const gf_generator *generator, gf_scenario *scenario)
     gf_step step = {.kind = GF_STEP_EXECUTE, .grant.kind = GF_GRANT_SESSION};
     if (recalls(policy) &&
         (!(policy->execute_grants >> GF_GRANT_LIST & 1) || gf_random_one_in(random, 8)))
-        append(scenario, (gf_step){GF_STEP_RESOLVE,
-                                   .grant = gf_invent_useful_grant(generator, &scenario->arena,
-                                                                   policy->resolve_grants)});
+        append(scenario,
+               (gf_step){GF_STEP_RESOLVE, .grant = trial_grant(generator, &scenario->arena,
+                                                               policy->resolve_grants)});
     else
-        step.grant = gf_invent_useful_grant(generator, &scenario->arena, policy->execute_grants);
+        step.grant = trial_grant(generator, &scenario->arena, policy->execute_grants);
     step.transport = (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = gf_random_one_in(random, 8);
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);

@@ -23,11 +23,6 @@ void gf_batch_clear(gf_batch *batch)
     *batch = (gf_batch){0};
 }
 
-bool gf_batch_is_unfair(const gf_batch *batch, const gf_policy *policy)
-{
-    return batch != NULL && batch->ends.count > 1 && !policy->threads_reused;
-}
-
 static gf_scenario scenario_at(const gf_batch *batch, size_t index)
 {
     size_t start = index > 0 ? batch->ends.items[index - 1] : 0;

@@ -15,9 +15,6 @@ void gf_batch_add(gf_batch *batch, const gf_scenario *scenario);
 void gf_batch_empty(gf_batch *batch);
 void gf_batch_clear(gf_batch *batch);
 
-/* Whether its last scenario met used threads, which this policy rules out. Takes NULL. */
-bool gf_batch_is_unfair(const gf_batch *batch, const gf_policy *policy);
-
 /* For the batch's last scenario, which does not fail alone: finds those before it that make it
  * fail, and puts their steps before its own. */
 bool gf_batch_absorb(const gf_batch *batch, gf_case *subject);

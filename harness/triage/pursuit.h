@@ -17,7 +17,6 @@ typedef struct gf_pursuit {
 
     gf_batch batch;
     bool disturbed; /* the runner has been used for something other than the batch */
-    bool unbatched; /* what stays on a thread has misled it, so every run is fresh */
     bool failed;
     size_t unsteady; /* how many of the lab's unsteady keys have been told */
     gf_suspects suspects;

@@ -52,8 +52,7 @@ const gf_trace *gf_search_run(gf_search *search, const gf_scenario *scenario, gf
     gf_pursuit *pursuit = search->pursuit;
     size_t most = search->facts->module ? NATIVE_BATCH : PYTHON_BATCH;
     bool alone = gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
-    run.fresh |=
-        alone || pursuit->unbatched || pursuit->disturbed || pursuit->batch.ends.count % most == 0;
+    run.fresh |= alone || pursuit->disturbed || pursuit->batch.ends.count % most == 0;
     if (run.fresh)
         gf_batch_empty(&pursuit->batch);
     gf_batch_add(&pursuit->batch, scenario);
@@ -86,11 +85,8 @@ static void follow_up(gf_search *search, struct gf_suspect_kind *kind, const gf_
     gf_pursuit *pursuit = search->pursuit;
     double started = gf_clock_now();
     size_t before = pursuit->triage->reported.count;
-    bool misled = gf_triage_follow(pursuit->triage, suspect) == NULL &&
-                  gf_batch_is_unfair(suspect->batch, search->facts->policy);
-    pursuit->unbatched |= misled;
-    if (!misled)
-        gf_suspects_defer(kind, pursuit->triage->reported.count > before);
+    gf_triage_follow(pursuit->triage, suspect);
+    gf_suspects_defer(kind, pursuit->triage->reported.count > before);
     search->tally->triage_seconds += gf_clock_now() - started;
     pursuit->disturbed = true;
 }

@@ -204,8 +204,7 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
     bool holds = gf_shrink_guess(subject) || gf_case_holds(subject) ||
                  (suspect->batch != NULL && gf_batch_absorb(suspect->batch, subject));
     if (!holds) {
-        if (!gf_batch_is_unfair(suspect->batch, gf_case_policy(subject)))
-            doubt(triage, subject, suspect->path);
+        doubt(triage, subject, suspect->path);
         return NULL;
     }
     if (subject->violation.symptom == GF_SYMPTOM_TIMEOUT && triage->deadline > 0 &&

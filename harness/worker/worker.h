@@ -48,8 +48,8 @@ typedef struct gf_run {
     bool unscheduled;
 } gf_run;
 
-/* Runs a scenario that fits the policy. Its sessions are closed at the end; its threads stay for
- * the runner's next scenario. */
+/* Runs a scenario that fits the policy. Its sessions are closed at the end; if the policy reuses
+ * threads, they stay for the runner's next scenario. */
 const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, const gf_run *run);
 
 /* A site in the words of a pause. None of the strings is NULL. */
