@@ -4,6 +4,7 @@
 
 #include "campaign/state.h"
 #include "harness/finding/rule.h"
+#include "harness/support/file.h"
 #include "harness/support/program.h"
 
 /* NULL outside a Git checkout. */
@@ -77,13 +78,18 @@ static int compare_lines(const void *left, const void *right)
     return order != 0 ? order : (one->line > other->line) - (one->line < other->line);
 }
 
+static bool is_system_header(const char *path)
+{
+    return gf_path_below(path, "/usr/include") != path;
+}
+
 /* A line of C has several counters, and is reached when any of them is. */
 static json_t *unreached_lines(gf_campaign *campaign)
 {
     const gf_place *places = gf_worker_places(campaign->slots[0].workers[GF_VARIANT_FUZZ]);
     GF_ARRAY(const gf_place *) sorted = {0};
     for (size_t i = 0; places != NULL && i < campaign->facts->counter_count; i++)
-        if (places[i].path != NULL)
+        if (places[i].path != NULL && !is_system_header(places[i].path))
             GF_PUSH(&sorted, &places[i]);
     if (sorted.count > 0)
         qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_lines);

@@ -94,7 +94,8 @@ void gf_driver_tour(gf_driver *driver)
     gf_proposer proposer = {search->facts->policy, &search->facts->constants,
                             .random = {~search->seed}, .tour = &tour};
     uint8_t *map = gf_alloc(driver->size, 1);
-    for (unsigned i = 0; i < GF_TOUR_LENGTH && !gf_search_is_over(search); i++)
+    bool wanted = gf_queue_is_empty(&driver->queue);
+    for (unsigned i = 0; wanted && i < GF_TOUR_LENGTH && !gf_search_is_over(search); i++)
         gf_driver_run(driver, gf_propose(&proposer, gf_bytes_of(""), gf_bytes_of("")), map);
     free(map);
     gf_proposer_clear(&proposer);

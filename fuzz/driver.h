@@ -16,8 +16,8 @@ typedef struct gf_driver {
 
 gf_driver gf_driver_make(gf_search *search, const char *engine);
 void gf_driver_clear(gf_driver *driver);
-/* Runs the generator's tour, which needs no engine and so need not wait for one to start. What it
- * keeps is then in the queue, as if an earlier run had left it. */
+/* Starts an empty queue off with the generator's tour, which need not wait for an engine to start.
+ * The engine then finds what was kept, as if an earlier run had left it. */
 void gf_driver_tour(gf_driver *driver);
 /* Fills the `size` cells of `map`, and adds the input to the queue if it did something new. */
 void gf_driver_run(gf_driver *driver, gf_bytes input, uint8_t *map);

@@ -37,6 +37,12 @@ static void list_if_due(gf_queue *queue)
     queue->listed = gf_clock_now();
 }
 
+bool gf_queue_is_empty(gf_queue *queue)
+{
+    list_if_due(queue);
+    return queue->waiting.count == 0;
+}
+
 bool gf_queue_take(gf_queue *queue, size_t limit, gf_text *input)
 {
     if (queue->next == queue->waiting.count)

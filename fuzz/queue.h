@@ -16,6 +16,7 @@ typedef struct gf_queue {
 } gf_queue;
 
 void gf_queue_clear(gf_queue *queue);
+bool gf_queue_is_empty(gf_queue *queue);
 /* Replaces `input` with one of at most `limit` bytes that this queue has not met. False if there
  * is none. A file that cannot be read is passed over. */
 bool gf_queue_take(gf_queue *queue, size_t limit, gf_text *input);

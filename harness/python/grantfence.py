@@ -268,8 +268,11 @@ class InlineSocket:
             for request, reply in zip(sent, replies, strict=False):
                 endpoint.answered(request, reply)
 
+    def owed(self) -> int:
+        return max(0, self._expected - self._received.count(b"\n"))
+
     def is_waiting(self) -> bool:
-        return self._received.count(b"\n") < self._expected
+        return self.owed() > 0
 
     def recv(self, size: int) -> bytes:
         data = self._unread or next(self.pieces, b"")
@@ -292,6 +295,18 @@ class InlineSocket:
         deque(self.pieces, maxlen=0)
 
 
+class _Patience:
+    """Starts anew whenever less is owed, so that each request of a batch has the whole of it."""
+
+    def __init__(self, execution: Execution) -> None:
+        self._seconds, self._owed, self._end = execution.patience_ms / 1000, float("inf"), 0.0
+
+    def left(self, owed: int) -> float:
+        if owed < self._owed:
+            self._owed, self._end = owed, time.monotonic() + self._seconds
+        return self._end - time.monotonic()
+
+
 def _exchange(
     link: socket.socket, client: InlineSocket, data: bytes, wait: Callable[..., bool]
 ) -> None:
@@ -312,7 +327,7 @@ def _exchange(
 def client_socket(execution: Execution, endpoint: Endpoint) -> None:
     """Sends all the execution's requests over a Unix socket, a JSON object a line."""
 
-    rounds, deadline = 0, 0.0
+    rounds, patience = 0, _Patience(execution)
 
     def wait(*, sending: bool) -> bool:
         nonlocal rounds
@@ -321,7 +336,7 @@ def client_socket(execution: Execution, endpoint: Endpoint) -> None:
             busy = endpoint.pump()
             return rounds < 10_000 and (busy or bool(select.select([link], [], [], 0)[0]))
         # After half a request no reply is due, but the server should get to read that half.
-        left = deadline - time.monotonic() if sending or client.is_waiting() else 0.001
+        left = patience.left(client.owed()) if sending or client.is_waiting() else 0.001
         return left > 0 and any(select.select([link], [link] * sending, [], left))
 
     client = InlineSocket(execution, endpoint)
@@ -338,7 +353,7 @@ def client_socket(execution: Execution, endpoint: Endpoint) -> None:
                 raise AdapterError(f"cannot reach {endpoint.address}: {os.strerror(failure)}")
         link.setblocking(False)
         for piece in client.pieces:
-            rounds, deadline = 0, time.monotonic() + execution.patience_ms / 1000
+            rounds, patience = 0, _Patience(execution)
             with contextlib.suppress(BrokenPipeError, ConnectionResetError):
                 _exchange(link, client, piece, wait)
 
@@ -355,6 +370,9 @@ class Files(Protocol):
 class _Folder:
     def __init__(self, path: str) -> None:
         self._prefix, self.written = os.path.join(path, ""), 0
+
+    def waiting(self) -> int:
+        return sum(name.startswith("req_") for name in os.listdir(self._prefix))
 
     def __contains__(self, name: str) -> bool:
         return os.access(self._prefix + name, os.F_OK)
@@ -420,8 +438,8 @@ def client_files(execution: Execution, endpoint: Endpoint) -> None:
             # Bounded, since a server that never removes a request always has something to do.
             any(not endpoint.pump() or done() for _ in range(16 + files.written))
             continue
-        deadline = time.monotonic() + execution.patience_ms / 1000
-        while not done() and time.monotonic() < deadline:
+        patience = _Patience(execution)
+        while not done() and patience.left(files.waiting()) > 0:
             time.sleep(0.001)
     if endpoint.pump:
         endpoint.pump()  # One more round shows whether a request that was answered is run again.

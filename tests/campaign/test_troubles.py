@@ -125,8 +125,11 @@ def test_an_identity_is_judged_against_the_solo_run(grantfence):
 
 
 def family_of(pid):
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for path in lists for child in path.read_text().split()]
+    try:
+        lists = Path(f"/proc/{pid}/task").glob("*/children")
+        children = [int(child) for path in lists for child in path.read_text().split()]
+    except OSError:  # Runners come and go.
+        return []
     return children + [pid for child in children for pid in family_of(child)]
 
 

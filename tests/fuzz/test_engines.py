@@ -84,7 +84,7 @@ def test_a_missing_afl_names_its_package(grantfence):
 def test_an_afl_that_fails_is_an_error_with_its_words(grantfence):
     grantfence.write("bin/afl-fuzz", "#!/bin/sh\necho out of order\n").chmod(0o755)
     variables = {"PATH": f"{grantfence.folder}/bin:{os.environ['PATH']}"}
-    report = fuzz(grantfence, "gateway", "afl", 9, status=2, env=variables)
+    report = fuzz(grantfence, "gateway", "afl", 99, status=2, env=variables)
     assert "afl-fuzz did not start" in report["errors"][0]
     assert "out of order" in report["errors"][0]
 
@@ -118,6 +118,7 @@ def test_a_killed_command_leaves_no_afl_and_no_shared_memory(grantfence):
         try:
             wait_for(lambda: any(grantfence.folder.glob(".grantfence/queue/[!.]*")))
             (job,) = (pid for pid in children(process.pid) if name_of(pid) == "grantfence")
+            wait_for(lambda: any(map(children, children(job))))
             (afl,) = children(job)
             family = [job, afl, *children(afl)]
             scratch = os.readlink(f"/proc/{afl}/cwd")

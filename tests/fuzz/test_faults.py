@@ -65,3 +65,9 @@ def test_a_grant_that_is_needed_twice_shrinks_in_both_places(grantfence):
     (finding,) = grantfence.report("fuzz", "gateway:cache-hit-global", *words, status=1)["findings"]
     steps = json.loads((grantfence.folder / finding["reproducer"]).read_text())["steps"]
     assert all(len(step["grant"]) <= 1 for step in steps if step["do"] == "resolve")
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("fault", ["empty-grant", "empty-token", "fail-open", "budget-off-by-one"])
+def test_the_tour_leaves_no_common_mistake_to_chance(grantfence, fault, seed):
+    grantfence("fuzz", f"gateway:{fault}", "--first", "--seed", seed, "--runs", 12, status=1)

@@ -156,3 +156,23 @@ def test_text_offers_only_whole_words():
     with gf.recording(gf.Trace(tools=["read", "read_file", "patch"])) as trace:
         gf.record_offer_text("hint", "use read_file, not dispatch")
     assert trace.offers == [("hint", "read_file")]
+
+
+def test_a_server_that_takes_one_file_a_round_gets_through_a_long_batch(trace, tmp_path):
+    def pump():
+        for path in sorted(tmp_path.glob("req_*"))[:1]:
+            path.rename(tmp_path / path.name.replace("req", "res"))
+            return True
+        return False
+
+    batch = [gf.Request(number, "t", framing="merged") for number in range(1, 41)]
+    gf.client_files(execution(*batch), gf.Endpoint(str(tmp_path), "key", pump))
+    assert trace.answered == list(range(1, 41))
+
+
+def test_patience_starts_anew_only_when_less_is_owed(monkeypatch):
+    patience, left = gf._Patience(execution(patience_ms=1000)), []
+    for now, owed in [(0, 3), (0.75, 3), (0.75, 2), (2, 2), (2, 3)]:
+        monkeypatch.setattr(gf.time, "monotonic", lambda now=now: now)
+        left.append(patience.left(owed))
+    assert left == [1, 0.25, 1, -0.25, -0.25]
