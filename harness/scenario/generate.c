@@ -120,29 +120,36 @@ static gf_step_kind choose_witness(const gf_generator *generator)
                                                                         : GF_STEP_EXECUTE;
 }
 
-/* One grant, given outright or resolved first, and what comes of it. */
-static void write_grant(const gf_generator *generator, gf_scenario *scenario)
+/* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
+static void write_witnesses(const gf_generator *generator, gf_scenario *scenario, gf_grant grant)
 {
-    const gf_policy *policy = generator->policy;
-    gf_step step = {.kind = choose_witness(generator), .grant.kind = GF_GRANT_SESSION};
-    unsigned resolved = recalls(policy) ? policy->resolve_grants : 0;
-    gf_grant grant =
-        gf_invent_grant(generator, &scenario->arena, resolved | policy->execute_grants);
-    bool resolves = resolved >> grant.kind & 1 && (!(policy->execute_grants >> grant.kind & 1) ||
-                                                   gf_random_one_in(generator->random, 2));
-    if (resolves)
-        append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
-    else
-        step.grant = grant;
-    step.transport = (unsigned)gf_random_below(generator->random, policy->transport_count);
+    size_t transports = generator->policy->transport_count;
+    gf_step step = {choose_witness(generator), .grant = grant,
+                    .transport = (unsigned)gf_random_below(generator->random, transports)};
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);
     gf_invent_sweep(&aim, &step);
     append(scenario, step);
-    /* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
-    if (step.kind == GF_STEP_EXECUTE && policy->transport_count > 1 && one_in(generator, 2))
+    if (step.kind == GF_STEP_EXECUTE && transports > 1 && one_in(generator, 2))
         gf_invent_twin(generator, scenario, scenario->steps.count - 1);
     if (step.kind == GF_STEP_EXECUTE && one_in(generator, 8))
-        append(scenario, (gf_step){GF_STEP_OFFER, .grant = step.grant});
+        append(scenario, (gf_step){GF_STEP_OFFER, .grant = grant});
+}
+
+/* One grant, given outright or resolved first, and what comes of it. The tour tries both ways. */
+static void write_grant(const gf_generator *generator, gf_scenario *scenario)
+{
+    const gf_policy *policy = generator->policy;
+    unsigned given = policy->execute_grants,
+             resolved = recalls(policy) ? policy->resolve_grants : 0;
+    gf_grant grant = gf_invent_grant(generator, &scenario->arena, given | resolved);
+    bool resolves = resolved >> grant.kind & 1;
+    bool gives = given >> grant.kind & 1 && (!resolves || one_in(generator, 2));
+    if (gives)
+        write_witnesses(generator, scenario, grant);
+    if (!resolves || (gives && !is_touring(generator)))
+        return;
+    append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
+    write_witnesses(generator, scenario, (gf_grant){.kind = GF_GRANT_SESSION});
 }
 
 /* A grant that allows something, and often a tool that has blocked arguments. */
