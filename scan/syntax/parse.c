@@ -4,7 +4,11 @@
 
 #include "scan/allowance.h"
 #include "scan/syntax/lower.h"
+#include "scan/syntax/nesting.h"
 #include "scan/syntax/respell.h"
+
+/* A smaller file is parsed so soon that its depth can wait for the tree. */
+enum { LARGE_SOURCE_BYTES = 512 << 10 };
 
 struct gf_parser {
     TSParser *parser;
@@ -57,6 +61,10 @@ static gf_bytes respell(gf_source_language language, gf_bytes source, gf_text *c
 bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes source,
                      gf_syntax *syntax, gf_error *error)
 {
+    unsigned line = source.size > LARGE_SOURCE_BYTES ? gf_nesting_excess(language, source.data) : 0;
+    if (line > 0)
+        return gf_fail(error, "it is nested more than %d deep at line %u", GF_MAX_NESTING, line);
+
     const gf_dialect *dialect = &parser->dialects[language];
     gf_allowance left = gf_allowance_for(source.size);
     /* This also drops what is left of a parse that was given up. */

@@ -28,7 +28,8 @@ typedef struct gf_parser gf_parser;
 
 gf_parser *gf_parser_new(gf_lexicon *names);
 void gf_parser_free(gf_parser *parser);
-/* Fails on a file that is nested too deeply, or too far from the language to get through. */
+/* Fails on a file that is nested too deeply, or too far from the language to get through. A NUL
+ * follows `source`. */
 GF_MUST_USE bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes source,
                                  gf_syntax *syntax, gf_error *error);
 void gf_syntax_clear(gf_syntax *syntax);

@@ -118,6 +118,37 @@ def test_a_file_past_a_limit_is_listed_and_the_rest_scanned(grantfence, text, ca
     assert "every source file was skipped" in grantfence("scan", "odd.py", status=2).stderr
 
 
+NESTED = {
+    "brackets.py": lambda n: "x = " + "[" * n + "]" * n,
+    "calls.py": lambda n: "x = " + "f(" * (n // 2) + ")" * (n // 2),
+    "sum.py": lambda n: "x = " + "a.b * 2 + " * n + "a",
+    "fields.py": lambda n: "x = a" + ".b" * n,
+    "either.py": lambda n: "x = " + "not a or " * n + "a",
+    "blocks.py": lambda n: "\n".join(" " * i + "if a:" for i in range(n // 2)) + " pass",
+    "arms.py": lambda n: "if a: pass" + "\nelif a: pass" * n,
+    "blocks.c": lambda n: "void f(void) " + "{" * n + "}" * n,
+    "arrows.c": lambda n: "int x = a" + "->b" * n + ";",
+    "arms.c": lambda n: "void f(void) { if (a) {}" + " else if (a) {}" * (n // 2) + " }",
+}
+
+
+def large(name, text):
+    """Brackets in comments and strings are no levels, nor do short rows add up."""
+    c_line = f'int y = a + "{"(" * 600}"; /* {"[" * 600} */\n'
+    python_line = f'y = a + "{"(" * 600}"  # {"[" * 600}\n'
+    return (c_line if name.endswith(".c") else python_line) * 600 + text + "\n"
+
+
+@pytest.mark.parametrize("name", NESTED)
+def test_a_large_file_is_found_too_deep_before_it_is_parsed(grantfence, name):
+    grantfence.write(name, large(name, NESTED[name](480)))
+    assert not grantfence.report("scan").get("warnings")
+    grantfence.write(name, large(name, NESTED[name](520)))
+    (warning,) = grantfence.report("scan", status=2)["warnings"]
+    # Only the count of tokens knows the line: the parser's refusal names none.
+    assert int(warning.partition("nested more than 500 deep at line ")[2]) > 600
+
+
 def test_finding_nothing_to_scan_is_no_pass(grantfence):
     grantfence.write("notes.txt", FAULT)
     assert "no Python or C source" in grantfence.report("scan", status=2)["errors"][0]
