@@ -8,6 +8,7 @@
 #include "harness/support/clock.h"
 #include "scan/allowance.h"
 #include "scan/boundary.h"
+#include "scan/facts/gate.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 #include "scan/silence.h"
@@ -161,6 +162,7 @@ static void judge(gf_project *project, const gf_scan_options *options, gf_report
 {
     gf_suspects suspects = {0};
     gf_project_link(project);
+    gf_project_find_gates(project);
     gf_project_trace_scope(project);
     size_t done = 0;
     for (; done < project->modules.count && !is_past(options->deadline); done++) {

@@ -92,6 +92,17 @@ static bool is_test(const gf_node *node)
            (gf_node_is(node, GF_BINARY) && node->op >= GF_OP_EQUAL && node->op <= GF_OP_NOT_IN);
 }
 
+/* What a property or a method of `self` returns, if that is all that it does. */
+static const gf_node *answer_of(const gf_node *node)
+{
+    const gf_node *member = node->kind == GF_CALL && node->size == 3 ? node + 1 : node;
+    const gf_function *method = member->kind == GF_FIELD ? gf_function_named(member) : NULL;
+    const gf_node *only = method && gf_node_is_self(member + 1)
+                              ? gf_node_first(gf_node_child(method->node, GF_AS_BODY))
+                              : NULL;
+    return gf_node_is(only, GF_RETURN) ? gf_node_first(only) : NULL;
+}
+
 static gf_known evaluate(gf_assumption *assumption, const gf_node *node, unsigned depth)
 {
     if (node == NULL || gf_node_is_literal(node))
@@ -108,6 +119,8 @@ static gf_known evaluate(gf_assumption *assumption, const gf_node *node, unsigne
         return compare(assumption, node, depth);
     if (depth < MAX_TEMPORARIES && is_test(gf_last_value(node)))
         return evaluate(assumption, gf_last_value(node), depth + 1);
+    if (depth < MAX_TEMPORARIES && is_test(answer_of(node)))
+        return evaluate(assumption, answer_of(node), depth + 1);
     gf_known known = assumption->of(node, assumption->subject);
     if (known.kind != GF_ANYTHING && assumption->tested == NULL)
         assumption->tested = node;

@@ -20,7 +20,7 @@ typedef struct gf_assumption {
 } gf_assumption;
 
 gf_known gf_known_literal(const gf_node *node);
-/* It sees through locals that hold part of the test. */
+/* It sees through locals and properties that hold part of the test. */
 gf_truth gf_assume(gf_assumption *assumption, const gf_node *test);
 
 #endif

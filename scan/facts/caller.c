@@ -39,6 +39,33 @@ static bool is_signal(const gf_node *parameter)
     return false;
 }
 
+bool gf_runs_concurrently(const gf_function *function)
+{
+    GF_EACH_USE (use, function->variable ? function->variable->uses : NULL) {
+        const gf_node *call = gf_node_above(use, GF_CALL);
+        if (use->role == GF_AS_CALLEE)
+            call = gf_node_above(call, GF_CALL);
+        if (gf_node_calls(call, "partial"))
+            call = gf_node_above(call, GF_CALL);
+        if (gf_node_calls(call, "Thread submit run_in_executor to_thread create_task gather "
+                                "ensure_future start_soon pthread_create thrd_create") ||
+            (gf_node_calls(call, "map imap imap_unordered starmap") && gf_call_receiver(call)))
+            return true;
+    }
+    return false;
+}
+
+gf_tags gf_held_tags(const gf_node *parameter)
+{
+    gf_tags tags = 0;
+    GF_EACH_USE (use, parameter && parameter->variable ? parameter->variable->uses : NULL)
+        for (const gf_node *part = use; part->role == GF_AS_OBJECT;) {
+            part = gf_node_parent(part);
+            tags |= part->role == GF_AS_CALLEE ? 0 : gf_node_tags(part);
+        }
+    return tags;
+}
+
 gf_tags gf_caller_tags(const gf_node *parameter)
 {
     gf_tags tags = gf_parameter_tags(parameter);
@@ -122,13 +149,18 @@ bool gf_serves_callers(const gf_node *node, unsigned depth)
     return gf_search_up(&(gf_search){.wanted = takes_caller, .limit = depth}, node);
 }
 
-static const gf_node *if_passed_in(const gf_node *value)
+bool gf_flows_from_parameter(const gf_node *value)
 {
     gf_origins origins = {0};
     gf_origins_add(&origins, value);
     bool passed = gf_passed_in(&origins, 0) != NULL;
     gf_origins_clear(&origins);
-    return passed ? value : NULL;
+    return passed;
+}
+
+static const gf_node *if_passed_in(const gf_node *value)
+{
+    return gf_flows_from_parameter(value) ? value : NULL;
 }
 
 /* The key of `table[key]`, `table.get(key)`, `getattr(object, key)` or `find(table, key)`. */
@@ -207,7 +239,11 @@ gf_dispatch gf_dispatch_at(const gf_node *call)
     const gf_node *callee = gf_node_first(call), *chosen = callee;
     bool runs = gf_node_tags(callee) & GF_DISPATCH;
     if (callee->kind == GF_FIELD &&
-        (runs || gf_node_named(callee, "fn func function cb callback stream")))
+        (runs ||
+         (callee[1].kind == GF_INDEX &&
+          ((call->flags & GF_AWAITED) || gf_node_parent(call)->kind == GF_RETURN) &&
+          gf_node_second(call) && !gf_node_named(call, "get pop")) ||
+         gf_node_named(callee, "fn func function cb callback stream impl action")))
         chosen = gf_node_first(callee);
     gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);
     if (found.choice == NULL && chosen != callee)

@@ -9,11 +9,16 @@ const gf_node *gf_route_of(const gf_node *function);
 /* The tags of a parameter, less those of a "session" that is only a database's or an HTTP
  * client's. */
 gf_tags gf_caller_tags(const gf_node *parameter);
+/* The tags of the fields that a function takes from its `parameter`. */
+gf_tags gf_held_tags(const gf_node *parameter);
+/* Whether `function` is handed to a thread, a pool or a task of its own. */
+bool gf_runs_concurrently(const gf_function *function);
 /* The first parameter of `function` that has any of `tags`. */
 const gf_node *gf_parameter_with(const gf_function *function, gf_tags tags);
 /* The first of `origins` that is a parameter, or is taken from one, and has any of `tags`.
  * With no tags, any parameter will do. */
 const gf_node *gf_passed_in(const gf_origins *origins, gf_tags tags);
+bool gf_flows_from_parameter(const gf_node *value);
 /* Whether `node` lies within `depth` calls of a function that is given a session or a request. */
 bool gf_serves_callers(const gf_node *node, unsigned depth);
 /* The parameter that `origin` is taken from: `p`, `p.a`, the "a" of `p["a"]`, or a local that is

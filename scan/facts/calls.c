@@ -1,6 +1,7 @@
 #include "scan/facts/calls.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "scan/facts/flow.h"
 
@@ -158,4 +159,18 @@ bool gf_search_down(gf_search *search, const gf_node *code)
 bool gf_search_up(gf_search *search, const gf_node *code)
 {
     return run(search, gf_function_of(code)->node, add_callers);
+}
+
+bool gf_is_in_adapter(const gf_node *node)
+{
+    const gf_node *root = gf_function_of(node)->module->syntax.nodes;
+    bool imports = false, defines = false;
+    GF_EACH_NODE (each, root) {
+        if (each->role == GF_AS_TARGET && gf_node_named(each, "gf_adapter") && gf_node_in_c(each))
+            return true;
+        const char *path = each->kind == GF_IMPORT ? gf_node_text(gf_node_first(each)) : "";
+        imports |= strcmp(path, "grantfence") == 0 || strstr(path, "grantfence.") == path;
+        defines |= each->kind == GF_CLASS && gf_node_named(each, "Adapter");
+    }
+    return imports && defines;
 }

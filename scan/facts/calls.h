@@ -12,6 +12,9 @@ bool gf_runs_at_startup(gf_function *function);
  * method of a command-line class. */
 bool gf_serves_terminal(const gf_node *node);
 
+/* An adapter's steps play the launcher, and must write what a launcher would. */
+bool gf_is_in_adapter(const gf_node *node);
+
 typedef struct gf_search {
     bool (*wanted)(const gf_node *node, const void *subject);
     const void *subject;

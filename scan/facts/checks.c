@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scan/facts/assume.h"
+
 enum { MAX_ALIASES = 4 };
 
 static bool starts_with_word(const gf_node *node, const char *words)
@@ -23,7 +25,18 @@ static bool is_told_who(const gf_node *node)
     return false;
 }
 
+static gf_gate gate_of(const gf_node *node)
+{
+    bool has_function = gf_node_is(node, GF_CALL) || gf_node_is(node, GF_FUNCTION);
+    return has_function && node->function ? node->function->gate : GF_NO_GATE;
+}
+
 bool gf_is_check(const gf_node *node)
+{
+    return gate_of(node) != GF_NO_GATE || gf_is_named_check(node);
+}
+
+bool gf_is_named_check(const gf_node *node)
 {
     gf_tags tags = gf_node_tags(node);
     /* `acl.require()` and `user.can()` */
@@ -55,6 +68,8 @@ bool gf_is_check(const gf_node *node)
 bool gf_is_inverted(const gf_node *node)
 {
     gf_tags tags = gf_node_tags(node);
+    if (gate_of(node) != GF_NO_GATE && !gf_is_named_check(node))
+        return gate_of(node) == GF_TRUE_REFUSES;
     return ((tags & GF_DENY) && !(tags & GF_ALLOW)) || starts_with_word(node, "needs requires");
 }
 
@@ -62,7 +77,7 @@ bool gf_speaks_of_refusal(const gf_node *code)
 {
     GF_EACH_NODE (each, code)
         if ((gf_node_tags(each) & GF_DENY) ||
-            (each->kind == GF_NUMBER && gf_node_named(each, "401 403")))
+            (each->kind == GF_NUMBER && gf_node_named(each, "401 403 4401 4403 1008")))
             return true;
     return false;
 }
@@ -183,6 +198,10 @@ gf_verdict gf_verdict_of(const gf_node *value)
     bool inverted = gf_is_inverted(function->node), in_c = gf_node_in_c(value);
     if (value->kind == GF_TRUE || value->kind == GF_FALSE)
         return flip(value->kind == GF_TRUE ? GF_ALLOWS : GF_REFUSES, inverted);
+    /* No objection. */
+    if (!in_c && gate_of(function->node) == GF_TRUE_REFUSES &&
+        (value->kind == GF_NONE || value->kind == GF_STRING))
+        return gf_node_is_empty(value) ? GF_ALLOWS : GF_REFUSES;
     if (in_c && is_negative(value))
         return GF_REFUSES;
     if (in_c && value->kind == GF_NUMBER)
@@ -280,6 +299,12 @@ static bool is_grant(const gf_node *value, unsigned depth)
     if ((tags & GF_TOOL) && (tags & GF_PLURAL) &&
         (gf_node_tags(owner) & (GF_SESSION | GF_GRANT | GF_AUTH | GF_SCOPE)))
         return true;
+    /* What `parse_allowlist()` returns. */
+    if (value->kind == GF_NAME && gf_node_is(gf_last_value(value), GF_COMPREHENSION) &&
+        gf_node_above(value, GF_RETURN) &&
+        (gf_node_tags(gf_function_of(value)->node) & GF_PLURAL) &&
+        gf_tags_name_grant(gf_node_tags(gf_function_of(value)->node)))
+        return true;
     const gf_variable *member = value->kind == GF_FIELD ? value->variable : NULL;
     return is_grant(member ? member->value : gf_last_value(value), depth + 1);
 }
@@ -335,6 +360,12 @@ bool gf_is_wide(const gf_node *value)
 {
     if (value == NULL || gf_node_is_empty(value))
         return false;
+    /* Every bit: `~0u` */
+    if ((value->kind == GF_BINARY && value->size == 2 && value->op == GF_OP_OTHER &&
+         gf_node_is_empty(value + 1)) ||
+        gf_node_named(value, "UINT_MAX UINT32_MAX UINT64_MAX 0xffffffff 0xFFFFFFFF 0xffffffffu "
+                             "0xFFFFFFFFu"))
+        return true;
     GF_EACH_NODE (each, value) {
         gf_tags tags = gf_node_tags(each);
         const gf_variable *variable = gf_variable_of(each);
@@ -349,4 +380,15 @@ bool gf_is_wide(const gf_node *value)
             return true;
     }
     return false;
+}
+
+bool gf_is_answer(const gf_node *name)
+{
+    gf_tags tags = gf_node_is(name, GF_NAME) ? gf_node_tags(name) : 0;
+    return (tags & (GF_ALLOW | GF_SAFE)) && !(tags & (GF_DENY | GF_PLURAL | GF_COUNTED));
+}
+
+bool gf_sets_answer_to_yes(const gf_node *target)
+{
+    return gf_is_answer(target) && gf_known_literal(gf_value_for(target)).number == 1;
 }

@@ -7,10 +7,12 @@
 typedef enum gf_verdict { GF_UNDECIDED, GF_ALLOWS, GF_REFUSES } gf_verdict;
 
 /* Whether the name of a function or a call says that it decides on a permission. */
+bool gf_is_named_check(const gf_node *node);
+/* Whether its name says so, or a caller is turned away on its answer. */
 bool gf_is_check(const gf_node *node);
 /* Whether `function` decides on a permission, by its name or by how it answers. */
 bool gf_decides(const gf_node *function);
-/* Whether, by its name, a true answer means no: "is_blocked", "needs_approval". */
+/* Whether, by its name or its use, a true answer means no: "is_blocked", "needs_approval". */
 bool gf_is_inverted(const gf_node *node);
 /* What `value` means as an answer of the function around it. */
 gf_verdict gf_verdict_of(const gf_node *value);
@@ -18,6 +20,9 @@ gf_verdict gf_verdict_of(const gf_node *value);
 gf_verdict gf_verdict_at_exit(const gf_node *branch);
 /* What follows if `test` holds; for `in` and `not in` alike, if the member is there. */
 gf_verdict gf_verdict_when(const gf_node *test);
+/* A variable such as `permitted` or `ok`, and `permitted = True`. */
+bool gf_is_answer(const gf_node *name);
+bool gf_sets_answer_to_yes(const gf_node *target);
 /* Whether `code` has the words or the status codes of a refusal. */
 bool gf_speaks_of_refusal(const gf_node *code);
 

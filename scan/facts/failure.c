@@ -2,8 +2,14 @@
 
 #include "scan/facts/assume.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/gate.h"
 
 enum { SERVER_ERROR = 500 };
+
+/* OpenSSL's answer 1 for yes, 0 for no, and less for an error. */
+#define THREE_WAY                                                                                  \
+    "EVP_VerifyFinal EVP_DigestVerifyFinal EVP_DigestVerify EVP_PKEY_verify "                      \
+    "X509_verify_cert X509_verify X509_check_host ECDSA_verify DSA_verify"
 
 typedef struct stand_in {
     const gf_node *expression;
@@ -13,6 +19,11 @@ typedef struct stand_in {
 static gf_known assume_value(const gf_node *node, const void *subject)
 {
     const stand_in *assumed = subject;
+    /* An empty reply has only the defaults that it is asked with. */
+    if (assumed->value.kind == GF_AN_EMPTY && gf_node_calls(node, "get") &&
+        gf_node_same(gf_call_receiver(node), assumed->expression))
+        return gf_call_argument(node, 1, NULL) ? gf_known_literal(gf_call_argument(node, 1, NULL))
+                                               : (gf_known){GF_A_NONE, 0};
     return gf_node_same(gf_unwrap(node), assumed->expression) ? assumed->value : (gf_known){0};
 }
 
@@ -33,6 +44,14 @@ static bool lets_through(const gf_node *decision, const stand_in *assumed)
            (taken == GF_ALLOWS || skipped == GF_REFUSES);
 }
 
+bool gf_failure_empties_deny_list(const gf_node *list, const gf_node *value)
+{
+    const gf_node *test = gf_node_parent(list);
+    return gf_container_of(test) == list && gf_known_literal(value).kind == GF_AN_EMPTY &&
+           gf_is_affirmed(test) == (test->op == GF_OP_IN) &&
+           gf_turns_away(gf_node_child(gf_decision_of(test), GF_AS_BODY));
+}
+
 const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
                                   const gf_node *attempt)
 {
@@ -42,6 +61,8 @@ const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
             continue;
         const gf_node *decision = gf_decision_of(use);
         /* Nothing is on an empty deny-list. */
+        if (gf_failure_empties_deny_list(use, value))
+            return decision;
         if (gf_node_is(decision, GF_IF) && (gf_node_tags(target) & GF_DENY) &&
             assumed.value.kind == GF_AN_EMPTY && !gf_node_is(value, GF_STRING))
             return gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES ? decision : NULL;
@@ -49,6 +70,12 @@ const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
             return lets_through(decision, &assumed) ? decision : NULL;
         if (gf_node_is(gf_node_parent(use), GF_RETURN))
             return gf_verdict_of(value) == GF_ALLOWS ? use : NULL;
+        const gf_node *answer = gf_node_first(gf_node_above(use, GF_RETURN));
+        if (answer && assumed.value.kind == GF_AN_EMPTY && gf_decides(gf_function_of(use)->node))
+            return gf_assume(&(gf_assumption){assume_value, &assumed, NULL}, answer) ==
+                           (gf_is_inverted(gf_function_of(use)->node) ? GF_FAILS : GF_HOLDS)
+                       ? use
+                       : NULL;
         if (use->role == GF_AS_TARGET)
             break;
     }
@@ -75,6 +102,20 @@ static bool returns_number(const gf_function *function, long low, long high)
         gf_known known = gf_known_literal(gf_node_above(each, GF_RETURN) ? each : NULL);
         if (known.kind == GF_A_NUMBER && known.number >= low && known.number <= high &&
             gf_node_parent(each)->kind != GF_BINARY && each->role != GF_AS_ARGUMENT)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it returns a comparison, or a local that is set to one or to 1. */
+static bool returns_truth(const gf_function *function)
+{
+    GF_EACH_NODE (each, function->node) {
+        const gf_node *value = each->kind == GF_RETURN ? gf_node_first(each) : NULL;
+        value = gf_last_value(value) ? gf_last_value(value) : value;
+        if (value && value->kind != GF_ASSIGN &&
+            ((value->op >= GF_OP_EQUAL && value->op <= GF_OP_AT_LEAST) || value->kind == GF_NOT ||
+             gf_known_literal(value).number == 1))
             return true;
     }
     return false;
@@ -145,10 +186,11 @@ static bool is_tested_after(const gf_variable *result, const gf_node *test)
 /* Three answers, of which the caller tells only two apart. */
 static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const gf_node *result)
 {
-    if (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
-        !returns_number(call->function, -4096, -1))
+    bool documented = gf_node_named(call, THREE_WAY);
+    if (!documented && (!gf_node_in_c(call) || gf_is_inverted(call) || call->function == NULL ||
+                        !returns_number(call->function, -4096, -1)))
         return false;
-    if (!returns_number(call->function, 1, 1) &&
+    if (!documented && !returns_number(call->function, 1, 1) && !returns_truth(call->function) &&
         (returns_number(call->function, 0, 0) || gf_verdict_when(call) != GF_ALLOWS))
         return false;
     gf_truth failed = gf_assume(&(gf_assumption){assume_failure, call, NULL}, test);
@@ -157,11 +199,61 @@ static bool takes_error_for_yes(const gf_node *test, const gf_node *call, const 
            failed == gf_assume(&(gf_assumption){assume_value, &granted, NULL}, test);
 }
 
+static gf_known assume_nothing_loaded(const gf_node *node, const void *subject)
+{
+    gf_known failed = assume_failure(node, subject);
+    bool status =
+        gf_node_parent(node)->kind == GF_BINARY && !gf_node_is(gf_node_next(node), GF_NONE);
+    return failed.kind == GF_ANYTHING || status ? failed : (gf_known){GF_A_NONE, 0};
+}
+
+/* `if (load(&policy) == 0 && !allows(&policy)) refuse`, or the same as two tests. */
+static bool skips_refusal(const gf_node *decision, const gf_node *call)
+{
+    const gf_node *body = gf_node_second(decision), *check = NULL;
+    const gf_node *inner = gf_turns_away(body) ? decision : gf_node_find(body, GF_IF);
+    if (!(gf_node_tags(call) & GF_FALLIBLE) || gf_node_child(decision, GF_AS_ELSE) ||
+        !gf_turns_away(gf_node_second(inner)) ||
+        gf_verdict_at_exit(gf_statement_after(decision)) == GF_REFUSES)
+        return false;
+    GF_EACH_NODE (each, gf_node_first(inner))
+        if (each != call && each->kind == GF_CALL &&
+            ((each->flags & GF_GATES) || gf_is_check(each)))
+            check = each;
+    return check != NULL && (gf_node_all_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) &&
+           gf_assume(&(gf_assumption){assume_nothing_loaded, call, NULL}, decision + 1) == GF_FAILS;
+}
+
+/* `query(user, &denied)`, whose failure leaves the answer as it was preset. */
+static gf_failure failure_of_preset(const gf_node *call)
+{
+    const gf_node *decision = gf_decision_of(call), *statement = gf_node_statement(call);
+    const gf_node *body = gf_node_second(decision);
+    if (decision ? gf_exit_of(body) || gf_node_find(body, GF_ASSIGN) ||
+                       gf_node_child(decision, GF_AS_ELSE)
+                 : statement != call)
+        return (gf_failure){0};
+    GF_EACH_CHILD (argument, call) {
+        const gf_node *answer =
+            argument->op == GF_OP_INTERSECT && argument->size == 2 ? argument + 1 : NULL;
+        const gf_node *preset = gf_last_value(answer);
+        const gf_node *outcome =
+            gf_node_is_literal(preset) && (gf_node_tags(answer) & (GF_ALLOW | GF_DENY))
+                ? gf_failure_outcome(answer, preset, statement)
+                : NULL;
+        if (outcome != NULL)
+            return (gf_failure){statement, call, outcome};
+    }
+    return (gf_failure){0};
+}
+
 gf_failure gf_failure_of_result(const gf_node *call)
 {
-    bool is_check = gf_is_check(call);
+    bool is_check = gf_is_check(call) || gf_node_named(call, THREE_WAY);
     if (!is_check && !gf_node_in_c(call))
         return (gf_failure){0};
+    if (gf_node_in_c(call) && failure_of_preset(call).decision)
+        return failure_of_preset(call);
     const gf_node *decision = gf_decision_of(call), *target = gf_node_first(gf_node_parent(call));
     const gf_variable *result = call->role == GF_AS_VALUE ? gf_variable_of(target) : NULL;
     GF_EACH_USE (use, result ? result->uses : NULL)
@@ -174,6 +266,8 @@ gf_failure gf_failure_of_result(const gf_node *call)
         verdict_in_the_end(body) == GF_ALLOWS &&
         (is_check ? test->op == GF_OP_LESS : gf_decides(gf_function_of(call)->node)))
         return (gf_failure){decision, call, gf_exit_of(body)};
+    if (gf_node_in_c(call) && !is_check && skips_refusal(decision, call))
+        return (gf_failure){decision, call, NULL};
     if (is_check && !is_tested_after(result, test) &&
         (heeds_only_denial(decision, call) ||
          takes_error_for_yes(test, call, result ? target : call)))

@@ -8,6 +8,9 @@
 const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
                                   const gf_node *attempt);
 
+/* Whether `list` is where a refusal looks for a name, and `value` has none. */
+bool gf_failure_empties_deny_list(const gf_node *list, const gf_node *value);
+
 typedef struct gf_failure {
     const gf_node *decision; /* the `if` that lets an error pass; NULL if none does */
     const gf_node *source, *outcome;

@@ -24,6 +24,8 @@ bool gf_guard_is_test(const gf_node *node)
                 gf_tags_name_grant(gf_node_all_tags(node)));
     if (node->kind == GF_BINARY && node->op == GF_OP_INTERSECT && gf_decision_of(node))
         return gf_is_grant(node) ||
+               (gf_node_named(node + 1, "mask") && gf_node_in_c(node) &&
+                (gf_node_all_tags(node) & (GF_DEMAND | GF_SESSION))) ||
                ((gf_label_tags(node + 1) | gf_label_tags(gf_node_second(node))) & GF_DENY);
     /* `user.level >= command.level` */
     if (node->kind == GF_BINARY && node->op >= GF_OP_LESS && node->op <= GF_OP_AT_LEAST)
@@ -141,6 +143,8 @@ bool gf_guard_fills_table(const gf_node *table)
     const gf_variable *variable = gf_variable_of(table);
     GF_EACH_USE (use, variable ? variable->uses : NULL)
         if (gf_write_at(use).at &&
+            !(gf_write_at(use).whole && gf_parameter_of(gf_write_at(use).value) &&
+              !gf_last_value(gf_write_at(use).value)) &&
             gf_search_down(&(gf_search){.wanted = is_any_test}, gf_function_of(use)->variable
                                                                     ? gf_function_of(use)->node
                                                                     : gf_write_at(use).at))

@@ -5,7 +5,7 @@
 #include "scan/facts/imports.h"
 
 /* Ends cycles of imports, bases and aliases. */
-enum { MAX_DEPTH = 10, MAX_BASES = 4 };
+enum { MAX_DEPTH = 10, MAX_BASES = 4, MAX_MAKERS = 3 };
 
 #define SINGLETONS "_instance instance _singleton"
 
@@ -260,6 +260,19 @@ static void link_module(gf_project *project, gf_module *module, const gf_name *i
     }
 }
 
+/* One script's global does not make a singleton of a class that is made all over. */
+static void unmark_common_classes(const gf_module *module)
+{
+    for (size_t i = 0; i < module->table_size; i++) {
+        gf_variable *class = module->table[i];
+        unsigned made = 0;
+        GF_EACH_USE (use, class && class->has_one_object ? class->uses : NULL)
+            made += use->role == GF_AS_CALLEE && gf_function_of(use)->variable != NULL;
+        if (made > MAX_MAKERS)
+            class->has_one_object = false;
+    }
+}
+
 void gf_project_link(gf_project *project)
 {
     const gf_name *init = gf_lexicon_intern(project->names, gf_bytes_of("__init__"));
@@ -268,4 +281,6 @@ void gf_project_link(gf_project *project)
         index_module(project->modules.items[i]);
     for (size_t i = project->modules.count; i-- > 0;)
         link_module(project, project->modules.items[i], init);
+    for (size_t i = 0; i < project->modules.count; i++)
+        unmark_common_classes(project->modules.items[i]);
 }

@@ -12,6 +12,8 @@ bool gf_list_stands_for(const gf_node *node, const gf_node *grant);
 /* The first `x in grant` or `x not in grant` in `code`. */
 const gf_node *gf_list_membership_in(const gf_node *code, const gf_node *grant);
 bool gf_list_is_iterated(const gf_node *code, const gf_node *list);
+/* `needed <= grant`, `grant & needed` or `grant.issuperset(needed)` */
+bool gf_list_is_compared(const gf_node *code, const gf_node *grant);
 bool gf_list_names_tools(const gf_node *node);
 /* Whether `list` is an intersection with `whole`, or a filter of it. */
 bool gf_list_is_cut_from(const gf_node *list, const gf_node *whole);

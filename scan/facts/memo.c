@@ -4,6 +4,7 @@
 
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
 
 /* Whether `decision` asks a global that its function goes on to write: a memo's age or its key. */
@@ -76,7 +77,7 @@ static gf_sharing sharing_of(const gf_node *use)
     /* A decorator's closure lasts as long as what it decorates. */
     const gf_function *outer = gf_function_of(variable->owner);
     bool decorates =
-        outer != gf_function_of(use) && (variable->name->tags & GF_CACHE) &&
+        outer != gf_function_of(use) && variable->definition == NULL &&
         gf_node_named(gf_node_child(outer->node, GF_AS_ARGUMENT), "f fn func function");
     return decorates ? GF_SHARED : gf_sharing_at(use);
 }
@@ -121,7 +122,9 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
         use->variable->module != gf_function_of(use)->module)
         return false;
     if (value == NULL || memo->write.to_field || gf_node_is_empty(value) ||
-        value->kind == GF_FALSE || (value->kind == GF_STRING && value->size == 1) ||
+        value->kind == GF_FALSE ||
+        (value->kind == GF_STRING && value->size == 1 &&
+         !gf_node_named(value, "1 true yes done")) ||
         memo->write.at->op != GF_OP_NONE || (memo->sharing = sharing_of(use)) == GF_PRIVATE ||
         gf_function_of(use)->variable == NULL)
         return false;
@@ -141,10 +144,14 @@ bool gf_memo_at(const gf_node *use, gf_memo *memo)
     bool by_itself = memo->write.if_absent &&
                      (value->kind != GF_NAME || gf_function_named(value)) &&
                      gf_node_statement(use) != memo->write.at;
+    /* `store = store or make()` */
+    by_itself |= memo->write.whole && value->kind == GF_OR && gf_node_same(value + 1, use);
     if (memo->guard == NULL && by_itself)
         memo->guard = memo->write.at;
-    memo->is_flag =
-        gf_node_is_literal(value) || (value == memo->write.at && gf_node_named(value, "set"));
+    memo->is_flag = gf_node_is_literal(value) ||
+                    (value == memo->write.at && gf_node_named(value, "set")) ||
+                    ((gf_node_tags(value) & GF_CAPITALS) && value->kind != GF_CALL &&
+                     gf_node_mentions(gf_node_first(memo->guard), value));
     /* `done.add(name)` is a flag for each name. */
     if (gf_node_calls(memo->write.at, "add"))
         memo->write.key = value;
@@ -204,7 +211,9 @@ static void add_statements(gf_origins *work, const gf_node *first, const gf_node
     /* What the work's locals were taken from. */
     for (size_t i = 0, count = work->count; i < count; i++)
         GF_EACH_NODE (part, gf_last_value(work->items[i]))
-            if (part < first && part->kind == GF_FIELD && (gf_node_tags(part) & GF_SCOPE))
+            if (part < first && part->kind == GF_FIELD &&
+                ((gf_node_tags(part) & GF_SCOPE) || gf_parameter_behind(part) ||
+                 gf_carried_from(part, GF_SESSION | GF_SCOPE)))
                 GF_PUSH(work, part);
 }
 
@@ -212,7 +221,9 @@ static void add_work(gf_origins *work, const gf_memo *memo)
 {
     if (memo->gives_value || !(memo->is_flag || memo->write.key))
         gf_origins_add(work, memo->write.value);
-    else if (gf_node_within(memo->store, memo->guard) ||
+    else if ((gf_node_within(memo->store, memo->guard) &&
+              !(gf_decision_of(memo->store) == memo->guard &&
+                gf_exit_of(gf_node_second(memo->guard)))) ||
              gf_function_of(memo->store) != gf_function_of(memo->guard))
         add_statements(work, gf_node_second(memo->guard), gf_node_end(memo->guard));
     else
@@ -236,13 +247,21 @@ static gf_tags tags_of_ends(const gf_origins *key)
     return tags;
 }
 
+static bool is_handed_whole(const gf_node *origin)
+{
+    const gf_node *parameter = origin->kind == GF_NAME ? gf_parameter_of(origin) : NULL;
+    return parameter && origin->role == GF_AS_ARGUMENT &&
+           (gf_node_named(parameter, "request req ctx") ||
+            (gf_held_tags(parameter) & (GF_SESSION | GF_SECRET)));
+}
+
 static bool is_keyed_by(const gf_origins *key, const gf_node *origin)
 {
     for (size_t i = 0; i < key->count; i++) {
         const gf_node *part = key->items[i];
         bool whole = part->role != GF_AS_OBJECT || (gf_node_parent(part)->role == GF_AS_CALLEE &&
                                                     !gf_node_named(gf_node_parent(part), "get"));
-        if (gf_node_same(part, origin) ||
+        if ((gf_node_same(part, origin) && (whole || !is_handed_whole(origin))) ||
             (whole && gf_parameter_of(part) == gf_parameter_behind(origin)))
             return true;
     }
@@ -253,8 +272,10 @@ static bool gives_plain_fact(const gf_memo *memo)
 {
     const gf_node *function = gf_function_of(memo->store)->node;
     const gf_node *type = gf_node_child(function, GF_AS_TYPE);
-    if (gf_node_is(type, GF_INDEX) && gf_node_named(type + 1, "Optional"))
+    if (gf_node_named(gf_node_first(type), "Optional"))
         type = gf_node_second(type);
+    else if (gf_node_is(gf_node_second(type), GF_NONE))
+        type = gf_node_first(type);
     return gf_node_named(type, "int bool") && !gf_decides(function);
 }
 
@@ -265,6 +286,25 @@ static bool is_speaker(const gf_node *origin)
         if (each->kind == GF_STRING && gf_node_named(each, "assistant"))
             return true;
     return false;
+}
+
+/* Each object has its own `self.token`, but they all share the store. */
+static gf_omission omitted_member(const gf_memo *memo, const gf_origins *work,
+                                  const gf_origins *key)
+{
+    const gf_variable *class = gf_function_of(memo->store)->class;
+    bool keyed = (tags_of_ends(key) & GF_CALLER) || (class && class->has_one_object);
+    for (size_t i = 0; i < key->count; i++)
+        keyed |= gf_node_is_self(key->items[i]) && key->items[i]->role != GF_AS_OBJECT;
+    for (size_t i = 0; i < work->count && memo->sharing == GF_SHARED && !keyed; i++) {
+        const gf_node *origin = work->items[i];
+        const gf_variable *member = origin->kind == GF_FIELD ? origin->variable : NULL;
+        if (member && member->set_on_self && member != memo->store->variable &&
+            gf_node_is_self(origin + 1) && gf_carried_from(origin, GF_CALLER) &&
+            !gf_origins_use(key, member))
+            return (gf_omission){.at = origin};
+    }
+    return (gf_omission){0};
 }
 
 static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
@@ -286,9 +326,22 @@ static gf_omission omitted_argument(const gf_memo *memo, const gf_origins *work,
             (gf_caller_tags(parameter) & (GF_REQUEST | GF_CONTEXT)) &&
             (tags & (GF_CONFIG | GF_LOCATION | GF_TOOL)))
             tags |= GF_SCOPE;
+        /* Whatever one call is given, the next may be given another. */
+        if (memo->is_flag && key->count == 0 && memo->sharing == GF_SHARED &&
+            origin->kind == GF_FIELD && !(gf_parameter_tags(parameter) & (GF_CONFIG | GF_SERVER)) &&
+            !(tags & GF_NOISE))
+            tags |= GF_SCOPE;
+        if (origin->kind == GF_FIELD && gf_is_callers_list(origin))
+            tags |= GF_GRANT;
+        /* A request that is handed on whole brings whoever made it. */
+        if (memo->gives_value && is_handed_whole(origin))
+            tags |= GF_SESSION;
         /* A plain name may be one profile's all the same. */
-        if (key->count == 0 && origin->kind == GF_NAME && origin->role != GF_AS_OBJECT &&
-            !(tags & GF_CALLER) && gf_passed_by_caller(origin, GF_SCOPE | GF_SESSION))
+        if (origin->kind == GF_NAME && !(tags & GF_CALLER) &&
+            (key->count == 0 || origin->role != GF_AS_OBJECT) &&
+            (gf_carried_from(origin, GF_SCOPE | GF_SESSION) ||
+             (key->count == 0 && memo->is_flag && origin->role != GF_AS_OBJECT &&
+              gf_carried_from(origin, GF_CARRIER))))
             tags |= GF_SCOPE;
         if (!(tags & GF_CALLER) && !(gf_tags_name_grant(tags) && !(tags & GF_ASK) &&
                                      (origin->kind != GF_STRING || (tags & GF_PLURAL))))
@@ -373,6 +426,18 @@ static bool serves_scopes_apart(const gf_memo *memo)
     return false;
 }
 
+static bool searches_path(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    return gf_node_calls(node, "which");
+}
+
+/* Where a program is installed is a fact about the machine, whichever profile asks. */
+static bool finds_program(const gf_memo *memo)
+{
+    return gf_search_down(&(gf_search){.wanted = searches_path}, gf_function_of(memo->store)->node);
+}
+
 static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, const gf_origins *key)
 {
     gf_scope_use scope = gf_scope_use_among(work);
@@ -382,7 +447,8 @@ static gf_omission omitted_scope(const gf_memo *memo, const gf_origins *work, co
         return (gf_omission){0};
     bool doubtful =
         (tags_of_ends(key) & (GF_CALLER | GF_LOCATION)) || scope.depth > GF_SURE_SCOPE_DEPTH ||
-        serves_scopes_apart(memo) || (memo->sharing != GF_SHARED && scope.depth > 1) ||
+        serves_scopes_apart(memo) || finds_program(memo) ||
+        (memo->sharing != GF_SHARED && scope.depth > 1) ||
         (scope.depth > 2 && !sounds_scoped(memo, scope.at) && !any_sounds_scoped(memo, work));
     return (gf_omission){scope.at, scope, doubtful};
 }
@@ -395,6 +461,8 @@ gf_omission gf_memo_omission(const gf_memo *memo)
     if (work.count > 0 && !gf_runs_at_startup(gf_function_of(memo->store))) {
         add_key(&key, memo);
         omission = omitted_argument(memo, &work, &key);
+        if (omission.at == NULL)
+            omission = omitted_member(memo, &work, &key);
         gf_omission scope = omitted_scope(memo, &work, &key);
         if (omission.at == NULL || (omission.doubtful && scope.at != NULL))
             omission = scope;

@@ -30,8 +30,11 @@ struct gf_variable {
     bool set_on_self;    /* a member that methods bind */
     bool has_one_object; /* a class with an instance in a global */
     bool is_server;      /* stands for each `app` or `server` that a module is handed */
+    bool is_selector;    /* holds which profile is current, whatever it is called */
     bool visited;        /* a mark for the search in progress */
 };
+
+typedef enum gf_gate { GF_NO_GATE, GF_TRUE_ALLOWS, GF_TRUE_REFUSES, GF_RAISES } gf_gate;
 
 /* The code at a module's top level counts as a function. */
 struct gf_function {
@@ -44,6 +47,7 @@ struct gf_function {
     const gf_node *scope;     /* the read of the current scope that its result depends on */
     uint8_t scope_depth;      /* how many calls away that is */
     uint8_t startup;          /* what gf_runs_at_startup() has found */
+    uint8_t gate;             /* what its callers make of its answer */
     bool visited;
 };
 

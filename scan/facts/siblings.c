@@ -6,6 +6,7 @@
 
 #include "scan/facts/caller.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/gate.h"
 #include "scan/facts/guard.h"
 
 /* A check that guards a whole entry comes within its first nodes. */
@@ -29,7 +30,9 @@ static const gf_node *test_at_head(const gf_node *code)
             gf_guard_is_enforced(each) &&
             (!gf_decision_of(each) || gf_exit_of(gf_node_second(gf_decision_of(each)))))
             return each;
-    return NULL;
+    const gf_node *first = gf_node_find(code, GF_IF);
+    return first && first < code + HEAD_NODES && gf_turns_away(gf_node_second(first)) ? first + 1
+                                                                                      : NULL;
 }
 
 /* The constant in `if kind == "read"`. */
@@ -74,6 +77,13 @@ static bool same_parameters(const gf_node *one, const gf_node *other)
     return !gf_call_argument(one, i, NULL) && !gf_call_argument(other, i, NULL);
 }
 
+/* The routes of a blueprint or a router with a prefix of its own all start alike. */
+static bool has_prefix(const gf_node *router)
+{
+    const gf_variable *variable = gf_variable_of(router);
+    return variable && gf_call_argument(variable->value, UINT8_MAX, "prefix url_prefix");
+}
+
 static bool are_siblings(const gf_node *one, const gf_node *other)
 {
     if (one->kind != GF_FUNCTION || other->kind != GF_FUNCTION)
@@ -82,10 +92,20 @@ static bool are_siblings(const gf_node *one, const gf_node *other)
     if (route || other_route)
         return route && other_route &&
                gf_node_same(gf_node_root(route), gf_node_root(other_route)) &&
-               same_first_word(gf_node_text(gf_node_second(route)),
-                               gf_node_text(gf_node_second(other_route)), "/");
+               (has_prefix(gf_node_root(route)) ||
+                same_first_word(gf_node_text(gf_node_second(route)),
+                                gf_node_text(gf_node_second(other_route)), "/"));
+    /* A class's public methods that are all told who calls. */
+    const gf_node *who = gf_call_argument(one, 1, NULL),
+                  *other_who = gf_call_argument(other, 1, NULL);
+    if (one->function->class && who && other_who && who->name == other_who->name &&
+        (gf_caller_tags(who) & GF_SESSION) && *gf_node_text(one) != '_' &&
+        *gf_node_text(other) != '_')
+        return true;
     return same_first_word(gf_node_text(one), gf_node_text(other), "_") &&
-           same_parameters(one, other) && (gf_node_tags(one) & (GF_HANDLER | GF_TOOL));
+           same_parameters(one, other) &&
+           ((gf_node_tags(one) & (GF_HANDLER | GF_TOOL)) ||
+            same_first_word(gf_node_text(one), "do", "_"));
 }
 
 /* `db_get` and `db_dump`, or `read_file` and `delete_file` */
@@ -99,7 +119,8 @@ static bool share_a_word(const char *one, const char *other)
 static bool is_work(const gf_node *node)
 {
     return node->kind == GF_CALL && node->role != GF_AS_DECORATOR &&
-           (gf_node_statement(node) == node || gf_node_parent(node)->kind == GF_RETURN) &&
+           (gf_node_statement(node) == node || gf_node_parent(node)->kind == GF_RETURN ||
+            (gf_node_parent(node)->kind == GF_ASSIGN && gf_route_of(gf_function_of(node)->node))) &&
            gf_node_second(node) && !gf_is_check(node) && !gf_speaks_of_refusal(node) &&
            !((gf_node_tags(node) | gf_node_tags(gf_node_root(node))) & (GF_NOISE | GF_ERROR)) &&
            !gf_node_named(node, "send reply respond write append add");

@@ -4,8 +4,9 @@
 
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 
-enum { MAX_SCOPE_DEPTH = 8 };
+enum { MAX_SCOPE_DEPTH = 8, SHORT_SETTER = 50 };
 
 static const gf_node *constructor_of(const gf_variable *variable)
 {
@@ -163,6 +164,12 @@ static const gf_node *environment_key_at(const gf_node *node)
                : NULL;
 }
 
+static bool is_selecting_field(const gf_variable *object, const gf_node *name)
+{
+    const gf_variable *field = name ? gf_module_find(object->module, object, name->name) : NULL;
+    return field && field->is_selector;
+}
+
 static bool reads_scope(const gf_node *node)
 {
     if (node->kind != GF_CALL && node->kind != GF_NAME && node->kind != GF_FIELD)
@@ -175,8 +182,9 @@ static bool reads_scope(const gf_node *node)
         return key->name && key->name->selects_scope;
     if (node->kind == GF_CALL) {
         const gf_node *object = gf_node_second(node);
-        if ((gf_node_tags(gf_node_next(object)) & GF_CALLER) && gf_node_named(node, "getattr"))
-            return gf_is_per_thread(gf_variable_of(object));
+        if (gf_node_named(node, "getattr") && gf_is_per_thread(gf_variable_of(object)))
+            return (gf_node_tags(gf_node_next(object)) & GF_CALLER) ||
+                   is_selecting_field(object->variable, gf_node_next(object));
         const gf_variable *context = gf_context_read_at(node);
         return context != NULL || (current && node->function == NULL && node->size <= 3 &&
                                    !gf_node_is_self(gf_node_root(node)));
@@ -185,6 +193,8 @@ static bool reads_scope(const gf_node *node)
         return false;
     if (gf_node_is(variable->definition, GF_IMPORT))
         return current || is_request_proxy(node);
+    if (variable->is_selector)
+        return gf_reads_at(node);
     if (!(tags & (GF_SCOPE | GF_SESSION | GF_CURRENT)) || !gf_reads_at(node))
         return false;
     if (gf_is_per_thread(variable))
@@ -194,11 +204,19 @@ static bool reads_scope(const gf_node *node)
            is_switched_at_run_time(variable, current || (tags & GF_SCOPE) ? 0 : GF_SCOPE);
 }
 
+static const gf_function *property_at(const gf_node *node)
+{
+    const gf_function *method = node->kind == GF_FIELD ? gf_function_named(node) : NULL;
+    return method && gf_node_named(gf_node_child(method->node, GF_AS_DECORATOR), "property")
+               ? method
+               : NULL;
+}
+
 gf_scope_use gf_scope_use_at(const gf_node *node)
 {
     if (reads_scope(node))
         return (gf_scope_use){node, node, 0};
-    const gf_function *callee = node->kind == GF_CALL ? node->function : NULL;
+    const gf_function *callee = node->kind == GF_CALL ? node->function : property_at(node);
     return callee && callee->scope ? (gf_scope_use){node, callee->scope, callee->scope_depth + 1u}
                                    : (gf_scope_use){0};
 }
@@ -256,14 +274,46 @@ static void spread(const gf_node *node, unsigned depth, functions *found, functi
     }
 }
 
+/* Whether `use` is written with the argument of a function that switches the profile, or, in a
+ * thread-local, with any argument. */
+static bool selects_scope(const gf_node *use)
+{
+    gf_write write = gf_write_at(use);
+    if (write.at == NULL || write.to_field || (write.key && !gf_node_is(write.key, GF_STRING)) ||
+        (gf_node_tags(use) & (GF_NOISE | GF_COUNTED | GF_CACHE | GF_ERROR)))
+        return false;
+    const gf_function *function = gf_function_of(use);
+    const gf_node *given =
+        gf_parameter_of(gf_node_root(gf_node_is(write.value, GF_CALL) && gf_node_second(write.value)
+                                         ? gf_node_second(write.value)
+                                         : write.value));
+    if (given == NULL)
+        return false;
+    gf_tags verb = gf_node_tags(function->node);
+    if (gf_is_per_thread(use->variable))
+        return write.whole && !(gf_node_tags(use) & GF_HANDLER);
+    gf_tags tags = verb | gf_node_tags(write.key) | gf_node_tags(given) |
+                   (function->class ? function->class->name->tags : 0);
+    bool lasts = gf_sharing_at(use) == GF_SHARED ||
+                 (function->class && function->class->has_one_object && write.whole);
+    return lasts && (verb & GF_ENTER) && function->node->size < SHORT_SETTER &&
+           ((tags & GF_SCOPE) || gf_carried_in(write.value, GF_CARRIER)) &&
+           !gf_runs_at_startup(gf_function_of(use));
+}
+
 /* An environment variable selects the scope if running code points it at a profile. */
-static void mark_scope_keys(const gf_module *module)
+static void mark_selectors(const gf_module *module)
 {
     GF_EACH_NODE (each, module->syntax.nodes) {
         gf_write write = gf_process_write_at(each);
         if (gf_node_is(write.key, GF_STRING) && write.key->name != NULL &&
-            (gf_node_all_tags(write.at) & GF_SCOPE) && !gf_runs_at_startup(gf_function_of(each)))
+            ((gf_node_all_tags(write.at) | gf_node_tags(gf_function_of(each)->node)) & GF_SCOPE) &&
+            !gf_runs_at_startup(gf_function_of(each)))
             write.key->name->selects_scope = true;
+        gf_variable *variable = gf_variable_of(each);
+        if (variable && variable->storage != GF_LOCAL && each->role != GF_AS_CALLEE &&
+            (each->role == GF_AS_TARGET || each->role == GF_AS_OBJECT))
+            variable->is_selector |= selects_scope(each);
     }
 }
 
@@ -280,7 +330,7 @@ void gf_project_trace_scope(gf_project *project)
 {
     functions found = {0}, tried = {0};
     for (size_t i = 0; i < project->modules.count; i++)
-        mark_scope_keys(project->modules.items[i]);
+        mark_selectors(project->modules.items[i]);
     for (size_t i = 0; i < project->modules.count; i++)
         GF_EACH_NODE (each, project->modules.items[i]->syntax.nodes)
             if (reads_scope(each)) {
@@ -290,9 +340,13 @@ void gf_project_trace_scope(gf_project *project)
     for (size_t depth = 1, done = 0; tried.count > 0; depth++) {
         while (tried.count > 0)
             tried.items[--tried.count]->visited = false;
-        for (size_t end = found.count; done < end && depth <= MAX_SCOPE_DEPTH; done++)
+        for (size_t end = found.count; done < end && depth <= MAX_SCOPE_DEPTH; done++) {
             GF_EACH_USE (call, found.items[done]->calls)
                 spread(call, depth, &found, &tried);
+            GF_EACH_USE (use, found.items[done]->variable->uses)
+                if (property_at(use) != NULL)
+                    spread(use, depth, &found, &tried);
+        }
     }
     free(found.items);
     free(tried.items);

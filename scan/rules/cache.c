@@ -1,6 +1,6 @@
 /* unscoped-cache: a remembered value that depends on more than its key. */
 #include "scan/facts/caller.h"
-#include "scan/facts/memo.h"
+#include "scan/facts/shortcut.h"
 #include "scan/rules/rules.h"
 
 #define KEY_OPTIONS "key key_builder key_prefix make_cache_key"
@@ -97,16 +97,19 @@ static void check(gf_suspects *suspects, const gf_node *node)
         check_decorated(suspects, node);
         return;
     }
-    if (!gf_memo_at(node, &memo) || !memo.gives_value || (gf_node_tags(node) & GF_NOISE))
+    if (!(node->kind == GF_IF ? gf_shortcut_at : gf_memo_at)(node, &memo) || !memo.gives_value ||
+        (gf_node_tags(node) & GF_NOISE))
         return;
+    node = memo.store;
     gf_omission omission = gf_memo_omission(&memo);
     if (omission.at == NULL || is_behind_latch(&memo))
         return;
     /* An object's own cache is as private as the object, unless its methods are told who calls. */
     gf_tags omitted = omission.scope.at ? 0 : gf_origin_tags(omission.at);
-    bool private = memo.sharing == GF_ON_OBJECT &&
-                   (omission.scope.at ? !(gf_node_tags(node) & GF_CACHE)
-                                      : memo.write.key && !(omitted & (GF_CALLER | GF_PLURAL)));
+    bool private =
+        memo.sharing == GF_ON_OBJECT &&
+        (omission.scope.at ? !(gf_node_tags(node) & GF_CACHE)
+                           : memo.write.key && !(omitted & (GF_CALLER | GF_PLURAL | GF_REQUEST)));
     gf_level level = omission.doubtful || private                      ? GF_POSSIBLE
                      : memo.sharing == GF_SHARED && !omission.scope.at ? GF_CERTAIN
                                                                        : GF_LIKELY;
@@ -115,10 +118,12 @@ static void check(gf_suspects *suspects, const gf_node *node)
                        "the value cached in `%s` depends on `%s`, which is not part of its key",
                        gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
     gf_relate(finding, node, "stored here");
+    gf_relate(finding, memo.write.at, "stored here");
     gf_relate(finding, gf_last_value(memo.write.key), "the key");
     gf_relate(finding, omission.at, "differs from one caller to the next");
     gf_relate(finding, omission.scope.source, "the current scope is read here");
 }
 
 const gf_static_rule gf_rule_cache = {
-    "unscoped-cache", GF_KIND(GF_NAME) | GF_KIND(GF_FIELD) | GF_KIND(GF_FUNCTION), check};
+    "unscoped-cache", GF_KIND(GF_NAME) | GF_KIND(GF_FIELD) | GF_KIND(GF_FUNCTION) | GF_KIND(GF_IF),
+    check};

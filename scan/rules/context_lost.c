@@ -16,8 +16,9 @@ static const struct {
     {"Timer", "function", 1, false},
     {"run_in_executor", "func", 1, false},
     {"start_new_thread", NULL, 0, false},
+    {"add_done_callback", "fn", 0, true},
     {"submit apply_async", "fn func", 0, false},
-    {"map imap imap_unordered starmap", "fn func", 0, true},
+    {"map imap imap_unordered starmap map_async starmap_async apply", "fn func", 0, true},
 };
 
 static bool is_pool(const gf_node *receiver)
@@ -28,6 +29,8 @@ static bool is_pool(const gf_node *receiver)
     bool pool = false;
     for (size_t i = 0; i < origins.count; i++)
         pool |= (gf_node_tags(origins.items[i]) & GF_POOL) != 0;
+    for (size_t i = 0; i < origins.count; i++)
+        pool &= !gf_node_calls(origins.items[i], "run_in_executor create_task to_thread");
     gf_origins_clear(&origins);
     return pool;
 }
@@ -90,6 +93,12 @@ static bool carries_context(const gf_node *call, const gf_node *work)
     for (size_t i = 0; i < origins.count && !carried; i++) {
         const gf_node *origin = origins.items[i];
         bool wraps = origin->kind == GF_CALL && (origin == work || origin == gf_last_value(work));
+        /* A copy that the work itself makes is of the other thread's context. */
+        if (gf_node_within(origin,
+                           gf_node_child(gf_node_is(work, GF_LAMBDA) ? work : NULL, GF_AS_BODY)) ||
+            (gf_function_named(work) && gf_function_of(origin) == gf_function_named(work) &&
+             copies_context(origin, NULL)))
+            continue;
         carried =
             copies_context(origin, NULL) || is_copying_class(origin) ||
             (wraps && ((gf_node_tags(origin) & GF_CONTEXT) ||
@@ -130,6 +139,15 @@ static const gf_node *code_of(const gf_node *work)
     const gf_node *made = gf_last_value(work) ? gf_last_value(work) : work;
     if (gf_node_calls(made, "partial") && gf_node_second(made))
         made = gf_node_second(made);
+    const gf_node *body = gf_node_is(made, GF_LAMBDA) ? gf_node_child(made, GF_AS_BODY) : NULL;
+    if (gf_node_calls(body, "run") && gf_function_named(gf_node_second(body)))
+        made = gf_node_second(body);
+    const gf_variable *class = gf_node_is(made, GF_CALL) ? gf_variable_of(made + 1) : NULL;
+    GF_EACH_CHILD (method, class && gf_node_is(class->definition, GF_CLASS)
+                               ? gf_node_child(class->definition, GF_AS_BODY)
+                               : NULL)
+        if (method->kind == GF_FUNCTION && gf_node_named(method, "__call__"))
+            return method;
     return gf_function_named(made) ? gf_function_named(made)->node : made;
 }
 
@@ -258,15 +276,25 @@ static bool runs_any_tool(const gf_node *node, const void *subject)
            ((gf_node_all_tags(dispatch.table) | gf_node_tags(dispatch.choice)) & GF_TOOL);
 }
 
+/* Whether every caller is known, and passes a function whose code has been searched. */
+static bool is_always_own_code(const gf_node *given)
+{
+    const gf_node *parameter = gf_parameter_of(given);
+    GF_EACH_USE (call, gf_function_of(parameter)->calls)
+        if (!gf_function_named(gf_argument_for(call, parameter)))
+            return false;
+    return gf_function_of(parameter)->calls != NULL;
+}
+
 static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_node *work)
 {
     const gf_node *read = gf_function_of(call)->module->project->session_read,
                   *code = code_of(work);
     gf_search tool = {.wanted = runs_any_tool, .subject = code, .limit = 2};
     /* So may whatever a session's caller hands in. */
-    if (gf_parameter_with(gf_function_of(call), GF_SESSION) &&
-        !(tool.found = runs_given_work(call, code)))
-        tool.found = serves_through_given(call, code);
+    const gf_node *given = runs_given_work(call, code);
+    if (gf_parameter_with(gf_function_of(call), GF_SESSION))
+        tool.found = given && !is_always_own_code(given) ? given : serves_through_given(call, code);
     /* So may an agent. */
     if (work->kind == GF_FIELD && (gf_node_tags(work) & GF_DISPATCH) &&
         gf_node_named(gf_node_first(work), "agent"))
@@ -274,7 +302,7 @@ static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_nod
     if (read == NULL || !(tool.found || gf_search_down(&tool, code)))
         return false;
     const gf_variable *variable = gf_context_read_at(read);
-    if (gf_search_down(&(gf_search){.wanted = sets_any_context}, code) ||
+    if (gf_search_down(&(gf_search){.wanted = sets_any_context, .limit = 1}, code) ||
         gf_search_down(&(gf_search){.wanted = sets_context, .subject = variable, .limit = 2}, code))
         return false;
     gf_finding *finding =
@@ -287,6 +315,50 @@ static bool check_tools(gf_suspects *suspects, const gf_node *call, const gf_nod
     return true;
 }
 
+/* The field of a thread-local, named for who is calling, that `node` reads or is. */
+static const gf_node *thread_field_at(const gf_node *node)
+{
+    bool by_name = gf_node_calls(node, "getattr");
+    const gf_node *object = by_name ? gf_node_second(node) : gf_node_first(node);
+    const gf_node *field = by_name ? gf_node_next(object) : node;
+    const gf_variable *local = by_name || node->kind == GF_FIELD ? gf_variable_of(object) : NULL;
+    gf_tags tags = gf_node_tags(field);
+    return local && gf_is_per_thread(local) &&
+                   (gf_tags_name_grant(tags) || gf_scope_use_at(node).at == node) &&
+                   !gf_is_context_variable(local) && !gf_node_is_self(object)
+               ? field
+               : NULL;
+}
+
+static bool reads_thread_field(const gf_node *node, const void *subject)
+{
+    (void)subject;
+    return node->role != GF_AS_TARGET && thread_field_at(node) != NULL;
+}
+
+static bool sets_field(const gf_node *node, const void *name)
+{
+    return node->kind == GF_FIELD && node->role == GF_AS_TARGET && node->name == name;
+}
+
+/* A thread-local is lost in the same way, and no copy of the context carries it. */
+static bool check_thread_local(gf_suspects *suspects, const gf_node *call, const gf_node *work)
+{
+    gf_search read = {.wanted = reads_thread_field, .limit = 2};
+    const gf_node *code = code_of(work);
+    const gf_node *field = gf_search_down(&read, code) ? thread_field_at(read.found) : NULL;
+    if (field == NULL ||
+        gf_search_down(
+            &(gf_search){.wanted = sets_field, .subject = field->name, .limit = SET_DEPTH}, code))
+        return false;
+    gf_finding *finding = gf_suspect_add(
+        suspects, (gf_claim){GF_LIKELY, call, work, gf_function_of(call)->module},
+        "`%s` runs on another thread, where the thread-local `%s` that it reads is unset",
+        spelled_work(suspects, work), gf_node_text(field));
+    gf_relate(finding, read.found, "read here");
+    return true;
+}
+
 static void check(gf_suspects *suspects, const gf_node *call)
 {
     const gf_node *work = work_of(call);
@@ -296,7 +368,8 @@ static void check(gf_suspects *suspects, const gf_node *call)
     gf_search read = {.wanted = reads_context, .limit = SEARCH_DEPTH};
     bool passed_on = given && search_given_work(&read, given);
     if (!passed_on && !gf_search_down(&read, code) && !search_implementations(&read, call, code)) {
-        check_tools(suspects, call, work);
+        if (!check_tools(suspects, call, work))
+            check_thread_local(suspects, call, work);
         return;
     }
     const gf_variable *variable = gf_context_read_at(read.found);

@@ -84,6 +84,60 @@ static const gf_node *find_listing(const gf_function *sibling, const gf_node *si
     return NULL;
 }
 
+/* Whether `test` asks about who is calling, or about what they were granted. */
+static bool asks_about_caller(const gf_node *test)
+{
+    GF_EACH_NODE (each, test) {
+        const gf_node *parameter = each->kind == GF_NAME ? gf_parameter_of(each) : NULL;
+        if (gf_guard_is_test(each) || (each->kind == GF_FIELD && gf_is_check(each)) ||
+            (parameter && (gf_caller_tags(parameter) & (GF_SESSION | GF_SCOPE | GF_GRANT))))
+            return true;
+    }
+    return false;
+}
+
+/* The test by which this use of a table picks out one caller's share of it. */
+static const gf_node *filter_at(const gf_node *use)
+{
+    const gf_node *whole = use;
+    while (gf_unwrap(gf_node_parent(whole)) == use ||
+           (gf_node_parent(whole)->role == GF_AS_CALLEE && whole->role == GF_AS_OBJECT))
+        whole = gf_node_parent(whole);
+    const gf_node *parent = gf_node_parent(whole), *loop = gf_node_above(use, GF_LOOP);
+    if ((parent->kind == GF_BINARY && parent->op == GF_OP_INTERSECT) ||
+        gf_node_calls(parent, "filter"))
+        return gf_is_grant(parent) || asks_about_caller(parent) ? parent : NULL;
+    if (parent != loop && !(loop && gf_node_in_c(use)))
+        return NULL;
+    if (gf_node_parent(loop)->kind == GF_COMPREHENSION)
+        loop = gf_node_parent(loop);
+    GF_EACH_NODE (each, gf_node_find(loop, GF_RETURN) ? NULL : loop)
+        if (each->role == GF_AS_TEST && gf_node_parent(each)->kind != GF_LOOP &&
+            gf_node_parent(each)->kind != GF_CHOICE && asks_about_caller(each))
+            return each;
+    return NULL;
+}
+
+/* Wherever it lies and whatever it is called, code that shows each caller a part of the table. */
+static const gf_node *find_filter(const gf_node *sink, const gf_node *table)
+{
+    const gf_variable *variable = gf_variable_of(table);
+    if (variable == NULL || variable->storage == GF_LOCAL || gf_function_named(table))
+        return NULL;
+    /* `self.tools = tools`, in a constructor that goes on to use the parameter */
+    const gf_variable *given = gf_parameter_of(variable->value) ? variable->value->variable : NULL;
+    const gf_node *filter = NULL;
+    GF_EACH_USE (use, variable->uses)
+        filter = filter || !gf_function_of(use)->variable ? filter : filter_at(use);
+    GF_EACH_USE (use, given ? given->uses : NULL)
+        filter = filter ? filter : filter_at(use);
+    const gf_node *function = gf_function_of(sink)->node;
+    for (const gf_node *each = function; filter && each < gf_node_end(sink); each++)
+        if (each->role == GF_AS_TEST && asks_about_caller(each))
+            return NULL;
+    return filter;
+}
+
 static bool has_common_variable(const gf_node *test, const gf_node *sink)
 {
     gf_origins origins = {0};
@@ -98,6 +152,14 @@ static bool has_common_variable(const gf_node *test, const gf_node *sink)
     return common;
 }
 
+/* A gate that is told nothing of who calls vets an argument, which other work may not have. */
+static bool is_about_caller(const gf_node *test)
+{
+    return test->kind != GF_CALL || !gf_is_check(test) || gf_is_named_check(test) ||
+           (test->function->gate == GF_RAISES && gf_call_argument(test, 1, NULL)) ||
+           (gf_node_all_tags(test) & (GF_CALLER | GF_REQUEST));
+}
+
 static const gf_node *find_checked_twin(const gf_function *sibling, const gf_node *sink,
                                         const gf_node *table)
 {
@@ -110,7 +172,7 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
         const gf_node *test =
             other.choice && gf_node_same(other.table, table) ? gf_guard_before(each, 0) : NULL;
         if (test != NULL && !gf_guard_filters_list(test) && gf_guard_is_enforced(test) &&
-            has_common_variable(test, each))
+            has_common_variable(test, each) && is_about_caller(test))
             return test;
     }
     return NULL;
@@ -136,6 +198,8 @@ static void check_dispatch(gf_suspects *suspects, const gf_node *sink)
             (twin = find_checked_twin(sibling, sink, table)) == NULL)
             listing = find_listing(sibling, sink, table);
     }
+    if (!listing && !twin)
+        listing = find_filter(sink, table);
     if ((!listing && !twin) || gf_guard_covers(sink, 2) || gf_guard_fills_table(table) ||
         gf_runs_at_startup(function))
         return;
@@ -156,6 +220,7 @@ static const gf_node *work_behind(const gf_node *test)
          each < gf_node_end(gf_node_parent(statement)); each++) {
         if (each->kind != GF_CALL ||
             !(gf_variable_of(gf_node_root(each)) || gf_call_receiver(each)) || gf_is_check(each) ||
+            gf_node_named(each, "close") ||
             ((gf_node_tags(each) | gf_node_tags(gf_node_root(each))) & (GF_NOISE | GF_ERROR)))
             continue;
         GF_EACH_CHILD (argument, test)
@@ -239,8 +304,10 @@ static void check(gf_suspects *suspects, const gf_node *call)
         return;
     }
     check_dispatch(suspects, call);
-    if (gf_is_check(call) && (gf_node_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_ASK) ||
-                              gf_node_tags(gf_call_receiver(call)) & (GF_AUTH | GF_GRANT)))
+    if (gf_is_check(call) && is_about_caller(call) &&
+        (!gf_is_named_check(call) ||
+         gf_node_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_ASK) ||
+         gf_node_tags(gf_call_receiver(call)) & (GF_AUTH | GF_GRANT)))
         check_other_ways(suspects, call);
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
 #include "scan/facts/lists.h"
 #include "scan/rules/rules.h"
@@ -29,6 +30,8 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
     gf_finding *finding = gf_suspect_add(suspects, claim, "when `%s` is empty, %s",
                                          gf_spelled(suspects, gf_unwrap(grant)), outcome);
     gf_relate(finding, where, "the empty case leads here");
+    if (!gf_node_within(grant, at))
+        gf_relate(finding, grant, "tested here");
 }
 
 static bool is_indexed(const gf_node *code, const gf_node *table)
@@ -83,6 +86,10 @@ static bool is_curated(const gf_node *value)
 /* Whether the variable that takes `value` is asked anywhere if it is None. */
 static bool is_tested_for_none(const gf_node *value)
 {
+    GF_EACH_USE (call,
+                 gf_node_parent(value)->kind == GF_RETURN ? gf_function_of(value)->calls : NULL)
+        if (call->role == GF_AS_VALUE && is_tested_for_none(call))
+            return true;
     const gf_variable *variable =
         value->role == GF_AS_VALUE ? gf_variable_of(gf_node_first(gf_node_parent(value))) : NULL;
     GF_EACH_USE (use, variable ? variable->uses : NULL)
@@ -97,6 +104,8 @@ static gf_tags tags_of_destination(const gf_node *value)
     const gf_node *parent = gf_node_parent(value), *target = gf_node_child(parent, GF_AS_TARGET);
     if (parent->kind == GF_KEYWORD)
         return gf_node_tags(parent);
+    if (parent->kind == GF_RETURN)
+        return gf_node_tags(gf_function_of(parent)->node) & (GF_GRANT | GF_ALLOW);
     return gf_node_is(target, GF_NAME) ? 0 : gf_label_tags(target);
 }
 
@@ -144,6 +153,9 @@ static bool check_substitute(gf_suspects *suspects, const gf_node *at, const gf_
     bool named = gf_is_grant(grant) || gf_node_in_c(grant) || gf_list_is_narrowed(grant);
     bool wide = gf_is_wide(value) && (named || ((gf_node_all_tags(value) & GF_WIDE) &&
                                                 (gf_node_all_tags(value) & (GF_TOOL | GF_SERVER))));
+    /* `account.buckets or store.list_buckets()` */
+    wide |= (gf_node_tags(bare) & (GF_WIDE | GF_LISTING)) && !(gf_node_tags(bare) & GF_DEFAULT) &&
+            gf_is_callers_list(grant);
     if (filters(gf_function_of(at)->node, value, grant) || gf_list_is_cut_from(grant, value))
         report(suspects, still_limited ? GF_POSSIBLE : GF_CERTAIN, at, grant,
                "nothing is filtered out", value);
@@ -193,36 +205,14 @@ typedef struct fork {
     const gf_node *taken, *skipped; /* when the grant is empty; either may be NULL */
 } fork;
 
-/* `needed <= grant`, `grant & needed` or `grant.issuperset(needed)` */
-static bool is_compared(const gf_node *code, const gf_node *grant)
-{
-    GF_EACH_NODE (each, code) {
-        bool by_method = gf_node_calls(each, "issubset issuperset isdisjoint intersection");
-        if (by_method || each->op == GF_OP_AT_MOST || each->op == GF_OP_AT_LEAST ||
-            each->op == GF_OP_INTERSECT)
-            if (gf_list_stands_for(by_method ? gf_call_receiver(each) : gf_node_first(each),
-                                   grant) ||
-                gf_list_stands_for(gf_node_second(each), grant))
-                return true;
-    }
-    return false;
-}
-
-/* `permitted = True` */
-static bool sets_answer_to_yes(const gf_node *target)
-{
-    gf_tags tags = gf_node_is(target, GF_NAME) ? gf_node_tags(target) : 0;
-    return (tags & (GF_ALLOW | GF_SAFE)) && !(tags & (GF_DENY | GF_PLURAL | GF_COUNTED)) &&
-           gf_known_literal(gf_value_for(target)).number == 1;
-}
-
 static bool check_taken(gf_suspects *suspects, const fork *way)
 {
     const gf_node *function = gf_function_of(way->decision)->node, *exit = gf_exit_of(way->taken);
-    bool used = gf_list_membership_in(function, way->grant) || is_compared(function, way->grant);
+    bool used =
+        gf_list_membership_in(function, way->grant) || gf_list_is_compared(function, way->grant);
     bool decides = used || gf_node_in_c(function) ||
-                   (gf_is_grant(way->grant) &&
-                    (gf_is_check(function) || gf_list_is_iterated(function, way->grant)));
+                   (gf_is_grant(way->grant) + gf_is_check(function) +
+                    gf_list_is_iterated(function, way->grant)) >= 2;
     if (decides && gf_verdict_at_exit(way->taken) == GF_ALLOWS) {
         report(suspects, GF_CERTAIN, way->decision, way->grant, "everything is allowed", exit);
         return true;
@@ -233,7 +223,7 @@ static bool check_taken(gf_suspects *suspects, const fork *way)
         return true;
     GF_EACH_NODE (each, exit ? NULL : way->taken) {
         const gf_node *target = each->kind == GF_ASSIGN ? gf_node_first(each) : NULL;
-        if (decides && sets_answer_to_yes(target)) {
+        if (decides && gf_sets_answer_to_yes(target)) {
             report(suspects, GF_CERTAIN, way->decision, way->grant, "everything is allowed", each);
             return true;
         }
@@ -261,7 +251,8 @@ static const gf_node *refusal_in(const gf_node *code, const gf_node *grant)
                        (!gf_node_named(each, "all") || gf_decides(gf_function_of(each)->node)) &&
                        !gf_node_named(each, "isinstance len bool") && gf_node_second(each) &&
                        (gf_node_in_c(each) || gf_node_mentions(each, gf_unwrap(grant)));
-        if (by_call ? !gf_tags_name_grant(gf_node_all_tags(each))
+        if (by_call ? !gf_tags_name_grant(gf_node_all_tags(each)) &&
+                          !((each->flags & GF_GATES) && !gf_call_receiver(each))
                     : gf_list_membership_in(gf_container_of(each) ? each : NULL, grant) != each ||
                           gf_is_affirmed(each) == (each->op == GF_OP_IN))
             continue;
@@ -299,7 +290,8 @@ static const gf_node *restriction_in(const gf_node *code, const gf_node *grant)
 {
     GF_EACH_NODE (each, code) {
         gf_write write = gf_variable_of(each) ? gf_write_at(each) : (gf_write){0};
-        if (write.at == NULL || write.at->kind == GF_LOOP)
+        /* To narrow a list of errors restricts no one. */
+        if (write.at == NULL || write.at->kind == GF_LOOP || (gf_node_tags(each) & GF_ERROR))
             continue;
         bool queries = write.whole && gf_node_is(write.value, GF_CALL) &&
                        (gf_node_tags(write.value) & GF_NARROW) &&
@@ -309,7 +301,8 @@ static const gf_node *restriction_in(const gf_node *code, const gf_node *grant)
              (gf_label_tags(grant) & GF_PLURAL) && gf_node_mentions(code, gf_unwrap(grant))) ||
             (queries && gf_node_mentions(write.value, gf_unwrap(grant))))
             return write.at;
-        if (!write.whole && sets_limit(each, &write) && gf_is_grant(grant) &&
+        if (!write.whole && sets_limit(each, &write) &&
+            (gf_is_grant(grant) || gf_is_callers_list(grant)) &&
             (gf_label_tags(grant) & (GF_ALLOW | GF_PLURAL | GF_TOOL)) &&
             gf_flows_from(write.value, gf_variable_of(gf_node_root(grant))))
             return write.at;
@@ -406,14 +399,20 @@ static void check_either(gf_suspects *suspects, const gf_node *either)
     const gf_node *first = gf_node_first(either), *second = gf_node_second(either);
     gf_assumption empty = {.of = gf_list_assume_empty};
     gf_truth truth = gf_assume(&empty, first);
+    /* `" ".join(scopes) or "*"` */
+    if (gf_node_is(second, GF_STRING) && gf_node_named(second, "* all ALL") && gf_is_grant(first) &&
+        gf_node_calls(first, "join") && strcmp(gf_node_text(gf_call_receiver(first)), ", ") != 0)
+        report(suspects, GF_LIKELY, either, gf_node_second(first), "a wildcard takes its place",
+               NULL);
     if (empty.tested == NULL || is_ruled_out(either, empty.tested))
         return;
     const gf_node *decision = gf_decision_of(either),
                   *member = gf_list_membership_in(second, empty.tested);
-    bool admits = member
-                      ? member->op == GF_OP_IN
-                      : gf_node_is(second, GF_CALL) && gf_is_check(gf_function_of(either)->node) &&
-                            !gf_is_inverted(gf_function_of(either)->node);
+    bool admits =
+        member ? member->op == GF_OP_IN
+               : (gf_node_is(second, GF_CALL) || (gf_node_in_c(either) && decision == NULL)) &&
+                     gf_is_check(gf_function_of(either)->node) &&
+                     !gf_is_inverted(gf_function_of(either)->node);
     if (truth == GF_HOLDS && admits &&
         !(gf_node_is(decision, GF_IF) && gf_exit_of(gf_node_second(decision))))
         report(suspects, GF_CERTAIN, either, empty.tested, "everything is allowed", NULL);
@@ -421,10 +420,26 @@ static void check_either(gf_suspects *suspects, const gf_node *either)
         check_substitute(suspects, either, empty.tested, second);
 }
 
+/* `ok = not grant`, as the answer that a search of the grant starts from */
+static void check_preset(gf_suspects *suspects, const gf_node *assignment)
+{
+    const gf_node *value = gf_node_child(assignment, GF_AS_VALUE);
+    gf_assumption empty = {.of = gf_list_assume_empty};
+    if (gf_is_answer(gf_node_first(assignment)) &&
+        (gf_node_is(value, GF_NOT) || gf_node_is(value, GF_BINARY)) &&
+        gf_decides(gf_function_of(assignment)->node) && gf_assume(&empty, value) == GF_HOLDS &&
+        empty.tested != NULL && !is_ruled_out(assignment, empty.tested))
+        report(suspects, GF_LIKELY, assignment, empty.tested, "everything is allowed", NULL);
+}
+
 static void check(gf_suspects *suspects, const gf_node *node)
 {
-    (node->kind == GF_OR ? check_either : check_decision)(suspects, node);
+    if (node->kind == GF_ASSIGN)
+        check_preset(suspects, node);
+    else
+        (node->kind == GF_OR ? check_either : check_decision)(suspects, node);
 }
 
 const gf_static_rule gf_rule_empty_grant = {
-    "empty-grant-widened", GF_KIND(GF_IF) | GF_KIND(GF_CHOICE) | GF_KIND(GF_OR), check};
+    "empty-grant-widened",
+    GF_KIND(GF_IF) | GF_KIND(GF_CHOICE) | GF_KIND(GF_OR) | GF_KIND(GF_ASSIGN), check};

@@ -1,8 +1,7 @@
 /* session-env-write: a write to the environment or working folder, made for one caller. */
-#include <string.h>
-
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
@@ -39,7 +38,8 @@ static const gf_node *held_by_object(const gf_origins *origins)
         const gf_node *origin = origins->items[i];
         const gf_variable *class = gf_function_of(origin)->class;
         if (class && origin->kind == GF_FIELD && gf_node_is_self(gf_node_root(origin)) &&
-            ((gf_node_tags(origin) | class->name->tags) & (GF_SESSION | GF_SCOPE)))
+            (((gf_node_tags(origin) | class->name->tags) & (GF_SESSION | GF_SCOPE)) ||
+             (gf_node_named(origin, "headers request") && origin->role == GF_AS_OBJECT)))
             return origin;
     }
     return NULL;
@@ -67,6 +67,33 @@ typedef struct evidence {
     const char *label;
 } evidence;
 
+/* Whether each call of the function around `node` is one piece of work among others: it runs on a
+ * thread or as a task, or is picked from a table. */
+static bool is_one_job(const gf_node *node, unsigned callers_deep)
+{
+    const gf_function *function = gf_function_of(node);
+    if (gf_runs_concurrently(function))
+        return true;
+    GF_EACH_USE (use, function->variable ? function->variable->uses : NULL)
+        if (gf_node_parent(use)->kind == GF_PAIR ||
+            (callers_deep > 0 && use->role == GF_AS_CALLEE && is_one_job(use, callers_deep - 1) &&
+             gf_flows_from_parameter(gf_node_parent(use))))
+            return true;
+    return false;
+}
+
+/* What a loop has waited for, while the work of its earlier rounds goes on. */
+static const gf_node *received_in_loop(const gf_write *write, const gf_origins *origins)
+{
+    const gf_node *loop = gf_node_above(write->at, GF_LOOP);
+    for (size_t i = 0; i < origins->count; i++)
+        if (gf_node_within(origins->items[i], loop) && !gf_node_child(loop, GF_AS_TARGET) &&
+            ((origins->items[i]->flags & GF_AWAITED) ||
+             gf_node_calls(origins->items[i], "accept recv receive")))
+            return origins->items[i];
+    return NULL;
+}
+
 static evidence weigh(const gf_write *write, const gf_origins *origins)
 {
     const gf_node *from = gf_passed_in(origins, GF_SESSION | GF_SCOPE | GF_REQUEST);
@@ -74,12 +101,15 @@ static evidence weigh(const gf_write *write, const gf_origins *origins)
     if (from != NULL)
         return (evidence){GF_CERTAIN, from, "the value comes from here"};
     if ((from = gf_passed_by_caller(gf_passed_in(origins, 0), GF_SESSION | GF_SCOPE)) ||
-        (from = held_by_object(origins)))
+        (from = gf_carried_among(origins, GF_CARRIER)) || (from = held_by_object(origins)))
         return (evidence){GF_LIKELY, from, "the value comes from here"};
     if ((from = served_by(write)) != NULL)
         return (evidence){GF_LIKELY, from, "it runs for each of these"};
-    if ((from = gf_passed_in(origins, 0)) &&
-        gf_awaits_between(write->at, gf_node_end(gf_function_of(write->at)->node)))
+    if (((from = gf_passed_in(origins, 0)) &&
+         (gf_awaits_between(write->at, gf_node_end(gf_function_of(write->at)->node)) ||
+          (gf_held_tags(gf_parameter_behind(from)) & (GF_SESSION | GF_SCOPE)) ||
+          is_one_job(write->at, 1))) ||
+        (from = received_in_loop(write, origins)))
         return (evidence){GF_LIKELY, from, "the value comes from here"};
     if (scope.at != NULL)
         return (evidence){scope.depth <= 1 ? GF_LIKELY : GF_POSSIBLE, scope.source,
@@ -106,19 +136,12 @@ static const void *cause_of(const gf_write *write)
     return write->key ? (const void *)write->key->name : function;
 }
 
-/* An adapter's steps play the launcher, and must write what a launcher would. */
-static bool is_in_adapter(const gf_node *node)
+/* `if not multiplexing():` leaves the write to a process that serves one profile. */
+static bool is_for_lone_profile(const gf_node *node)
 {
-    const gf_node *root = gf_function_of(node)->module->syntax.nodes;
-    bool imports = false, defines = false;
-    GF_EACH_NODE (each, root) {
-        if (each->role == GF_AS_TARGET && gf_node_named(each, "gf_adapter") && gf_node_in_c(each))
-            return true;
-        const char *path = each->kind == GF_IMPORT ? gf_node_text(gf_node_first(each)) : "";
-        imports |= strcmp(path, "grantfence") == 0 || strstr(path, "grantfence.") == path;
-        defines |= each->kind == GF_CLASS && gf_node_named(each, "Adapter");
-    }
-    return imports && defines;
+    const gf_node *branch = gf_node_above(node, GF_IF), *test = gf_node_first(branch);
+    return gf_node_is(test, GF_NOT) && (gf_node_tags(test + 1) & GF_SHARING) &&
+           gf_node_within(node, gf_node_second(branch));
 }
 
 static void check(gf_suspects *suspects, const gf_node *node)
@@ -131,10 +154,12 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_origins_add(&origins, write.key);
     evidence found = weigh(&write, &origins);
     gf_origins_clear(&origins);
-    if (found.from == NULL || is_in_child(node) || is_in_adapter(node) || is_in_adapter(found.from))
+    if (found.from == NULL || is_in_child(node) || gf_is_in_adapter(node) ||
+        gf_is_in_adapter(found.from))
         return;
-    gf_claim claim = {gf_serves_terminal(node) ? GF_POSSIBLE : found.level, write.at,
-                      write.key ? write.key : node, cause_of(&write)};
+    gf_claim claim = {gf_serves_terminal(node) || is_for_lone_profile(node) ? GF_POSSIBLE
+                                                                            : found.level,
+                      write.at, write.key ? write.key : node, cause_of(&write)};
     gf_finding *finding =
         gf_node_calls(node, "chdir fchdir")
             ? gf_suspect_add(suspects, claim,

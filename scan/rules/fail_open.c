@@ -1,9 +1,12 @@
 /* fail-open: follows the path that an error in a permission check takes. */
+#include <string.h>
+
 #include "scan/facts/assume.h"
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/checks.h"
 #include "scan/facts/failure.h"
+#include "scan/facts/gate.h"
 #include "scan/rules/rules.h"
 
 enum { FIRST_HTTP_ERROR = 400 };
@@ -12,8 +15,7 @@ static void report(gf_suspects *suspects, gf_level level, const gf_node *at, con
                    const gf_node *outcome)
 {
     /* What only a command line reaches guards no session. */
-    if (gf_function_of(at)->calls &&
-        (check->kind == GF_IMPORT || !gf_is_check(gf_function_of(at)->node)) &&
+    if (gf_function_of(at)->calls && !(gf_node_in_c(at) && gf_is_check(gf_function_of(at)->node)) &&
         gf_runs_at_startup(gf_function_of(at)))
         level = GF_POSSIBLE;
     if (level == GF_LIKELY && gf_serves_terminal(at))
@@ -49,7 +51,10 @@ static bool expects_bad_value(const gf_node *handler)
 {
     const gf_node *types = gf_node_child(handler, GF_AS_VALUE);
     return gf_node_named(gf_node_find(types, GF_NAME),
-                         "ValueError TypeError AttributeError StopIteration IndexError");
+                         "ValueError TypeError AttributeError StopIteration IndexError") ||
+           (gf_node_is(types, GF_COLLECTION) &&
+            gf_node_named(gf_node_second(types), "ValueError") &&
+            !gf_is_named_check(gf_function_of(handler)->node));
 }
 
 /* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
@@ -66,6 +71,19 @@ static const gf_node *value_given(const gf_node *code, const gf_node *target)
     return NULL;
 }
 
+/* Whether a refusal after `attempt` rests on the variable. */
+static bool turns_away_on(const gf_node *target, const gf_node *attempt)
+{
+    GF_EACH_USE (use, target->variable->uses) {
+        const gf_node *decision = use >= gf_node_end(attempt) ? gf_decision_of(use) : NULL;
+        if (gf_node_is(decision, GF_IF))
+            return gf_turns_away(gf_node_second(decision)) &&
+                   !gf_speaks_of_refusal(
+                       gf_exit_of(gf_node_child(gf_function_of(use)->node, GF_AS_BODY)));
+    }
+    return false;
+}
+
 /* The attempt stores its answer in a local, which the error leaves at a permissive value. */
 static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
                                 const gf_node *attempt)
@@ -78,6 +96,7 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
         /* `blocked = blocked or verdict.deny` */
         bool answer =
             (gf_node_tags(target) & GF_DENY) && gf_node_is(gf_last_value(target), GF_FALSE);
+        bool gates = turns_away_on(target, attempt);
         call = call == NULL && answer ? first_work_in(attempt) : call;
         const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
         const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
@@ -85,7 +104,7 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
             gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) && gf_node_is_empty(given) &&
                                     !gf_node_is(given, GF_NONE));
         if (call == NULL || value == NULL ||
-            !(in_check || grant || answer || check_call_in(source) ||
+            !(in_check || grant || answer || gates || check_call_in(source) ||
               (gf_node_is(given, GF_STRING) && says_allow(given))))
             continue;
         stores |= given != NULL;
@@ -132,7 +151,8 @@ static const gf_node *enforcement_in(const gf_node *body)
         else if (refuses && check_call_in(test))
             found = check_call_in(test);
         else if ((refuses &&
-                  (in_check || gf_is_grant(gf_container_of(test)) || raises_refusal(statement))) ||
+                  (in_check || gf_is_grant(gf_container_of(test)) || raises_refusal(statement) ||
+                   gf_turns_away(gf_node_second(statement)))) ||
                  (in_check && statement->kind == GF_RETURN))
             found = gf_node_find(body, GF_CALL);
         else if (!in_check)
@@ -166,9 +186,20 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
     const gf_node *body = gf_node_child(attempt, GF_AS_BODY), *check = enforcement_in(body);
     const gf_node *function = gf_function_of(attempt)->node;
     const gf_node *next = exit ? exit : gf_statement_after(attempt);
+    /* The last of several tries. */
+    if (next == NULL && gf_node_is(gf_exit_of(body), GF_RETURN))
+        next = gf_statement_after(gf_node_above(attempt, GF_LOOP));
     if (check == NULL && !gf_node_find(handler, GF_ASSIGN))
         check = check_that_raises(attempt);
-    if (check == NULL || expects_bad_value(handler) || gf_node_child(attempt, GF_AS_ELSE) ||
+    /* The refusal may wait in the `else`, which an error skips too. */
+    const gf_node *onward = gf_node_child(attempt, GF_AS_ELSE), *last = NULL;
+    GF_EACH_CHILD (statement, onward)
+        last = statement;
+    if (onward != NULL)
+        check = gf_node_is(last, GF_IF) && gf_turns_away(gf_node_second(last)) ? first_work_in(body)
+                                                                               : NULL;
+    if (check == NULL || expects_bad_value(handler) ||
+        (exit == NULL && gf_node_find(handler, GF_RETURN) && gf_speaks_of_refusal(handler)) ||
         gf_verdict_at_exit(next) == GF_REFUSES)
         return;
     bool open = next != NULL && exit == NULL;
@@ -236,16 +267,27 @@ static const gf_node *refusal_skipped(const gf_node *attempt)
 static const gf_node *outcome_in_callers(const gf_function *loader, const gf_node *answer)
 {
     gf_tags tags = gf_node_tags(loader->node);
-    if (!(tags & GF_LOAD) || !(tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) ||
-        !gf_node_is_empty(answer))
-        return NULL;
-    GF_EACH_USE (call, loader->calls) {
+    bool loads = (tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) != 0;
+    GF_EACH_USE (call, gf_node_is_empty(answer) ? loader->calls : NULL) {
+        /* `if ask(user) is False:` refuses on a no, but not on no answer. */
+        const gf_node *test = gf_node_parent(call);
+        if (answer->kind == GF_NONE && test->op == GF_OP_EQUAL &&
+            gf_node_is(gf_node_next(call), GF_FALSE) &&
+            gf_turns_away(gf_node_child(gf_decision_of(call), GF_AS_BODY)))
+            return test;
+        if (gf_failure_empties_deny_list(call, answer))
+            return test;
         const gf_node *target =
             call->role == GF_AS_VALUE ? gf_node_first(gf_node_parent(call)) : NULL;
         const gf_node *outcome = gf_node_is(target, GF_NAME) && target->variable
                                      ? gf_failure_outcome(target, answer, call)
                                      : NULL;
-        if (outcome && gf_speaks_of_refusal(outcome) && tests_permission(gf_node_first(outcome)))
+        GF_EACH_USE (use, gf_node_is(target, GF_NAME) && target->variable ? target->next_use : NULL)
+            if (gf_failure_empties_deny_list(use, answer))
+                return use;
+        if (outcome && gf_speaks_of_refusal(outcome) &&
+            (loads ? tests_permission(gf_node_first(outcome))
+                   : gf_turns_away(gf_node_second(outcome)) && gf_node_find(outcome + 1, GF_FALSE)))
             return outcome;
     }
     return NULL;
@@ -291,6 +333,31 @@ static const gf_node *permissive_stub_in(const gf_node *handler)
     return NULL;
 }
 
+/* The same call again, with `verify=False`. */
+static const gf_node *unverified_retry(const gf_node *handler, const gf_node *call)
+{
+    GF_EACH_NODE (each, handler) {
+        const gf_node *option = each->kind == GF_FALSE ? gf_node_parent(each) : NULL;
+        const gf_node *again = gf_node_above(option, GF_CALL);
+        if (again && gf_node_same(again + 1, call + 1) &&
+            strstr(gf_node_text(option->kind == GF_PAIR ? option + 1 : option), "verify"))
+            return again;
+    }
+    return NULL;
+}
+
+/* A `return` in a `finally` drops the error. */
+static void check_finally(gf_suspects *suspects, const gf_node *attempt)
+{
+    const gf_node *cleanup = gf_node_child(attempt, GF_AS_FINALLY), *exit = gf_exit_of(cleanup);
+    const gf_node *call = exit ? first_work_in(gf_node_child(attempt, GF_AS_BODY)) : NULL;
+    if (call == NULL || exit->kind != GF_RETURN || !gf_decides(gf_function_of(attempt)->node))
+        return;
+    if (gf_verdict_of(gf_node_first(exit)) == GF_ALLOWS ||
+        gf_verdict_of(gf_value_before(gf_node_first(exit), attempt)) == GF_ALLOWS)
+        report(suspects, GF_LIKELY, cleanup, call, exit);
+}
+
 static void check_handler(gf_suspects *suspects, const gf_node *handler)
 {
     const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
@@ -315,13 +382,22 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     if (call == NULL || gf_node_find(handler, GF_RAISE) ||
         (gf_node_all_tags(handler) & GF_PROMPT && gf_node_find(handler, GF_IF)))
         return;
+    if ((rest = unverified_retry(handler, call)) != NULL) {
+        report(suspects, GF_LIKELY, handler, call, rest);
+        return;
+    }
     const gf_node *check = check_call_in(gf_node_find(body, GF_RETURN));
     gf_tags tags = gf_node_tags(function);
     if (gf_verdict_of(answer) == GF_ALLOWS &&
         (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check)) ||
          awaits_approval(body)))
-        report(suspects, expects_bad_value(handler) ? GF_POSSIBLE : GF_CERTAIN, handler,
-               check ? check : call, exit);
+        report(suspects,
+               !expects_bad_value(handler) ? GF_CERTAIN
+               : gf_node_is(answer, GF_TRUE) && gf_is_named_check(function) &&
+                       gf_node_is(gf_exit_of(body), GF_RETURN)
+                   ? GF_LIKELY
+                   : GF_POSSIBLE,
+               handler, check ? check : call, exit);
     else if ((lists_grant(function) && gf_is_wide(answer)) ||
              (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)) ||
              (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
@@ -352,6 +428,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
 {
     if (node->kind == GF_CATCH)
         check_handler(suspects, node);
+    else if (node->kind == GF_TRY)
+        check_finally(suspects, node);
     else if (node->kind == GF_WITH)
         check_suppressed(suspects, node);
     else if (node->kind == GF_SWITCH)
@@ -364,6 +442,7 @@ static void check(gf_suspects *suspects, const gf_node *node)
 }
 
 const gf_static_rule gf_rule_fail_open = {"fail-open",
-                                          GF_KIND(GF_CATCH) | GF_KIND(GF_IF) | GF_KIND(GF_WITH) |
-                                              GF_KIND(GF_SWITCH) | GF_KIND(GF_CALL),
+                                          GF_KIND(GF_CATCH) | GF_KIND(GF_TRY) | GF_KIND(GF_IF) |
+                                              GF_KIND(GF_WITH) | GF_KIND(GF_SWITCH) |
+                                              GF_KIND(GF_CALL),
                                           check};

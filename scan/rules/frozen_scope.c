@@ -50,7 +50,9 @@ static const gf_node *later_read(gf_variable *variable, unsigned depth)
         /* A short function that reads the scope itself uses the constant only as a fallback. */
         if (derived_by(use) != NULL)
             found = later_read(derived_by(use)->variable, depth + 1);
-        else if (gf_reads_at(use) && !is_rebound_by(reader, variable) &&
+        else if ((gf_reads_at(use) || (gf_node_is(gf_write_at(use).at, GF_CALL) &&
+                                       gf_node_is(variable->value, GF_CALL))) &&
+                 !is_rebound_by(reader, variable) &&
                  (gf_node_above(use, GF_LAMBDA) || !gf_runs_at_startup(reader)) &&
                  !(reader->scope && reader->node->size < SHORT_FUNCTION &&
                    gf_node_find(reader->node, GF_IF)))
@@ -71,15 +73,15 @@ static bool is_script(const gf_module *module)
     return false;
 }
 
-static void check(gf_suspects *suspects, const gf_node *node)
+static void check_target(gf_suspects *suspects, const gf_node *node, const gf_node *target)
 {
     bool is_default = node->kind == GF_PARAMETER;
-    const gf_node *target = is_default ? node : gf_node_child(node, GF_AS_TARGET);
     const gf_function *function =
         gf_function_of(is_default ? gf_node_parent(gf_node_parent(node)) : node);
     if (function == NULL || function->variable || !gf_variable_of(target) || gf_node_in_c(node))
         return;
-    gf_scope_use use = scope_use_now(gf_node_child(node, GF_AS_VALUE));
+    gf_scope_use use = scope_use_now(gf_node_binder(target) ? gf_value_for(target)
+                                                            : gf_node_child(node, GF_AS_VALUE));
     const gf_node *read = use.at ? later_read(target->variable, 0) : NULL;
     if (read == NULL || gf_node_in_main_guard(node) || gf_is_per_thread(target->variable))
         return;
@@ -97,5 +99,40 @@ static void check(gf_suspects *suspects, const gf_node *node)
     gf_relate(finding, use.source, "the current scope is read here");
 }
 
-const gf_static_rule gf_rule_frozen_scope = {"scope-frozen-at-import",
-                                             GF_KIND(GF_ASSIGN) | GF_KIND(GF_PARAMETER), check};
+/* A decorator's arguments are worked out when the function is defined. */
+static void check_decorators(gf_suspects *suspects, const gf_node *function)
+{
+    GF_EACH_CHILD (decorator, function) {
+        bool early = decorator->role == GF_AS_DECORATOR && decorator->kind == GF_CALL &&
+                     !gf_function_of(gf_node_parent(function))->variable;
+        gf_scope_use use = scope_use_now(early ? gf_node_second(decorator) : NULL);
+        if (use.at == NULL || use.depth > SURE_DEPTH)
+            continue;
+        gf_finding *finding = gf_suspect_add(
+            suspects, (gf_claim){GF_LIKELY, decorator, function, function->function->module},
+            "the decorator of `%s` is made once, on import, from `%s`, which depends on the "
+            "current scope",
+            gf_node_text(function), gf_spelled(suspects, use.at));
+        gf_relate(finding, use.source, "the current scope is read here");
+    }
+}
+
+static void check(gf_suspects *suspects, const gf_node *node)
+{
+    if (node->kind == GF_FUNCTION) {
+        check_decorators(suspects, node);
+        return;
+    }
+    const gf_node *target = node->kind == GF_PARAMETER ? node : gf_node_child(node, GF_AS_TARGET);
+    if (!gf_node_is(target, GF_COLLECTION))
+        check_target(suspects, node,
+                     gf_node_is(target, GF_INDEX) && !gf_node_named(target + 1, "environ")
+                         ? target + 1
+                         : target);
+    GF_EACH_CHILD (part, gf_node_is(target, GF_COLLECTION) ? target : NULL)
+        check_target(suspects, node, part);
+}
+
+const gf_static_rule gf_rule_frozen_scope = {
+    "scope-frozen-at-import", GF_KIND(GF_ASSIGN) | GF_KIND(GF_PARAMETER) | GF_KIND(GF_FUNCTION),
+    check};

@@ -1,6 +1,7 @@
 /* unscoped-latch: a one-shot whose work depends on who comes first. */
+#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
-#include "scan/facts/memo.h"
+#include "scan/facts/shortcut.h"
 #include "scan/rules/rules.h"
 
 static bool uses_scope(const gf_node *node, const void *subject)
@@ -12,7 +13,8 @@ static bool uses_scope(const gf_node *node, const void *subject)
 static void check_once(gf_suspects *suspects, const gf_node *at, const gf_function *work)
 {
     gf_search search = {.wanted = uses_scope, .limit = 1};
-    if (work == NULL || !gf_search_down(&search, work->node))
+    if (work == NULL || !(gf_search_down(&search, work->node) ||
+                          (search.found = gf_parameter_with(work, GF_CALLER))))
         return;
     gf_finding *finding =
         gf_suspect_add(suspects, (gf_claim){GF_LIKELY, at, work->node, work},
@@ -25,8 +27,9 @@ static void check_once(gf_suspects *suspects, const gf_node *at, const gf_functi
 static void check_cached_effect(gf_suspects *suspects, const gf_node *function)
 {
     const gf_node *decorator = gf_node_child(function, GF_AS_DECORATOR);
-    if (gf_node_named(decorator, "cache lru_cache once") &&
-        !gf_node_child(function, GF_AS_ARGUMENT) && !gf_node_find(function, GF_RETURN))
+    if (gf_node_named(decorator, "once run_once call_once only_once") ||
+        (gf_node_named(decorator, "cache lru_cache") && !gf_node_child(function, GF_AS_ARGUMENT) &&
+         !gf_node_find(function, GF_RETURN)))
         check_once(suspects, decorator, function->function);
 }
 
@@ -60,8 +63,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
             check_once(suspects, node, gf_function_named(gf_call_argument(node, 1, NULL)));
         return;
     }
-    if (!gf_memo_at(node, &memo) || memo.gives_value || (gf_node_tags(node) & GF_NOISE) ||
-        memo.sharing == GF_ON_OBJECT || is_lowered(&memo))
+    if (!(gf_memo_at(node, &memo) || gf_shortcut_flag_at(node, &memo)) || memo.gives_value ||
+        (gf_node_tags(node) & GF_NOISE) || memo.sharing == GF_ON_OBJECT || is_lowered(&memo))
         return;
     gf_omission omission = gf_memo_omission(&memo);
     if (omission.at == NULL)

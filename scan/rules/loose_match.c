@@ -1,11 +1,18 @@
 /* loose-name-match: a partial comparison with a grant's entry, or a name that changes between its
  * check and its use. */
+#include <ctype.h>
 #include <string.h>
 
 #include "scan/facts/assume.h"
 #include "scan/facts/caller.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/gate.h"
 #include "scan/rules/rules.h"
+
+#define ADDRESSES "origin host hostname netloc domain email sender"
+
+enum { SHORT_HELPER = 60 };
 
 typedef struct match {
     const gf_node *at, *whole, *part; /* `part` need only occur in `whole` */
@@ -88,6 +95,24 @@ static bool is_last_part(const gf_node *node)
            !gf_node_named(gf_node_second(node + 1), "@ .");
 }
 
+/* Whether a caller is let in by the match, and turned away without it. */
+static bool opens_gate(const gf_node *test)
+{
+    const gf_node *decision = gf_decision_of(test), *function = gf_function_of(test)->node;
+    bool gates = gf_node_is(decision, GF_IF) && gf_turns_away(gf_node_second(decision));
+    /* A search that acts on a match, with the refusal after it. */
+    if (!gates && gf_node_is(decision, GF_IF) &&
+        gf_node_is(gf_exit_of(gf_node_second(decision)), GF_RETURN) &&
+        gf_turns_away(gf_node_next(gf_node_above(decision, GF_LOOP))))
+        return true;
+    if (!gates && function->function->gate != GF_TRUE_ALLOWS)
+        return false;
+    /* C's comparisons answer 0 for a match. */
+    return gf_node_in_c(test)
+               ? !gates || gf_node_named(test, "strstr strcasestr") != gf_is_affirmed(test)
+               : gf_verdict_when(test) == GF_ALLOWS;
+}
+
 static match match_at(const gf_node *node)
 {
     const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
@@ -100,15 +125,25 @@ static match match_at(const gf_node *node)
         bool entry_in_name =
             gf_is_grant(collection_of(node + 1)) && names_one(container) &&
             (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)) ||
-             gf_node_named(container, "origin host hostname domain email sender"));
+             gf_node_named(container, ADDRESSES));
         bool name_in_entry = container->kind == GF_NAME && gf_is_grant(collection_of(container)) &&
                              !gf_node_named(container, "network net subnet cidr") &&
                              gf_node_above(node, GF_COMPREHENSION) && names_one(container) &&
                              (gf_label_tags(node + 1) & (GF_TOOL | GF_LABEL | GF_SESSION));
-        return entry_in_name || name_in_entry || (gf_is_grant(container) && is_text(container, 0))
+        bool grants = gf_is_grant(container) ||
+                      ((gf_label_tags(container) & GF_PLURAL) && opens_gate(node)) ||
+                      (gf_node_is(gf_call_argument(container, 0, NULL), GF_STRING) &&
+                       gf_node_named(gf_call_argument(container, 0, NULL), "scope scp"));
+        return entry_in_name || name_in_entry || (grants && is_text(container, 0))
                    ? (match){node, container, node + 1, "substring"}
                    : (match){0};
     }
+    /* `name[:len(entry)] == entry` */
+    const gf_node *cut = node->op == GF_OP_EQUAL && node[1].kind == GF_INDEX
+                             ? gf_node_find(gf_node_second(node + 1), GF_CALL)
+                             : NULL;
+    if (gf_node_calls(cut, "len") && gf_node_same(gf_node_second(cut), argument))
+        return (match){node, node + 2, argument, "prefix"};
     if (gf_node_calls(node, "startswith endswith") && gf_call_receiver(node))
         return (match){node, gf_call_receiver(node), argument,
                        gf_node_named(node, "startswith") ? "prefix" : "suffix"};
@@ -154,14 +189,37 @@ static bool is_from_grant(const gf_node *side)
     const gf_node *value = gf_last_value(side) ? gf_last_value(side) : side;
     if (gf_node_calls(value, "join"))
         return gf_tags_name_grant(gf_node_all_tags(gf_node_second(value)));
-    return gf_is_grant(collection_of(side)) ||
+    return gf_is_grant(collection_of(side)) || gf_is_callers_list(collection_of(side)) ||
            (gf_is_grant(side) && ((gf_label_tags(side) & (GF_PLURAL | GF_ALLOW)) != 0));
+}
+
+static void report(gf_suspects *suspects, gf_level level, const match *found)
+{
+    gf_suspect_add(suspects, (gf_claim){level, found->at, found->part, NULL},
+                   "`%s` is matched against `%s` by %s, so other names pass too",
+                   gf_spelled(suspects, found->whole), gf_spelled(suspects, found->part),
+                   found->how);
+}
+
+/* `"admin" in claims["scope"]`, where that is one string of many words. */
+static void check_word_in_text(gf_suspects *suspects, const match *found)
+{
+    const char *word = gf_node_text(found->part);
+    const gf_node *function = gf_function_of(found->at)->node;
+    if (strcmp(found->how, "substring") == 0 && isalpha((unsigned char)*word) &&
+        !strpbrk(word, " =") && (gf_label_tags(found->whole) & (GF_GRANT | GF_AUTH | GF_PLURAL)) &&
+        (opens_gate(found->at) || (gf_is_check(function) && !gf_is_inverted(function))))
+        report(suspects, GF_LIKELY, found);
 }
 
 static void check_match(gf_suspects *suspects, const match *found)
 {
-    if (found->whole == NULL || found->part == NULL || gf_node_is_literal(found->part))
+    if (found->whole == NULL || found->part == NULL)
         return;
+    if (gf_node_is_literal(found->part)) {
+        check_word_in_text(suspects, found);
+        return;
+    }
     const gf_node *function = gf_function_of(found->at)->node;
     gf_tags tags = gf_node_all_tags(found->at) | gf_label_tags(collection_of(found->part));
     /* Names that start with what was typed are a search, unless a check rests on them. */
@@ -178,6 +236,13 @@ static void check_match(gf_suspects *suspects, const match *found)
     bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
                    (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
                    (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
+    decides |= (collection_of(found->part) || gf_node_in_c(function)) && opens_gate(found->at);
+    decides |=
+        collection_of(found->part) && gf_verdict_when(found->at) == GF_ALLOWS &&
+        gf_node_is(gf_exit_of(gf_node_child(gf_decision_of(found->at), GF_AS_BODY)), GF_RAISE) &&
+        gf_node_named(found->whole, ADDRESSES);
+    decides |= gf_container_of(found->at) && (gf_label_tags(found->whole) & GF_PLURAL) &&
+               opens_gate(found->at);
     /* A helper that a check asks whether a name is in a list. */
     GF_EACH_USE (call,
                  gf_node_calls(found->at, "strstr") && (gf_node_tags(found->whole) & GF_PLURAL)
@@ -195,10 +260,7 @@ static void check_match(gf_suspects *suspects, const match *found)
     gf_level level = (tags & (GF_LOCATION | GF_TOOL)) == GF_LOCATION ? GF_POSSIBLE
                      : granted && decides                            ? GF_CERTAIN
                                                                      : GF_LIKELY;
-    gf_suspect_add(suspects, (gf_claim){level, found->at, found->part, NULL},
-                   "`%s` is matched against `%s` by %s, so other names pass too",
-                   gf_spelled(suspects, found->whole), gf_spelled(suspects, found->part),
-                   found->how);
+    report(suspects, level, found);
 }
 
 static bool rewrites(const gf_node *call, const gf_variable *name)
@@ -206,6 +268,16 @@ static bool rewrites(const gf_node *call, const gf_variable *name)
     if (gf_node_calls(call, "lower upper casefold strip lstrip rstrip replace removeprefix "
                             "removesuffix split rsplit partition rpartition"))
         return gf_variable_of(gf_node_root(call)) == name;
+    /* A helper that looks up another spelling of what it is given. */
+    const gf_node *helper =
+        gf_node_is(call, GF_CALL) && call->function ? call->function->node : NULL;
+    GF_EACH_NODE (each, helper && helper->size < SHORT_HELPER ? helper : NULL) {
+        const gf_node *parameter = gf_node_calls(each, "lower upper casefold strip replace")
+                                       ? gf_parameter_of(gf_call_receiver(each))
+                                       : NULL;
+        if (parameter && gf_variable_of(gf_argument_for(call, parameter)) == name)
+            return true;
+    }
     if (!gf_node_is(call, GF_CALL) || !(gf_node_all_tags(call + 1) & GF_REWRITE))
         return false;
     GF_EACH_CHILD (argument, call)
@@ -252,6 +324,9 @@ static void check_order(gf_suspects *suspects, const gf_node *test, const gf_nod
     for (const gf_node *each = gf_node_end(gf_node_statement(test)); each < end; each++) {
         const gf_node *choice = gf_dispatch_at(each).choice;
         const gf_node *rewrite = choice ? rewrite_after(test, choice, variable) : NULL;
+        const gf_node *finder = choice ? gf_node_parent(choice) : NULL;
+        if (!rewrite && finder != each && rewrites(finder, variable) && !gf_last_value(name))
+            rewrite = finder;
         /* To normalise twice changes nothing. */
         if (rewrite == NULL ||
             (gf_call_receiver(rewrite) && gf_variable_of(gf_node_root(rewrite)) == variable &&

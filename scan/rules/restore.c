@@ -1,13 +1,17 @@
 /* missing-restore: pairs a swap of scoped state with the statement that undoes it, and looks for a
  * way out between the two. */
 #include <string.h>
+#include <strings.h>
 
+#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
-#define PROCESS_SETTERS "chdir fchdir setenv putenv unsetenv seteuid setegid setresuid setfsuid"
+#define IDENTITY_SETTERS "seteuid setegid setreuid setregid setresuid setresgid setfsuid setfsgid"
+#define PROCESS_SETTERS "chdir fchdir setenv putenv unsetenv " IDENTITY_SETTERS
 
 /* One change of some state: an assignment, or a call of a setter. */
 typedef struct change {
@@ -16,8 +20,81 @@ typedef struct change {
     const gf_node *value; /* NULL when the state is cleared */
 } change;
 
+/* Verbs that undo one another, where neither says so alone. */
+static const struct {
+    const char *does, *undoes;
+} opposites[] = {
+    {"add", "discard remove"},
+    {"grant allow", "revoke disallow"},
+    {"disable suspend pause", "enable resume"},
+    {"raise gain acquire escalate elevate", "lower drop release deescalate"},
+    {"begin start", "end stop"},
+};
+
+static bool has_verb(const gf_node *call, const char *verbs, const char **rest)
+{
+    const char *name = gf_node_text(call) + strspn(gf_node_text(call), "_");
+    char verb[16] = "";
+    size_t size = strcspn(name, "_");
+    memcpy(verb, name, size < sizeof verb ? size : 0);
+    *rest = name + size;
+    return gf_is_one_of(verb, verbs);
+}
+
+/* `execute(f"SET ROLE {role}")` and `execute("RESET ROLE")` */
+static bool is_sql(const gf_node *call, const char *start)
+{
+    const gf_node *text =
+        gf_node_calls(call, "execute") ? gf_node_find(gf_node_second(call), GF_STRING) : NULL;
+    return text && strncasecmp(gf_node_text(text), start, strlen(start)) == 0;
+}
+
+static bool sets_database_session(const gf_node *call)
+{
+    return is_sql(call, "SET ROLE") || is_sql(call, "SET search_path") ||
+           is_sql(call, "SET SESSION AUTH") || is_sql(call, "RESET ");
+}
+
+/* Whether two calls are alike but for their opposite verbs, and change what someone may do. */
+static bool are_opposites(const gf_node *swap, const gf_node *undo)
+{
+    const gf_node *receiver = gf_call_receiver(swap);
+    gf_tags tags = gf_node_tags(swap) | gf_node_tags(receiver);
+    if (sets_database_session(swap) && sets_database_session(undo))
+        return gf_flows_from_parameter(gf_call_argument(swap, 1, NULL)
+                                           ? gf_call_argument(swap, 1, NULL)
+                                           : gf_node_second(swap)) &&
+               gf_node_is_literal(gf_node_second(undo)) && !gf_call_argument(undo, 1, NULL);
+    if (swap->kind != GF_CALL || undo->kind != GF_CALL || (tags & GF_NOISE) ||
+        !((tags & (GF_AUTH | GF_OVERRIDE)) || gf_tags_name_grant(tags)) ||
+        (receiver && !gf_node_same(receiver, gf_call_receiver(undo))) ||
+        (gf_node_second(undo) && !gf_node_same(gf_node_second(swap), gf_node_second(undo))))
+        return false;
+    for (size_t i = 0; i < GF_COUNT(opposites); i++) {
+        const char *noun = NULL, *other = NULL;
+        if (has_verb(swap, opposites[i].does, &noun) && has_verb(undo, opposites[i].undoes, &other))
+            return strcmp(noun, other) == 0;
+    }
+    return false;
+}
+
+static bool has_opposite(const gf_node *call)
+{
+    const char *noun = NULL;
+    gf_tags tags = gf_node_tags(call) | gf_node_tags(gf_call_receiver(call));
+    bool guards = (tags & (GF_AUTH | GF_OVERRIDE)) || gf_tags_name_grant(tags);
+    for (size_t i = 0; guards && i < GF_COUNT(opposites); i++)
+        if (has_verb(call, opposites[i].does, &noun) || has_verb(call, opposites[i].undoes, &noun))
+            return true;
+    return (tags & GF_DISPATCH) && sets_database_session(call);
+}
+
 static change change_at(const gf_node *node)
 {
+    if (gf_node_calls(node, "setattr") && gf_call_argument(node, 2, NULL))
+        return (change){node, gf_call_argument(node, 1, NULL), gf_call_argument(node, 2, NULL)};
+    if (gf_node_calls(node, "update") && gf_is_environment(gf_call_receiver(node)))
+        return (change){node, gf_call_receiver(node), gf_node_second(node)};
     if (node->kind == GF_ASSIGN) {
         const gf_node *target = gf_node_child(node, GF_AS_TARGET);
         /* `old, state.user = state.user, new` */
@@ -29,8 +106,9 @@ static change change_at(const gf_node *node)
     }
     if (node->kind == GF_DELETE && node->size > 1)
         return (change){node, node + 1, NULL};
-    if (node->kind != GF_CALL || !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE | GF_OVERRIDE)) ||
-                                   gf_node_named(node, PROCESS_SETTERS " append")))
+    if (node->kind != GF_CALL ||
+        !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE | GF_OVERRIDE)) ||
+          gf_node_named(node, PROCESS_SETTERS " append") || has_opposite(node)))
         return (change){0};
     const gf_node *last = NULL, *receiver = gf_call_receiver(node);
     for (unsigned i = 0; i < 2 && gf_call_argument(node, i, NULL); i++)
@@ -56,6 +134,8 @@ static bool same_state(const change *left, const change *right)
 {
     if (left->at == NULL || right->at == NULL)
         return false;
+    if (are_opposites(left->at, right->at))
+        return true;
     /* `table[key] = ...` and `table.pop(key)` */
     if (left->state->kind == GF_INDEX && gf_node_calls(right->at, "pop"))
         return gf_node_same(left->state + 1, right->state) &&
@@ -75,11 +155,33 @@ static bool returns_to_default(const change *undo)
     return undo->at->kind == GF_CALL && (gf_node_tags(undo->value) & GF_DEFAULT);
 }
 
+/* `caps |= ADMIN` and `caps &= ~ADMIN`, or `enforcing = False` and `enforcing = True` */
+static bool lifts_and_lowers(const change *swap, const change *undo)
+{
+    gf_tags tags = gf_node_tags(swap->state);
+    if (swap->at->kind != GF_ASSIGN || !gf_node_same(swap->state, undo->state))
+        return false;
+    if (swap->at->op == GF_OP_PLUS)
+        return (undo->at->op == GF_OP_INTERSECT || undo->at->op == GF_OP_MINUS) &&
+               gf_node_mentions(undo->value, swap->value) &&
+               gf_tags_name_grant(tags | gf_node_tags(swap->value));
+    return gf_node_is(swap->value, GF_FALSE) && gf_node_is(undo->value, GF_TRUE) &&
+           ((tags | gf_node_all_tags(swap->state)) & GF_AUTH) && !(tags & GF_ADMITTED);
+}
+
 /* Whether `undo` puts back what was there before `swap`, or clears it. */
 static bool undoes(const change *undo, const change *swap)
 {
     const gf_node *saved = gf_last_value(undo->value);
     bool restoring = undo->at->kind == GF_CALL && (gf_node_tags(undo->at) & GF_RESTORE);
+    if (are_opposites(swap->at, undo->at) || lifts_and_lowers(swap, undo))
+        return true;
+    /* To root and back, or from root and back. */
+    if (gf_node_calls(swap->at, IDENTITY_SETTERS) && gf_node_same(swap->state, undo->state) &&
+        gf_node_is_empty(swap->value) != gf_node_is_empty(undo->value))
+        return true;
+    if (undo->at->kind == GF_ASSIGN && undo->at->op != GF_OP_NONE)
+        return false;
     if (saved == swap->at)
         return restoring || same_state(swap, undo);
     bool bare = swap->at->kind == GF_CALL && swap->state->role == GF_AS_CALLEE && restoring;
@@ -97,6 +199,11 @@ static bool undoes(const change *undo, const change *swap)
     if (saved == NULL || saved >= gf_node_end(swap->at))
         return gf_node_in_c(undo->at) && (gf_node_tags(undo->value) & GF_SAVED);
     GF_EACH_NODE (each, saved)
+        if (gf_node_same(each, swap->state) ||
+            (swap->state->kind == GF_STRING && each->name == swap->state->name))
+            return true;
+    /* `before = current()`, where that reads what is swapped */
+    GF_EACH_NODE (each, saved->kind == GF_CALL && saved->function ? saved->function->node : NULL)
         if (gf_node_same(each, swap->state))
             return true;
     return (gf_node_tags(undo->value) & GF_SAVED) ||
@@ -116,8 +223,9 @@ static bool is_scoped(const change *swap, const change *undo)
         (holder != swap->state && !gf_node_is_literal(gf_node_second(swap->state)) &&
          (gf_node_tags(gf_node_second(swap->state)) & (GF_REQUEST | GF_SESSION)) == GF_REQUEST))
         return false;
-    if (gf_is_context_variable(gf_variable_of(holder)) ||
-        gf_node_named(swap->at, "seteuid setegid setresuid setfsuid"))
+    if (gf_is_context_variable(gf_variable_of(holder)) || are_opposites(swap->at, undo->at) ||
+        lifts_and_lowers(swap, undo) || (saves && gf_is_per_thread(gf_variable_of(holder))) ||
+        gf_node_named(swap->at, IDENTITY_SETTERS))
         return true;
     bool named =
         (tags & (GF_CALLER | GF_OVERRIDE)) || gf_tags_name_grant(tags) || (tags & GF_AUTH) ||
@@ -125,12 +233,19 @@ static bool is_scoped(const change *swap, const change *undo)
         ((tags & GF_CURRENT) && (tags & (GF_REQUEST | GF_CONTEXT)) && holder == swap->state);
     if (gf_node_named(holder, "environ") || gf_node_named(swap->at, PROCESS_SETTERS) ||
         gf_is_per_thread(gf_variable_of(holder)))
-        return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST));
+        return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST)) ||
+               gf_carried_in(swap->value, GF_CARRIER);
+    if (saves && gf_variable_of(holder) && gf_sharing_at(holder) == GF_SHARED &&
+        (gf_carried_in(swap->value, GF_CARRIER) ||
+         (gf_parameter_of(swap->value) && gf_node_find(gf_function_of(holder)->node, GF_YIELD))))
+        return true;
     if (!named && returns_to_default(undo))
         return (gf_node_all_tags(swap->value) & (GF_SESSION | GF_SCOPE)) != 0;
     if (!named)
-        return saves && (gf_label_tags(swap->value) &
-                         (GF_SESSION | GF_SCOPE | GF_GRANT | GF_AUTH | GF_OVERRIDE));
+        return saves &&
+               ((gf_label_tags(swap->value) &
+                 (GF_SESSION | GF_SCOPE | GF_GRANT | GF_AUTH | GF_OVERRIDE)) ||
+                (holder == swap->state && gf_carried_in(swap->value, GF_SESSION | GF_SCOPE)));
     return saves || swap->at->kind == GF_CALL || gf_sharing_at(holder) == GF_SHARED ||
            (tags & GF_CURRENT) ||
            (((tags & (GF_OVERRIDE | GF_AUTH)) ||
@@ -269,8 +384,10 @@ static void check(gf_suspects *suspects, const gf_node *node)
 {
     change undo = change_at(node);
     bool may_undo =
-        undo.at && node->op == GF_OP_NONE &&
-        (undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL) &&
+        undo.at &&
+        (node->op == GF_OP_NONE
+             ? undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL
+             : node->op == GF_OP_INTERSECT || node->op == GF_OP_MINUS) &&
         (node->role != GF_AS_VALUE || gf_node_in_c(node) || gf_node_named(node, "pop")) &&
         node->role != GF_AS_ARGUMENT;
     if (!may_undo || gf_function_of(node)->variable == NULL)

@@ -3,9 +3,14 @@
 #include "scan/facts/assume.h"
 #include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/gate.h"
 #include "scan/facts/memo.h"
 #include "scan/rules/rules.h"
+
+/* In a longer function, nearly every value has some part of a request in it. */
+enum { MAX_SETTER_NODES = 200 };
 
 /* What a name says that it holds, or NULL. */
 static const char *kind_named(gf_tags tags)
@@ -85,6 +90,121 @@ static const char *kind_stored(const gf_node *use, const gf_write *write)
                : NULL;
 }
 
+/* `client.sign_in(token)`, on an object that is kept in a global. */
+static bool is_called_on_global(const gf_function *method)
+{
+    GF_EACH_USE (call, method->class ? method->calls : NULL) {
+        const gf_node *object = gf_call_receiver(call);
+        if (gf_variable_of(object) && gf_sharing_at(object) >= GF_ON_SERVER)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the method that writes, or one that it calls, reads again once other tasks have run. */
+static bool is_read_after_await(const gf_node *use, const gf_write *write)
+{
+    const gf_function *method = gf_function_of(use);
+    GF_EACH_USE (read, use->variable->uses) {
+        const gf_function *reader = gf_function_of(read);
+        if (reader->class != method->class || !gf_reads_at(read))
+            continue;
+        if (reader == method && read > use && gf_awaits_between(write->at, read))
+            return true;
+        GF_EACH_USE (call, reader == method ? NULL : reader->calls)
+            if (gf_function_of(call) == method && call > use &&
+                gf_awaits_between(write->at, call) &&
+                gf_parameter_with(method, GF_REQUEST | GF_SESSION))
+                return true;
+    }
+    return false;
+}
+
+/* `entry->next = head; head = entry;` adds to a list of all of them. */
+static bool is_linked_in(const gf_node *use, const gf_write *write)
+{
+    const gf_variable *entry = gf_variable_of(write->value);
+    GF_EACH_USE (each, entry && entry->storage == GF_LOCAL ? entry->uses : NULL)
+        if (each->role == GF_AS_OBJECT && gf_node_same(gf_write_at(each).value, use))
+            return true;
+    return false;
+}
+
+static bool reads_variable(const gf_node *node, const void *variable)
+{
+    return gf_variable_of(node) == variable && gf_reads_at(node);
+}
+
+/* Whether another handler reads the slot, or code that the function which fills it goes on to
+ * call: then an argument is being passed through it. */
+static bool is_read_back(const gf_node *use, const gf_node *from)
+{
+    GF_EACH_USE (other, use->variable->uses)
+        if (gf_function_of(other) != gf_function_of(use) && gf_reads_at(other) &&
+            gf_parameter_with(gf_function_of(other),
+                              gf_caller_tags(gf_parameter_behind(from)) & GF_CARRIER))
+            return true;
+    const gf_node *end = gf_node_end(gf_function_of(from)->node);
+    gf_search read = {.wanted = reads_variable, .subject = use->variable, .limit = 2};
+    for (const gf_node *each = gf_node_end(gf_node_statement(from)); each < end; each++)
+        if (each->kind == GF_CALL && each->function && each->function != gf_function_of(use) &&
+            gf_search_down(&read, each->function->node))
+            return true;
+    return false;
+}
+
+static bool is_result_of_login(const gf_node *value)
+{
+    const gf_node *made = gf_last_value(gf_node_root(value));
+    gf_tags tags = gf_node_is(made, GF_CALL) ? gf_node_tags(made) : 0;
+    return (tags & GF_VERIFY) && (tags & (GF_AUTH | GF_SECRET)) && gf_flows_from_parameter(made) &&
+           gf_parameter_with(gf_function_of(value), GF_REQUEST);
+}
+
+/* Whatever the slot is called: what it is filled from says whose it is. */
+static const char *kind_by_flow(const gf_node *use, const gf_write *write)
+{
+    bool slot = write->whole || gf_node_is(write->key, GF_STRING) ||
+                (gf_node_in_c(use) && !write->key && write->at->kind == GF_CALL);
+    /* What a method adds to a list in the class's body, every instance has. */
+    bool misplaced = !write->key && use->variable->in_class_body && use->kind == GF_FIELD &&
+                     gf_node_is_self(use + 1) && gf_sharing_at(use) == GF_SHARED;
+    if (!(slot || misplaced) || (write->key && !gf_node_is_literal(write->key)) ||
+        write->at->op != GF_OP_NONE ||
+        ((gf_node_tags(use) | gf_node_tags(write->key)) &
+         (GF_NOISE | GF_COUNTED | GF_CACHE | GF_ERROR | GF_HANDLER)))
+        return NULL;
+    if (is_result_of_login(write->value))
+        return "identity";
+    const gf_node *from = gf_carried_in(write->value, misplaced ? GF_SESSION : GF_CARRIER);
+    if (from == NULL || gf_node_named(gf_function_of(use)->node, "__new__") ||
+        (gf_origin_tags(from) & GF_CONFIG) || is_linked_in(use, write) || gf_is_in_adapter(use))
+        return NULL;
+    gf_tags flow = gf_flow_tags(write->value);
+    const char *kind = kind_named(flow & (GF_CALLER | GF_GRANT));
+    /* Not all that a request brings is its caller's own. */
+    if (kind == NULL && !(gf_origin_tags(from) & (GF_SESSION | GF_SCOPE)) && !(flow & GF_AUTH) &&
+        !is_read_back(use, from))
+        return NULL;
+    if (gf_sharing_at(use) == GF_SHARED || is_called_on_global(gf_function_of(use)))
+        return kind ? kind : "value";
+    return is_read_after_await(use, write) ? (kind ? kind : "value") : NULL;
+}
+
+/* A switch that one caller's request throws, and that a refusal then depends on. */
+static bool lifts_a_check(const gf_node *use, const gf_write *write)
+{
+    if (!write->whole || gf_known_literal(write->value).number != 1 ||
+        gf_sharing_at(use) != GF_SHARED || !gf_node_above(use, GF_IF) ||
+        !gf_parameter_with(gf_function_of(use), GF_SESSION | GF_REQUEST))
+        return false;
+    GF_EACH_USE (read, use->variable->uses)
+        if (gf_function_of(read) != gf_function_of(use) && !gf_is_affirmed(read) &&
+            gf_turns_away(gf_node_child(gf_decision_of(read), GF_AS_BODY)))
+            return true;
+    return false;
+}
+
 static const gf_node *find_read(const gf_node *use, const gf_write *write)
 {
     const gf_function *writer = gf_function_of(use);
@@ -95,7 +215,9 @@ static const gf_node *find_read(const gf_node *use, const gf_write *write)
             (gf_node_is_literal(write->key) && gf_node_is_literal(key) &&
              !gf_node_same(key, write->key)))
             continue;
-        if (reader != writer || gf_awaits_between(write->at, read) ||
+        if (reader != writer ||
+            (use->variable->in_class_body && gf_node_calls(write->at, "append extend")) ||
+            gf_awaits_between(write->at, read) ||
             (gf_node_in_c(use) && read >= gf_node_end(write->at)))
             return read;
     }
@@ -129,6 +251,21 @@ static bool is_switch(const gf_function *method, gf_tags stored)
             gf_awaits_between(gf_node_first(method->node), gf_node_end(method->node)));
 }
 
+static bool is_parked_on_object(const gf_node *use, const gf_write *write);
+
+/* Whether some caller of a setter lets other tasks run, and then uses the same object again. */
+static bool is_called_before_await(const gf_function *setter)
+{
+    GF_EACH_USE (call, setter->calls)
+        for (const gf_node *each = gf_node_end(call);
+             each < gf_node_end(gf_function_of(call)->node); each++)
+            if (each->kind == GF_CALL &&
+                gf_node_same(gf_call_receiver(each), gf_call_receiver(call)) &&
+                gf_awaits_between(call, each + 1))
+                return true;
+    return false;
+}
+
 /* False if the value is the same whoever calls. */
 static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
 {
@@ -136,6 +273,10 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
     gf_origins_add(&origins, write->value);
     gf_origins_add(&origins, write->key);
     bool direct = gf_passed_in(&origins, GF_SESSION | GF_REQUEST) != NULL;
+    /* `client.sign_in(request.token)`, on an object that outlives the request */
+    bool relayed = !(gf_node_tags(use) & GF_LASTING) &&
+                   (gf_sharing_at(use) == GF_SHARED || is_called_on_global(gf_function_of(use))) &&
+                   gf_carried_among(&origins, GF_CARRIER);
     /* Settings that are read anew are the same for everyone. */
     bool reloads = write->whole && gf_passed_in(&origins, GF_CONFIG | GF_LOCATION) &&
                    !gf_passed_in(&origins, GF_CALLER | GF_GRANT | GF_SELECT);
@@ -146,17 +287,22 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
     direct |=
         (scope.at != NULL && scope.depth == 0) ||
         ((tags & GF_ADMITTED) && gf_parameter_with(gf_function_of(use), GF_SESSION | GF_REQUEST));
-    if (!varies && !direct)
+    if (!varies && !direct && !relayed)
         return false;
     if (gf_sharing_at(use) == GF_ON_OBJECT) {
-        *level = direct ? GF_LIKELY : GF_POSSIBLE;
+        *level = (is_parked_on_object(use, write)
+                      ? direct
+                      : relayed && is_called_before_await(gf_function_of(use)))
+                     ? GF_LIKELY
+                     : GF_POSSIBLE;
     } else if (gf_sharing_at(use) == GF_ON_SERVER) {
         const gf_function *method = gf_function_of(use);
         bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
                        (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
         tags |= gf_node_tags(write->key) | tags_of_keys(write->at);
         *level =
-            direct && (handles || is_switch(method, tags)) && (kind_named(tags) || (tags & GF_TOOL))
+            relayed || (direct && (handles || is_switch(method, tags)) &&
+                        (kind_named(tags) || (tags & GF_TOOL) || is_read_after_await(use, write)))
                 ? GF_LIKELY
                 : GF_POSSIBLE;
     } else if (direct && write->whole && kind_named(tags)) {
@@ -165,7 +311,7 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
         /* What a method stores in its class, it most likely meant for one object. */
         bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
                          !gf_node_named(gf_node_root(use), "cls");
-        *level = direct || misplaced || (tags & GF_CURRENT) ||
+        *level = direct || relayed || misplaced || (tags & GF_CURRENT) ||
                          (!(tags & (GF_CACHE | GF_LASTING)) && gf_serves_callers(use, 3))
                      ? GF_LIKELY
                      : GF_POSSIBLE;
@@ -240,8 +386,11 @@ static void check_alias(gf_suspects *suspects, const gf_node *use)
     gf_tags tags = gf_node_tags(use);
     bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
     const char *kind = grows ? "grant" : kind_stored(use, &write);
-    const gf_node *shared = kind ? shared_behind(use) : NULL;
-    if (shared == NULL)
+    const gf_node *shared = shared_behind(use);
+    if (shared && kind == NULL && gf_node_is(write.key, GF_STRING) &&
+        gf_carried_in(write.value, GF_CALLER))
+        kind = "value";
+    if (shared == NULL || kind == NULL)
         return;
     gf_level level = GF_POSSIBLE;
     /* `+=` changes a list in place, but not a tuple. */
@@ -265,13 +414,10 @@ static bool is_parked_on_object(const gf_node *use, const gf_write *write)
     const gf_function *method = gf_function_of(use);
     if (gf_sharing_at(use) != GF_ON_OBJECT || method->class == NULL ||
         (method->class->name->tags & (GF_SESSION | GF_REQUEST | GF_HANDLER | GF_CONTEXT)) ||
-        !((gf_node_tags(use) | gf_node_tags(write->key) | tags_of_keys(write->at)) & GF_CALLER))
+        !(((gf_node_tags(use) | gf_node_tags(write->key) | tags_of_keys(write->at)) & GF_CALLER) ||
+          gf_tags_name_grant(gf_node_tags(use))))
         return false;
-    GF_EACH_USE (read, use->next_use)
-        if (gf_function_of(read) == method && gf_reads_at(read) &&
-            gf_awaits_between(write->at, read))
-            return true;
-    return false;
+    return is_read_after_await(use, write);
 }
 
 /* A decorator that fills a table does so on import, unless it is in the wrapper that it makes. */
@@ -319,6 +465,23 @@ static bool is_only_compared(const gf_variable *slot)
     return with_caller;
 }
 
+/* `api.set_token(request.token)`, on a library's object that is kept in a global. */
+static void check_setter(gf_suspects *suspects, const gf_node *use)
+{
+    const gf_node *method = gf_node_parent(use), *call = gf_node_parent(method);
+    const char *kind = kind_named(gf_node_tags(method));
+    if (method->role != GF_AS_CALLEE || kind == NULL || method->variable || call->function ||
+        !(gf_node_tags(method) & GF_ENTER) || !gf_node_is(use->variable->value, GF_CALL) ||
+        gf_call_argument(call, 1, NULL) || gf_sharing_at(use) != GF_SHARED ||
+        !is_from_session(gf_node_second(call)) || gf_runs_at_startup(gf_function_of(use)))
+        return;
+    gf_finding *finding =
+        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, use, use->variable},
+                       "one session's %s is stored in `%s`, which every session shares", kind,
+                       gf_spelled(suspects, use));
+    gf_relate(finding, use->variable->value, "made once, here");
+}
+
 static void check(gf_suspects *suspects, const gf_node *use)
 {
     if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
@@ -332,13 +495,16 @@ static void check(gf_suspects *suspects, const gf_node *use)
         check_alias(suspects, use);
         return;
     }
+    if (use->variable->storage == GF_GLOBAL && use->role == GF_AS_OBJECT)
+        check_setter(suspects, use);
     gf_write write = gf_write_at(use);
     gf_memo memo;
     gf_level level = GF_POSSIBLE;
     /* `set(value)` on a table's entry is a context variable's or an event's. */
     if (write.at == NULL || write.to_field ||
         (gf_node_calls(write.at, "set") && gf_node_parent(use)->kind == GF_INDEX) ||
-        (gf_sharing_at(use) < GF_ON_SERVER && !is_parked_on_object(use, &write)) ||
+        (gf_sharing_at(use) < GF_ON_SERVER && !is_parked_on_object(use, &write) &&
+         !(gf_sharing_at(use) == GF_ON_OBJECT && is_called_on_global(gf_function_of(use)))) ||
         gf_node_means(use, "os.environ") ||
         (gf_node_named(gf_function_of(use)->node, "__init__ __post_init__") &&
          gf_sharing_at(use) != GF_SHARED))
@@ -346,8 +512,18 @@ static void check(gf_suspects *suspects, const gf_node *use)
     const char *kind = kind_stored(use, &write);
     if (kind == NULL && poses_as_per_session(use, &write))
         kind = "value";
+    /* A static local is scratch space, and a memo is the business of the rules for those. */
+    if (kind == NULL && gf_function_of(use)->variable &&
+        use->variable->owner != gf_function_of(use)->node && !gf_memo_at(use, &memo) &&
+        gf_function_of(use)->node->size < MAX_SETTER_NODES)
+        kind = kind_by_flow(use, &write);
+    bool lifts = kind == NULL && lifts_a_check(use, &write);
+    if (lifts) {
+        kind = "permission";
+        level = GF_LIKELY;
+    }
     if (kind == NULL || gf_runs_at_startup(gf_function_of(use)) || is_registration(use) ||
-        !weigh(use, &write, &level) ||
+        !(lifts || weigh(use, &write, &level)) ||
         (gf_memo_at(use, &memo) && gf_memo_omission(&memo).at != NULL))
         return;
     const gf_node *read = find_read(use, &write);

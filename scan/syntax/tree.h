@@ -92,6 +92,7 @@ enum {
     GF_DEREFERENCED = 16,
     GF_ALIASES_GLOBAL = 32, /* a local or a call that stands for a global object */
     GF_FROZEN = 64,         /* a tuple */
+    GF_GATES = 128,         /* a call on whose answer a caller is turned away */
 };
 
 typedef struct gf_node {

@@ -19,10 +19,11 @@ static const struct {
         "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
         "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
     {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
-               "whitelisted allowlisted trusted entitled sanctioned accepted cleared exempt"},
+               "whitelisted allowlisted trusted entitled sanctioned accepted cleared exempt "
+               "admitted admit admits admissible eligible vetted licensed"},
     {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
                "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
-               "clearance accesslist admins"},
+               "clearance accesslist admins memberof"},
     {GF_SELECT,
      "enabled enable only include included visible expose exposed selected resolved effective "
      "active restrict restricted restriction filter session sandbox unlocked"},
@@ -34,15 +35,19 @@ static const struct {
               "reject rejected unauthorized unauthorised unauthenticated banned revoked "
               "notallowed notpermitted notauthorized notauthorised nopermission eperm eacces "
               "dangerous unsafe violation "
-              "prohibited permissionerror hidden"},
+              "prohibited permissionerror hidden barred suspended noauth authrequired noperm "
+              "notentitled notamember noaccess insufficientscope"},
     {GF_SESSION, "session sess sid user username uid tenant principal caller chat conversation "
                  "account acct subject actor customer org organization organisation identity "
-                 "claims owner sender requester login viewer member peer clientid"},
+                 "claims owner sender requester login viewer member peer clientid "
+                 "company merchant subscriber visitor guest employee patient student player buyer "
+                 "seller who whoami euid"},
     {GF_REQUEST, "request req event message msg conn connection job task turn agent client "
                  "headers call invocation interaction"},
     {GF_SECRET, "token secret password passwd passphrase credential cred bearer apikey accesskey "
                 "secretkey privatekey jwt cookie authorization accesstoken authtoken authheader"},
-    {GF_SCOPE, "profile tenant workspace realm org organization organisation project team vhost"},
+    {GF_SCOPE, "profile tenant workspace realm org organization organisation project team vhost "
+               "company merchant shop storefront brand guild clinic school persona"},
     {GF_CURRENT, "current cur curr active last latest acting effective"},
     {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
               "authenticated authentication access policy policies rbac admin approval approve "
@@ -58,6 +63,8 @@ static const struct {
     {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
     {GF_DISPLAY, "banner render display format print show preview"},
     {GF_LASTING, "permanent persistent"},
+    {GF_WITHHELD, "hidden disabled exclude excluded block"},
+    {GF_SHARING, "multiplex multiplexed multiplexing multitenant multiuser multiprofile"},
     {GF_TERMINAL, "cli repl"},
     {GF_VACANT, "empty isempty"},
     {GF_NARROW, "filter where restrict"},
@@ -82,7 +89,8 @@ static const struct {
     {GF_CONFIG, "config cfg conf configuration setting"},
     {GF_RESTORE,
      "reset restore clear pop unset leave exit revert unbind deactivate regain unbecome drop"},
-    {GF_ENTER, "set push enter switch bind activate swap use become assume impersonate elevate"},
+    {GF_ENTER,
+     "set push enter switch select bind activate swap use become assume impersonate elevate"},
     {GF_SAVED, "prev previous old saved orig original prior backup outer before"},
     {GF_SERVER, "server gateway middleware service app application router dispatcher proxy relay "
                 "hub broker daemon registry bot host interceptor servicer"},
@@ -94,12 +102,16 @@ static const struct {
      "override bypass sudo elevated impersonated readonly impersonate elevate become privileged"},
     {GF_SAFE, "safe valid ok success pass accept readonly"},
     {GF_PROMPT, "prompt input getpass ask"},
-    {GF_POOL, "pool executor thread threadpool"},
-    {GF_REWRITE, "normalize normalise canonical canonicalize canonicalise alias aliases normpath "
-                 "realpath unquote "
-                 "unescape lowercase tolower strlwr trim fold sanitize sanitise"},
+    {GF_POOL, "pool executor thread threadpool workers"},
+    {GF_REWRITE,
+     "normalize normalise normalized normalised canonical canonicalize canonicalise alias aliases "
+     "normpath "
+     "realpath unquote "
+     "unescape fuzzy closematches lowercase tolower strlwr trim fold sanitize sanitise"},
     {GF_FALLIBLE, "load fetch read open fopen parse query connect malloc calloc alloc strdup stat "
-                  "getpwnam getpwuid getgrnam getgrouplist getsockopt regcomp dlopen popen"},
+                  "getpwnam getpwuid getgrnam getgrgid getspnam getpeereid getpeername getaddrinfo "
+                  "getxattr opendir realpath recv "
+                  "getgrouplist getsockopt regcomp dlopen popen"},
 };
 
 typedef struct word {

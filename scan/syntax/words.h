@@ -58,6 +58,8 @@ typedef uint64_t gf_tags;
 #define GF_DISPLAY GF_TAG(47)   /* render, banner: only shown to a person */
 #define GF_LASTING GF_TAG(48)   /* permanent: meant to outlive a session */
 #define GF_TERMINAL GF_TAG(49)  /* cli, repl: one person's own process */
+#define GF_WITHHELD GF_TAG(50)  /* hidden, disabled: left out, but not refused */
+#define GF_SHARING GF_TAG(51)   /* multitenant: one process serves several profiles */
 
 /* Whatever differs from one caller to the next. */
 #define GF_CALLER (GF_SESSION | GF_SECRET | GF_SCOPE)
