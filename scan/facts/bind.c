@@ -51,7 +51,7 @@ static gf_variable *define(gf_module *module, const gf_node *node)
 
 static void add_function(gf_module *module, gf_node *node)
 {
-    gf_function *function = node->function = gf_alloc(1, sizeof *function);
+    gf_function *function = node->function = gf_arena_alloc(&module->arena, 1, sizeof *function);
     *function = (gf_function){.node = node, .module = module};
     GF_PUSH(&module->functions, function);
     if (node->name == NULL)

@@ -6,6 +6,15 @@
 
 enum { MAX_CALLS_DEEP = 2, MAX_CALLERS = 6, MAX_ORIGINS = 40 };
 
+bool gf_is_servers_part(const gf_node *origin)
+{
+    const gf_node *part = gf_node_root(origin);
+    while (part && part->role == GF_AS_OBJECT)
+        if (gf_node_named(part = gf_node_parent(part), "app application server srv loop"))
+            return true;
+    return false;
+}
+
 static const gf_node *carried_from(const gf_node *origin, gf_tags tags, unsigned depth);
 
 /* A value with very many origins depends on everything, which says nothing. */
@@ -23,7 +32,7 @@ static const gf_node *carried_in(const gf_node *value, gf_tags tags, unsigned de
 static const gf_node *carried_from(const gf_node *origin, gf_tags tags, unsigned depth)
 {
     const gf_node *parameter = gf_parameter_behind(origin), *found = NULL;
-    if (parameter && gf_node_parent(parameter)->kind != GF_FUNCTION)
+    if (parameter && (gf_node_parent(parameter)->kind != GF_FUNCTION || gf_is_servers_part(origin)))
         return NULL;
     if (parameter && origin->role != GF_AS_CALLEE && origin->kind != GF_CALL &&
         (gf_origin_tags(origin) & tags) &&
@@ -64,7 +73,8 @@ static bool is_callers_list(const gf_node *list, unsigned depth)
 {
     list = gf_unwrap(list);
     if (list == NULL || depth > MAX_CALLS_DEEP ||
-        (gf_label_tags(list) & (GF_DENY | GF_DEMAND | GF_REQUEST | GF_NOISE | GF_CONFIG)))
+        (gf_label_tags(list) &
+         (GF_DENY | GF_DEMAND | GF_REQUEST | GF_NOISE | GF_CONFIG | GF_TASTE)))
         return false;
     const gf_node *owner =
         gf_node_calls(list, "get") ? gf_call_receiver(list)
@@ -75,6 +85,13 @@ static bool is_callers_list(const gf_node *list, unsigned depth)
     if ((gf_label_tags(list) & GF_PLURAL) && !(tags & (GF_PLURAL | GF_CONFIG)) &&
         ((tags & (GF_CALLER | GF_AUTH | GF_GRANT)) || gf_node_named(owner, "key") ||
          (gf_parameter_of(owner) && gf_carried_from(owner, GF_SESSION))))
+        return true;
+    /* `spaces = directory.spaces_for(user)` */
+    const gf_node *made = gf_unwrap(gf_last_value(list));
+    if (gf_node_is(made, GF_CALL) && (gf_node_tags(list) & GF_PLURAL) &&
+        !gf_call_argument(made, 1, NULL) &&
+        (gf_node_all_tags(gf_call_argument(made, 0, NULL)) &
+         (GF_SESSION | GF_CONFIG | GF_PLURAL)) == GF_SESSION)
         return true;
     if (gf_last_value(list) != NULL)
         return is_callers_list(gf_last_value(list), depth + 1);

@@ -13,6 +13,8 @@ const gf_node *gf_carried_from(const gf_node *origin, gf_tags tags);
 /* The first of `origins`, or of the origins of `value`, that is so taken. */
 const gf_node *gf_carried_among(const gf_origins *origins, gf_tags tags);
 const gf_node *gf_carried_in(const gf_node *value, gf_tags tags);
+/* `request.app.db`, which every request leads to. */
+bool gf_is_servers_part(const gf_node *origin);
 /* Whether `list` is a plural field of a user, a key or a policy, here or where it is passed in. */
 bool gf_is_callers_list(const gf_node *list);
 

@@ -375,7 +375,7 @@ bool gf_is_wide(const gf_node *value)
         if (each->kind == GF_KEYWORD)
             each += each->size - 1;
         else if ((tags & (GF_WIDE | GF_DEFAULT)) ||
-                 (each->kind == GF_STRING && gf_node_named(each, "*")) ||
+                 (each->kind == GF_STRING && gf_node_named(each, "* ** .* / 0.0.0.0/0")) ||
                  (each->kind != GF_STRING && (tags & GF_CAPITALS) && (tags & GF_PLURAL)))
             return true;
     }

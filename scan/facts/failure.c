@@ -174,6 +174,15 @@ static bool heeds_only_denial(const gf_node *decision, const gf_node *call)
     return false;
 }
 
+/* `if (is_revoked(serial) == 1) refuse`, where an error is -1. */
+static bool refuses_only_on_match(const gf_node *decision, const gf_node *call)
+{
+    return gf_node_in_c(call) && gf_is_inverted(call) && call->function &&
+           returns_number(call->function, -4096, -1) && !gf_node_child(decision, GF_AS_ELSE) &&
+           gf_turns_away(gf_node_second(decision)) &&
+           gf_assume(&(gf_assumption){assume_failure, call, NULL}, decision + 1) == GF_FAILS;
+}
+
 static bool is_tested_after(const gf_variable *result, const gf_node *test)
 {
     GF_EACH_USE (use, result ? result->uses : NULL)
@@ -269,7 +278,7 @@ gf_failure gf_failure_of_result(const gf_node *call)
     if (gf_node_in_c(call) && !is_check && skips_refusal(decision, call))
         return (gf_failure){decision, call, NULL};
     if (is_check && !is_tested_after(result, test) &&
-        (heeds_only_denial(decision, call) ||
+        (heeds_only_denial(decision, call) || refuses_only_on_match(decision, call) ||
          takes_error_for_yes(test, call, result ? target : call)))
         return (gf_failure){decision, call, NULL};
     return (gf_failure){0};
@@ -309,10 +318,27 @@ gf_failure gf_failure_of_gathered(const gf_node *call)
     return (gf_failure){0};
 }
 
+/* Where a caller is turned away for matching an entry of a list, which `value` leaves empty. */
+static const gf_node *refusal_by_entry(const gf_variable *list, const gf_node *value)
+{
+    GF_EACH_USE (use, gf_known_literal(value).kind == GF_AN_EMPTY ? list->uses : NULL) {
+        const gf_node *loop = gf_node_parent(use);
+        if (gf_failure_empties_deny_list(use, value) ||
+            (loop->kind == GF_LOOP && gf_turns_away(gf_node_second(gf_node_find(loop, GF_IF)))))
+            return use;
+    }
+    return NULL;
+}
+
 const gf_node *gf_failure_of_cleared_grant(const gf_node *handler)
 {
     GF_EACH_NODE (target, handler) {
         const gf_variable *grant = target->role == GF_AS_TARGET ? gf_variable_of(target) : NULL;
+        const gf_node *refusal = grant && grant->storage != GF_LOCAL
+                                     ? refusal_by_entry(grant, gf_value_for(target))
+                                     : NULL;
+        if (refusal != NULL)
+            return refusal;
         if (!grant || grant->storage == GF_LOCAL || !gf_node_is(gf_value_for(target), GF_NONE) ||
             !(gf_tags_name_grant(gf_node_tags(target)) || (gf_node_tags(target) & GF_AUTH)))
             continue;

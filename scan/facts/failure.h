@@ -25,7 +25,8 @@ gf_failure gf_failure_of_status(const gf_node *decision);
 gf_failure gf_failure_of_switch(const gf_node *choice);
 /* For `all()` of the results of `gather(..., return_exceptions=True)`: an exception is true. */
 gf_failure gf_failure_of_gathered(const gf_node *call);
-/* Where a lasting grant that `handler` sets to None is taken to mean "no limit"; or NULL. */
+/* Where a lasting grant that `handler` sets to None is taken to mean "no limit", or a
+ * deny-list that it empties is searched; or NULL. */
 const gf_node *gf_failure_of_cleared_grant(const gf_node *handler);
 
 #endif

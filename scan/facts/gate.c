@@ -109,18 +109,34 @@ static void mark_objector(const gf_node *test, const gf_node *body)
             mark_callee(call->function, true, MAX_HELPERS);
 }
 
+static bool ends_in_membership(const gf_function *function)
+{
+    const gf_node *exit = function ? gf_exit_of(gf_node_child(function->node, GF_AS_BODY)) : NULL;
+    GF_EACH_NODE (each, exit)
+        if (each->op == GF_OP_IN)
+            return true;
+    return false;
+}
+
 /* `if not lookup(user, thing): raise`, whatever is raised or returned. */
 static bool stops_a_caller(const gf_node *test, const gf_node *body)
 {
     const gf_node *call = test->kind == GF_NOT ? gf_node_first(test) : NULL,
                   *exit = gf_exit_of(body);
-    if (!gf_node_is(call, GF_CALL) || exit == NULL || exit->kind == GF_JUMP ||
-        !(gf_call_argument(call, 1, NULL) || (gf_node_tags(call) & GF_ASK)))
+    if (!gf_node_is(call, GF_CALL) || exit == NULL || exit->kind == GF_JUMP)
+        return false;
+    /* So it is if a dispatcher will not run a name. */
+    if (exit->kind == GF_RAISE && !gf_node_named(gf_node_first(exit), "ValueError TypeError") &&
+        (gf_node_tags(gf_function_of(call)->node) & GF_DISPATCH) &&
+        ends_in_membership(call->function) &&
+        (gf_node_tags(gf_node_second(call)) & (GF_TOOL | GF_LABEL)))
+        return true;
+    if (!gf_call_argument(call, 1, NULL) && !(gf_node_tags(call) & GF_ASK))
         return false;
     GF_EACH_CHILD (argument, call)
         if (argument->role == GF_AS_ARGUMENT && (gf_node_all_tags(argument) & GF_SESSION) &&
             (exit->kind == GF_RAISE || gf_node_in_c(exit) ||
-             !strstr(gf_node_text(argument), "session")))
+             ((gf_node_all_tags(exit) & GF_ERROR) && !strstr(gf_node_text(argument), "session"))))
             return true;
     return false;
 }

@@ -1,6 +1,8 @@
 #include "scan/facts/guard.h"
 
+#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
+#include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
 
 static bool is_rank(const gf_node *node)
@@ -14,7 +16,8 @@ bool gf_guard_is_test(const gf_node *node)
     if (node->role == GF_AS_DECORATOR)
         return gf_is_check(node) || (gf_node_all_tags(node) & (GF_AUTH | GF_GRANT | GF_VERIFY));
     if (gf_node_calls(node, "Depends Security"))
-        return (gf_node_all_tags(node) & (GF_AUTH | GF_GRANT | GF_VERIFY | GF_CURRENT)) != 0;
+        return (gf_node_all_tags(node) & (GF_AUTH | GF_GRANT | GF_VERIFY | GF_CURRENT)) ||
+               gf_node_named(gf_node_above(node, GF_KEYWORD), "dependencies");
     if (node->kind == GF_CALL)
         return gf_is_check(node) ||
                (node->function && (gf_node_tags(node) & GF_SELECT) &&
@@ -40,7 +43,8 @@ bool gf_guard_is_test(const gf_node *node)
          ((gf_node_tags(node) & GF_AUTH) && (gf_node_tags(node) & (GF_DEMAND | GF_VERIFY)))))
         return gf_decision_of(node) != NULL;
     const gf_node *list = gf_container_of(node);
-    return list && (gf_is_grant(list) || gf_node_named(list, "enabled _enabled exposed visible") ||
+    return list && (gf_is_grant(list) || (list->kind == GF_FIELD && gf_is_callers_list(list)) ||
+                    gf_node_named(list, "enabled _enabled exposed visible") ||
                     ((gf_label_tags(list) & GF_DENY)));
 }
 
@@ -89,6 +93,17 @@ static bool is_consulted(const gf_node *listing, const gf_node *sink)
     return gf_flows_from(gf_node_first(sink), variable);
 }
 
+/* The same for a list that is made in the function itself, whose every use is in sight. */
+static bool is_only_offered(const gf_node *list, const gf_node *sink)
+{
+    const gf_variable *variable = gf_variable_of(gf_node_first(gf_node_parent(list)));
+    const gf_node *table = gf_dispatch_at(sink).table;
+    GF_EACH_USE (use, variable ? variable->uses : NULL)
+        if (gf_decision_of(use))
+            return false;
+    return variable && table && !gf_flows_from(table, variable);
+}
+
 const gf_node *gf_guard_before(const gf_node *sink, unsigned depth)
 {
     for (const gf_node *each = gf_function_of(sink)->node + 1; each < gf_node_end(sink); each++) {
@@ -102,6 +117,10 @@ const gf_node *gf_guard_before(const gf_node *sink, unsigned depth)
         bool calls = each->kind == GF_CALL || (callee && each->kind == GF_FIELD &&
                                                gf_node_child(callee->node, GF_AS_DECORATOR));
         gf_search search = {.wanted = is_any_test, .limit = depth - 1};
+        const gf_node *list = gf_guard_is_test(each) ? gf_decision_of(each) : NULL;
+        if (gf_node_is(list, GF_COMPREHENSION) && list->role == GF_AS_VALUE &&
+            is_only_offered(list, sink))
+            continue;
         if ((gf_guard_is_test(each) ||
              (depth > 0 && calls && callee && gf_search_down(&search, callee->node) &&
               (!gf_guard_filters_list(search.found) || is_consulted(each, sink)))) &&

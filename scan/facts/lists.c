@@ -64,6 +64,15 @@ static bool admits_by_search(const gf_node *function, const gf_node *list)
     return false;
 }
 
+/* `return bool(list & held)` */
+static bool is_met(const gf_node *function, const gf_node *list)
+{
+    GF_EACH_NODE (each, function)
+        if (each->op == GF_OP_INTERSECT && gf_list_is_compared(each, list))
+            return gf_verdict_when(each) == GF_ALLOWS;
+    return false;
+}
+
 static bool is_limit(const gf_node *node)
 {
     gf_tags tags = gf_label_tags(node);
@@ -96,6 +105,8 @@ static bool narrows_a_limit(const gf_node *list)
 /* A list that is a caller's own, or in which a caller is looked for. */
 static bool is_searched_for_caller(const gf_node *list)
 {
+    if (!(gf_label_tags(list) & GF_PLURAL) && !gf_parameter_of(list))
+        return false;
     bool own = gf_is_callers_list(list);
     if (!own && !(gf_label_tags(list) & GF_PLURAL))
         return false;
@@ -106,7 +117,8 @@ static bool is_searched_for_caller(const gf_node *list)
     const gf_node *exit = gf_exit_of(gf_node_child(gf_decision_of(test), GF_AS_BODY));
     bool stops = test->op == GF_OP_NOT_IN && gf_is_affirmed(test) && exit && exit->kind != GF_JUMP;
     return (gf_node_all_tags(test + 1) & GF_SESSION) &&
-           (stops || ((gf_label_tags(list) & GF_SESSION) && gf_verdict_when(test) == GF_ALLOWS));
+           (stops || ((gf_label_tags(list) & GF_SESSION) && !gf_parameter_of(list) &&
+                      gf_verdict_when(test) == GF_ALLOWS));
 }
 
 /* Whatever it is called, a list is a grant if a permission check admits only its members. */
@@ -119,7 +131,7 @@ static bool acts_as_grant(const gf_node *list)
     const gf_node *test = gf_list_membership_in(function, list);
     if (test == NULL)
         return (gf_is_check(function) || (gf_node_tags(function) & GF_VERIFY)) &&
-               gf_decides(function) && admits_by_search(function, list);
+               gf_decides(function) && (admits_by_search(function, list) || is_met(function, list));
     return gf_verdict_when(test) == GF_ALLOWS &&
            (gf_is_check(function) ||
             (gf_node_is(gf_decision_of(test), GF_IF) &&
@@ -290,6 +302,10 @@ static gf_known assume_in_c(const gf_node *node)
     if (!named && !(gf_is_check(gf_function_of(node)->node) && !(tags & GF_DENY)))
         return (gf_known){0};
     bool first = node->kind == GF_INDEX && gf_node_is_empty(gf_node_second(node));
+    /* In a check, a list that ends with NULL. */
+    if (first && (gf_flow_tags(node) & (GF_PLURAL | GF_DENY)) == GF_PLURAL &&
+        (gf_node_is(gf_node_next(node), GF_NONE) || gf_node_parent(node)->kind == GF_NOT) && !named)
+        return (gf_known){GF_A_NONE, 0};
     if ((named && (first || (gf_node_tags(node) & GF_COUNTED))) || bounds_loop(node) ||
         (node->kind == GF_FIELD && gf_node_named(node, "count n len size num") &&
          (gf_node_tags(node + 1) & (GF_AUTH | GF_PLURAL) ||

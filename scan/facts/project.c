@@ -37,7 +37,7 @@ gf_variable *gf_module_declare(gf_module *module, const void *owner, gf_name *na
         grow_table(module);
     gf_variable **slot = slot_of(module, owner, name);
     if (*slot == NULL) {
-        *slot = gf_alloc(1, sizeof **slot);
+        *slot = gf_arena_alloc(&module->arena, 1, sizeof **slot);
         **slot = (gf_variable){.owner = owner, .name = name, .module = module, .storage = storage};
         module->variable_count++;
     }
@@ -46,10 +46,7 @@ gf_variable *gf_module_declare(gf_module *module, const void *owner, gf_name *na
 
 void gf_module_free(gf_module *module)
 {
-    for (size_t i = 0; i < module->table_size; i++)
-        free(module->table[i]);
-    for (size_t i = 0; i < module->functions.count; i++)
-        free(module->functions.items[i]);
+    gf_arena_clear(&module->arena);
     free(module->file.path);
     free(module->file.shown);
     gf_text_clear(&module->text);
@@ -90,7 +87,7 @@ bool gf_node_is_self(const gf_node *node)
 {
     const gf_variable *variable = gf_node_is(node, GF_FIELD) ? NULL : gf_variable_of(node);
     return variable && gf_node_is(variable->definition, GF_PARAMETER) &&
-           (strcmp(variable->name->text, "self") == 0 || strcmp(variable->name->text, "cls") == 0);
+           strcmp(variable->name->text, *variable->name->text == 's' ? "self" : "cls") == 0;
 }
 
 static bool means(const gf_node *node, const char *path, size_t size)

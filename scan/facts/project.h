@@ -57,6 +57,7 @@ struct gf_module {
     gf_text text;
     gf_syntax syntax;
     gf_variable self; /* what importing it gives */
+    gf_arena arena;   /* holds its variables and functions */
     gf_variable **table;
     size_t table_size, variable_count;
     GF_ARRAY(gf_function *) functions; /* in source order, the top level first */

@@ -24,15 +24,18 @@ typedef GF_ARRAY(entry) entries;
 
 static const gf_node *test_at_head(const gf_node *code)
 {
+    const gf_node *route = gf_route_of(code);
     for (const gf_node *each = code + 1; each < gf_node_end(code) && each < code + HEAD_NODES;
          each++)
-        if (each != gf_route_of(code) && gf_guard_is_test(each) && !gf_guard_filters_list(each) &&
-            gf_guard_is_enforced(each) &&
+        if (each != route && gf_guard_is_test(each) && !gf_guard_filters_list(each) &&
+            (gf_guard_is_enforced(each) || gf_node_within(each, route)) &&
             (!gf_decision_of(each) || gf_exit_of(gf_node_second(gf_decision_of(each)))))
             return each;
-    const gf_node *first = gf_node_find(code, GF_IF);
-    return first && first < code + HEAD_NODES && gf_turns_away(gf_node_second(first)) ? first + 1
-                                                                                      : NULL;
+    for (const gf_node *each = code + 1; each < gf_node_end(code) && each < code + HEAD_NODES;
+         each++)
+        if (each->kind == GF_IF)
+            return gf_turns_away(gf_node_second(each)) ? each + 1 : NULL;
+    return NULL;
 }
 
 /* The constant in `if kind == "read"`. */

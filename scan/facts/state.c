@@ -297,7 +297,9 @@ static bool selects_scope(const gf_node *use)
     bool lasts = gf_sharing_at(use) == GF_SHARED ||
                  (function->class && function->class->has_one_object && write.whole);
     return lasts && (verb & GF_ENTER) && function->node->size < SHORT_SETTER &&
-           ((tags & GF_SCOPE) || gf_carried_in(write.value, GF_CARRIER)) &&
+           ((tags & GF_SCOPE) ||
+            ((verb & GF_LOCATION) && (gf_node_tags(use) & (GF_OVERRIDE | GF_CURRENT))) ||
+            gf_carried_in(write.value, GF_CARRIER)) &&
            !gf_runs_at_startup(gf_function_of(use));
 }
 
@@ -307,7 +309,9 @@ static void mark_selectors(const gf_module *module)
     GF_EACH_NODE (each, module->syntax.nodes) {
         gf_write write = gf_process_write_at(each);
         if (gf_node_is(write.key, GF_STRING) && write.key->name != NULL &&
-            ((gf_node_all_tags(write.at) | gf_node_tags(gf_function_of(each)->node)) & GF_SCOPE) &&
+            (((gf_node_all_tags(write.at) | gf_node_tags(gf_function_of(each)->node)) & GF_SCOPE) ||
+             ((gf_node_tags(write.key) & GF_LOCATION) &&
+              gf_carried_in(write.value, GF_SESSION | GF_SCOPE))) &&
             !gf_runs_at_startup(gf_function_of(each)))
             write.key->name->selects_scope = true;
         gf_variable *variable = gf_variable_of(each);

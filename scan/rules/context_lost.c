@@ -213,6 +213,22 @@ static bool search_implementations(gf_search *search, const gf_node *call, const
     return false;
 }
 
+/* `STEPS[name]`, or a loop's variable, may be any function in the collection. */
+static bool search_members(gf_search *search, const gf_node *code)
+{
+    const gf_variable *table = gf_variable_of(code->kind == GF_INDEX ? code + 1 : code);
+    const gf_node *members = table && code->kind == GF_INDEX ? table->value : NULL;
+    GF_EACH_USE (use, table && table->storage == GF_LOCAL ? table->uses : NULL)
+        if (gf_node_is(gf_node_binder(use), GF_LOOP))
+            members = gf_node_child(gf_node_binder(use), GF_AS_VALUE);
+    if (gf_variable_of(members) != NULL)
+        members = members->variable->value;
+    GF_EACH_NODE (each, gf_node_is(members, GF_COLLECTION) ? members : NULL)
+        if (gf_function_named(each) && gf_search_down(search, gf_function_named(each)->node))
+            return true;
+    return false;
+}
+
 /* Work that passes the session to an object that it was given: some plug-in's code. */
 static const gf_node *serves_through_given(const gf_node *call, const gf_node *code)
 {
@@ -367,7 +383,8 @@ static void check(gf_suspects *suspects, const gf_node *call)
     const gf_node *code = code_of(work), *given = runs_given_work(call, code);
     gf_search read = {.wanted = reads_context, .limit = SEARCH_DEPTH};
     bool passed_on = given && search_given_work(&read, given);
-    if (!passed_on && !gf_search_down(&read, code) && !search_implementations(&read, call, code)) {
+    if (!passed_on && !gf_search_down(&read, code) && !search_implementations(&read, call, code) &&
+        !search_members(&read, code)) {
         if (!check_tools(suspects, call, work))
             check_thread_local(suspects, call, work);
         return;

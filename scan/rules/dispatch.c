@@ -160,6 +160,12 @@ static bool is_about_caller(const gf_node *test)
            (gf_node_all_tags(test) & (GF_CALLER | GF_REQUEST));
 }
 
+static bool looks_in(const gf_node *finder, const gf_node *table)
+{
+    return gf_node_in_c(finder) && gf_function_named(finder) &&
+           gf_node_mentions(gf_function_named(finder)->node, table);
+}
+
 static const gf_node *find_checked_twin(const gf_function *sibling, const gf_node *sink,
                                         const gf_node *table)
 {
@@ -170,7 +176,9 @@ static const gf_node *find_checked_twin(const gf_function *sibling, const gf_nod
             continue;
         gf_dispatch other = gf_dispatch_at(each);
         const gf_node *test =
-            other.choice && gf_node_same(other.table, table) ? gf_guard_before(each, 0) : NULL;
+            other.choice && (gf_node_same(other.table, table) || looks_in(other.table, table))
+                ? gf_guard_before(each, 0)
+                : NULL;
         if (test != NULL && !gf_guard_filters_list(test) && gf_guard_is_enforced(test) &&
             has_common_variable(test, each) && is_about_caller(test))
             return test;

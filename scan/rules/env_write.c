@@ -82,6 +82,13 @@ static bool is_one_job(const gf_node *node, unsigned callers_deep)
     return false;
 }
 
+static bool is_taken_job(const gf_node *name, const gf_node *loop)
+{
+    const gf_node *taken = gf_last_value(name);
+    return gf_node_is(taken, GF_CALL) && gf_node_within(taken, loop) &&
+           ((gf_node_tags(name) | gf_parameter_tags(name->variable->definition)) & GF_CARRIER);
+}
+
 /* What a loop has waited for, while the work of its earlier rounds goes on. */
 static const gf_node *received_in_loop(const gf_write *write, const gf_origins *origins)
 {
@@ -89,7 +96,8 @@ static const gf_node *received_in_loop(const gf_write *write, const gf_origins *
     for (size_t i = 0; i < origins->count; i++)
         if (gf_node_within(origins->items[i], loop) && !gf_node_child(loop, GF_AS_TARGET) &&
             ((origins->items[i]->flags & GF_AWAITED) ||
-             gf_node_calls(origins->items[i], "accept recv receive")))
+             gf_node_calls(origins->items[i], "accept recv receive") ||
+             is_taken_job(origins->items[i], loop)))
             return origins->items[i];
     return NULL;
 }

@@ -7,9 +7,8 @@
 #include "scan/facts/checks.h"
 #include "scan/facts/failure.h"
 #include "scan/facts/gate.h"
+#include "scan/facts/handler.h"
 #include "scan/rules/rules.h"
-
-enum { FIRST_HTTP_ERROR = 400 };
 
 static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
                    const gf_node *outcome)
@@ -46,21 +45,17 @@ static const gf_node *first_work_in(const gf_node *code)
                                        : gf_node_find(code, GF_IMPORT);
 }
 
-/* These say "no such value" more often than "the check broke". */
-static bool expects_bad_value(const gf_node *handler)
-{
-    const gf_node *types = gf_node_child(handler, GF_AS_VALUE);
-    return gf_node_named(gf_node_find(types, GF_NAME),
-                         "ValueError TypeError AttributeError StopIteration IndexError") ||
-           (gf_node_is(types, GF_COLLECTION) &&
-            gf_node_named(gf_node_second(types), "ValueError") &&
-            !gf_is_named_check(gf_function_of(handler)->node));
-}
-
 /* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
 static bool says_allow(const gf_node *answer)
 {
     return (gf_node_all_tags(answer) & (GF_ALLOW | GF_AUTH)) && gf_verdict_of(answer) == GF_ALLOWS;
+}
+
+/* A question about a permission that gets no answer is taken as answered. */
+static bool says_yes_for_person(const gf_node *question, const gf_node *answer)
+{
+    return gf_node_is(answer, GF_STRING) && gf_node_named(answer, "y yes") &&
+           (gf_node_all_tags(question) & GF_AUTH);
 }
 
 static const gf_node *value_given(const gf_node *code, const gf_node *target)
@@ -104,19 +99,21 @@ static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
             gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) && gf_node_is_empty(given) &&
                                     !gf_node_is(given, GF_NONE));
         if (call == NULL || value == NULL ||
-            !(in_check || grant || answer || gates || check_call_in(source) ||
-              (gf_node_is(given, GF_STRING) && says_allow(given))))
+            !(in_check || grant || answer || gates || says_yes_for_person(source, given) ||
+              check_call_in(source) || (gf_node_is(given, GF_STRING) && says_allow(given))))
             continue;
         stores |= given != NULL;
         if (grant && given && gf_is_wide(given) && (gf_node_tags(target) & GF_PLURAL))
             outcome = given;
-        else if (value->kind != GF_TRUE && says_allow(value))
+        else if ((value->kind != GF_TRUE && says_allow(value)) ||
+                 says_yes_for_person(source, given))
             outcome = value;
         else
             outcome = gf_failure_outcome(target, value, attempt);
         if (outcome != NULL) {
             report(suspects,
-                   handler != attempt && expects_bad_value(handler) ? GF_POSSIBLE : GF_LIKELY,
+                   handler != attempt && gf_handler_expects_bad_value(handler) ? GF_POSSIBLE
+                                                                               : GF_LIKELY,
                    handler, call, outcome);
             return true;
         }
@@ -198,7 +195,7 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
     if (onward != NULL)
         check = gf_node_is(last, GF_IF) && gf_turns_away(gf_node_second(last)) ? first_work_in(body)
                                                                                : NULL;
-    if (check == NULL || expects_bad_value(handler) ||
+    if (check == NULL || gf_handler_expects_bad_value(handler) ||
         (exit == NULL && gf_node_find(handler, GF_RETURN) && gf_speaks_of_refusal(handler)) ||
         gf_verdict_at_exit(next) == GF_REFUSES)
         return;
@@ -211,99 +208,6 @@ static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const
     }
     if (open)
         report(suspects, GF_LIKELY, handler, check, next);
-}
-
-static bool tests_permission(const gf_node *test)
-{
-    GF_EACH_NODE (each, test)
-        if (gf_is_grant(gf_container_of(each)) || (each->kind == GF_CALL && gf_is_check(each)))
-            return true;
-    return false;
-}
-
-/* The handler returns what otherwise comes only after a refusal, or only through a filter. */
-static bool skips_to_success(const gf_node *attempt, const gf_node *answer)
-{
-    const gf_node *function = gf_function_of(attempt)->node, *gate = NULL;
-    GF_EACH_NODE (each, answer)
-        if (each->kind == GF_NUMBER && gf_known_literal(each).number >= FIRST_HTTP_ERROR)
-            return false;
-    if (answer == NULL || gf_node_is_literal(answer))
-        return false;
-    for (const gf_node *each = attempt; each < gf_node_end(function); each++) {
-        const gf_node *test = gf_node_child(each, GF_AS_TEST);
-        if (each->kind == GF_CATCH) {
-            each += each->size - 1;
-            continue;
-        }
-        if (each->kind == GF_COMPREHENSION && tests_permission(test) &&
-            gf_node_same(gf_unwrap(gf_node_child(gf_node_find(each, GF_LOOP), GF_AS_VALUE)),
-                         gf_unwrap(answer)))
-            return true;
-        if (each->kind == GF_IF && gf_verdict_at_exit(gf_node_second(each)) == GF_REFUSES &&
-            (tests_permission(test) || gf_speaks_of_refusal(gf_node_second(each))))
-            gate = each;
-        else if (gate && each->kind == GF_RETURN && !gf_node_within(each, gate) &&
-                 answer->kind == GF_CALL &&
-                 each == gf_exit_of(gf_node_child(
-                             gf_node_within(each, attempt) ? attempt : function, GF_AS_BODY)) &&
-                 gf_node_same(each + 1, answer))
-            return true;
-    }
-    return false;
-}
-
-/* The refusal that `continue` passes over: one that rests on what the attempt should have found. */
-static const gf_node *refusal_skipped(const gf_node *attempt)
-{
-    const gf_node *next = gf_node_next(attempt), *body = gf_node_child(attempt, GF_AS_BODY);
-    const gf_node *result = gf_node_first(gf_node_find(body, GF_ASSIGN));
-    bool refuses =
-        gf_node_is(next, GF_IF) && gf_speaks_of_refusal(gf_exit_of(gf_node_second(next)));
-    return refuses && gf_node_mentions(next + 1, result) ? next : NULL;
-}
-
-/* Where a caller takes a loader's empty answer for "no limits". */
-static const gf_node *outcome_in_callers(const gf_function *loader, const gf_node *answer)
-{
-    gf_tags tags = gf_node_tags(loader->node);
-    bool loads = (tags & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_DENY)) != 0;
-    GF_EACH_USE (call, gf_node_is_empty(answer) ? loader->calls : NULL) {
-        /* `if ask(user) is False:` refuses on a no, but not on no answer. */
-        const gf_node *test = gf_node_parent(call);
-        if (answer->kind == GF_NONE && test->op == GF_OP_EQUAL &&
-            gf_node_is(gf_node_next(call), GF_FALSE) &&
-            gf_turns_away(gf_node_child(gf_decision_of(call), GF_AS_BODY)))
-            return test;
-        if (gf_failure_empties_deny_list(call, answer))
-            return test;
-        const gf_node *target =
-            call->role == GF_AS_VALUE ? gf_node_first(gf_node_parent(call)) : NULL;
-        const gf_node *outcome = gf_node_is(target, GF_NAME) && target->variable
-                                     ? gf_failure_outcome(target, answer, call)
-                                     : NULL;
-        GF_EACH_USE (use, gf_node_is(target, GF_NAME) && target->variable ? target->next_use : NULL)
-            if (gf_failure_empties_deny_list(use, answer))
-                return use;
-        if (outcome && gf_speaks_of_refusal(outcome) &&
-            (loads ? tests_permission(gf_node_first(outcome))
-                   : gf_turns_away(gf_node_second(outcome)) && gf_node_find(outcome + 1, GF_FALSE)))
-            return outcome;
-    }
-    return NULL;
-}
-
-static const gf_node *outcome_elsewhere(const gf_node *handler, const gf_node *exit)
-{
-    if (expects_bad_value(handler) || gf_node_named(gf_node_first(handler), "FileNotFoundError"))
-        return NULL;
-    if (exit == NULL)
-        return gf_failure_of_cleared_grant(handler);
-    if (gf_node_is(exit, GF_JUMP) && gf_node_named(exit, "continue"))
-        return refusal_skipped(gf_node_parent(handler));
-    return gf_node_is(exit, GF_RETURN)
-               ? outcome_in_callers(gf_function_of(exit), gf_node_first(exit))
-               : NULL;
 }
 
 /* `permissions()`, or `tools_for(user)` */
@@ -321,6 +225,14 @@ static bool awaits_approval(const gf_node *attempt)
             (gf_node_tags(each) & (GF_PROMPT | GF_REQUEST)))
             return true;
     return false;
+}
+
+/* `token_active(token) -> bool` */
+static bool vouches_for_secret(const gf_node *function)
+{
+    gf_tags tags = gf_node_tags(function);
+    return (tags & GF_SECRET) && (tags & (GF_CURRENT | GF_SAFE)) && !(tags & GF_ENTER) &&
+           gf_parameter_with(function->function, GF_SECRET);
 }
 
 /* A stand-in for a check that could not be imported, which says yes to everything. */
@@ -369,7 +281,8 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
         gf_node_is(rest, GF_RETURN) ? gf_container_of(gf_node_first(rest)) : NULL;
     /* With no deny-list to look in, the answer is "not on it". */
     if (listed && (gf_label_tags(listed) & GF_DENY) && rest[1].op == GF_OP_IN &&
-        gf_node_is(answer, GF_FALSE) && !expects_bad_value(handler) && !gf_is_check(function)) {
+        gf_node_is(answer, GF_FALSE) && !gf_handler_expects_bad_value(handler) &&
+        !gf_is_check(function)) {
         report(suspects, GF_LIKELY, handler, listed, exit);
         return;
     }
@@ -390,20 +303,21 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     gf_tags tags = gf_node_tags(function);
     if (gf_verdict_of(answer) == GF_ALLOWS &&
         (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check)) ||
-         awaits_approval(body)))
+         awaits_approval(body) || (answer->kind == GF_TRUE && vouches_for_secret(function))))
         report(suspects,
-               !expects_bad_value(handler) ? GF_CERTAIN
+               !gf_handler_expects_bad_value(handler) ? GF_CERTAIN
                : gf_node_is(answer, GF_TRUE) && gf_is_named_check(function) &&
                        gf_node_is(gf_exit_of(body), GF_RETURN)
                    ? GF_LIKELY
                    : GF_POSSIBLE,
                handler, check ? check : call, exit);
     else if ((lists_grant(function) && gf_is_wide(answer)) ||
-             (gf_verdict_of(answer) != GF_REFUSES && skips_to_success(attempt, answer)) ||
+             (gf_verdict_of(answer) != GF_REFUSES &&
+              gf_handler_skips_to_success(attempt, answer)) ||
              (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
               gf_node_named(answer, "admin root superuser owner")))
         report(suspects, GF_LIKELY, handler, call, exit);
-    else if ((rest = outcome_elsewhere(handler, exit)) != NULL)
+    else if ((rest = gf_handler_outcome_elsewhere(handler, exit)) != NULL)
         report(suspects, GF_LIKELY, handler, call, rest);
     else if (exit != NULL || !check_stored_answer(suspects, handler, attempt))
         if (exit == NULL || (exit->kind == GF_RETURN && (!answer || answer->kind == GF_NONE)))

@@ -8,6 +8,7 @@
 #include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
 #include "scan/facts/gate.h"
+#include "scan/facts/lists.h"
 #include "scan/rules/rules.h"
 
 #define ADDRESSES "origin host hostname netloc domain email sender"
@@ -72,6 +73,12 @@ static match match_in_c(const gf_node *call)
     if (gf_node_named(call, "strstr strcasestr"))
         return (match){call, first, second, "substring"};
     const gf_node *size = gf_last_value(length) ? gf_last_value(length) : length;
+    /* `strncmp(name, "admin", 5)` leaves out the end of the word. */
+    const char *word = gf_node_is(second, GF_STRING) ? gf_node_text(second) : "";
+    if (*word && gf_node_named(call, "strncmp strncasecmp") &&
+        isalpha((unsigned char)word[strlen(word) - 1]) &&
+        gf_known_literal(size).number == (long)strlen(word))
+        return (match){call, first, second, "prefix"};
     bool fixed = gf_node_is(size, GF_NUMBER) || (gf_node_tags(size) & GF_CAPITALS) ||
                  (size && size->op == GF_OP_PLUS) || (size && gf_node_named(size + 1, "sizeof"));
     if (!gf_node_named(call, "strncmp strncasecmp memcmp") || length == NULL || fixed ||
@@ -182,6 +189,12 @@ static bool is_meant_to_be_partial(const match *found)
     return part->op == GF_OP_PLUS;
 }
 
+static bool is_from_tool_names(const gf_node *entry)
+{
+    const gf_node *list = collection_of(entry);
+    return gf_node_is(list, GF_FIELD) && gf_parameter_of(list + 1) && gf_list_names_tools(list);
+}
+
 static bool is_from_grant(const gf_node *side)
 {
     if (gf_node_in_c(side))
@@ -206,8 +219,10 @@ static void check_word_in_text(gf_suspects *suspects, const match *found)
 {
     const char *word = gf_node_text(found->part);
     const gf_node *function = gf_function_of(found->at)->node;
-    if (strcmp(found->how, "substring") == 0 && isalpha((unsigned char)*word) &&
-        !strpbrk(word, " =") && (gf_label_tags(found->whole) & (GF_GRANT | GF_AUTH | GF_PLURAL)) &&
+    bool names_rank = gf_node_in_c(function) && (gf_node_tags(found->part) & (GF_AUTH | GF_GRANT));
+    if (isalpha((unsigned char)*word) && !strpbrk(word, " =") &&
+        (names_rank || (strcmp(found->how, "substring") == 0 &&
+                        (gf_label_tags(found->whole) & (GF_GRANT | GF_AUTH | GF_PLURAL)))) &&
         (opens_gate(found->at) || (gf_is_check(function) && !gf_is_inverted(function))))
         report(suspects, GF_LIKELY, found);
 }
@@ -229,7 +244,7 @@ static void check_match(gf_suspects *suspects, const match *found)
     bool acted_on = gf_node_in_c(function) || gf_is_check(function) ||
                     gf_verdict_when(found->at) != GF_UNDECIDED ||
                     gf_node_is(gf_node_statement(found->at), GF_ASSIGN) || (tags & GF_TOOL);
-    bool granted = acted_on && (is_from_grant(found->part) ||
+    bool granted = acted_on && (is_from_grant(found->part) || is_from_tool_names(found->part) ||
                                 (!searches && is_from_grant(found->whole) &&
                                  (!collection_of(found->whole) || gf_is_check(function) ||
                                   gf_verdict_when(found->at) == GF_ALLOWS)));
@@ -243,6 +258,11 @@ static void check_match(gf_suspects *suspects, const match *found)
         gf_node_named(found->whole, ADDRESSES);
     decides |= gf_container_of(found->at) && (gf_label_tags(found->whole) & GF_PLURAL) &&
                opens_gate(found->at);
+    /* `if not command.startswith(HARMLESS): ask` */
+    decides |= (gf_node_tags(found->whole) & GF_TOOL) &&
+               (gf_node_tags(found->part) & GF_CAPITALS) && !gf_is_affirmed(found->at) &&
+               gf_node_is(gf_decision_of(found->at), GF_IF) &&
+               (gf_node_all_tags(gf_node_second(gf_decision_of(found->at))) & (GF_AUTH | GF_DENY));
     /* A helper that a check asks whether a name is in a list. */
     GF_EACH_USE (call,
                  gf_node_calls(found->at, "strstr") && (gf_node_tags(found->whole) & GF_PLURAL)
@@ -378,7 +398,8 @@ static void check(gf_suspects *suspects, const gf_node *node)
     else if (gf_node_calls(node, "strcmp") && (gf_node_all_tags(node) & GF_DENY))
         check_case(suspects, node);
     else if (list && gf_decision_of(node) &&
-             (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH))))
+             (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH)) ||
+              gf_turns_away(gf_node_child(gf_decision_of(node), GF_AS_BODY))))
         check_order(suspects, node, node + 1);
     else if (gf_node_is(node, GF_CALL) && gf_is_check(node))
         GF_EACH_CHILD (argument, node)

@@ -1,12 +1,11 @@
 /* missing-restore: pairs a swap of scoped state with the statement that undoes it, and looks for a
  * way out between the two. */
 #include <string.h>
-#include <strings.h>
 
-#include "scan/facts/caller.h"
 #include "scan/facts/calls.h"
 #include "scan/facts/carry.h"
 #include "scan/facts/checks.h"
+#include "scan/facts/opposite.h"
 #include "scan/facts/state.h"
 #include "scan/rules/rules.h"
 
@@ -19,75 +18,6 @@ typedef struct change {
     const gf_node *state; /* what is assigned, the receiver of `set`, or the setter's name */
     const gf_node *value; /* NULL when the state is cleared */
 } change;
-
-/* Verbs that undo one another, where neither says so alone. */
-static const struct {
-    const char *does, *undoes;
-} opposites[] = {
-    {"add", "discard remove"},
-    {"grant allow", "revoke disallow"},
-    {"disable suspend pause", "enable resume"},
-    {"raise gain acquire escalate elevate", "lower drop release deescalate"},
-    {"begin start", "end stop"},
-};
-
-static bool has_verb(const gf_node *call, const char *verbs, const char **rest)
-{
-    const char *name = gf_node_text(call) + strspn(gf_node_text(call), "_");
-    char verb[16] = "";
-    size_t size = strcspn(name, "_");
-    memcpy(verb, name, size < sizeof verb ? size : 0);
-    *rest = name + size;
-    return gf_is_one_of(verb, verbs);
-}
-
-/* `execute(f"SET ROLE {role}")` and `execute("RESET ROLE")` */
-static bool is_sql(const gf_node *call, const char *start)
-{
-    const gf_node *text =
-        gf_node_calls(call, "execute") ? gf_node_find(gf_node_second(call), GF_STRING) : NULL;
-    return text && strncasecmp(gf_node_text(text), start, strlen(start)) == 0;
-}
-
-static bool sets_database_session(const gf_node *call)
-{
-    return is_sql(call, "SET ROLE") || is_sql(call, "SET search_path") ||
-           is_sql(call, "SET SESSION AUTH") || is_sql(call, "RESET ");
-}
-
-/* Whether two calls are alike but for their opposite verbs, and change what someone may do. */
-static bool are_opposites(const gf_node *swap, const gf_node *undo)
-{
-    const gf_node *receiver = gf_call_receiver(swap);
-    gf_tags tags = gf_node_tags(swap) | gf_node_tags(receiver);
-    if (sets_database_session(swap) && sets_database_session(undo))
-        return gf_flows_from_parameter(gf_call_argument(swap, 1, NULL)
-                                           ? gf_call_argument(swap, 1, NULL)
-                                           : gf_node_second(swap)) &&
-               gf_node_is_literal(gf_node_second(undo)) && !gf_call_argument(undo, 1, NULL);
-    if (swap->kind != GF_CALL || undo->kind != GF_CALL || (tags & GF_NOISE) ||
-        !((tags & (GF_AUTH | GF_OVERRIDE)) || gf_tags_name_grant(tags)) ||
-        (receiver && !gf_node_same(receiver, gf_call_receiver(undo))) ||
-        (gf_node_second(undo) && !gf_node_same(gf_node_second(swap), gf_node_second(undo))))
-        return false;
-    for (size_t i = 0; i < GF_COUNT(opposites); i++) {
-        const char *noun = NULL, *other = NULL;
-        if (has_verb(swap, opposites[i].does, &noun) && has_verb(undo, opposites[i].undoes, &other))
-            return strcmp(noun, other) == 0;
-    }
-    return false;
-}
-
-static bool has_opposite(const gf_node *call)
-{
-    const char *noun = NULL;
-    gf_tags tags = gf_node_tags(call) | gf_node_tags(gf_call_receiver(call));
-    bool guards = (tags & (GF_AUTH | GF_OVERRIDE)) || gf_tags_name_grant(tags);
-    for (size_t i = 0; guards && i < GF_COUNT(opposites); i++)
-        if (has_verb(call, opposites[i].does, &noun) || has_verb(call, opposites[i].undoes, &noun))
-            return true;
-    return (tags & GF_DISPATCH) && sets_database_session(call);
-}
 
 static change change_at(const gf_node *node)
 {
@@ -108,7 +38,7 @@ static change change_at(const gf_node *node)
         return (change){node, node + 1, NULL};
     if (node->kind != GF_CALL ||
         !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE | GF_OVERRIDE)) ||
-          gf_node_named(node, PROCESS_SETTERS " append") || has_opposite(node)))
+          gf_node_named(node, PROCESS_SETTERS " append") || gf_has_opposite(node)))
         return (change){0};
     const gf_node *last = NULL, *receiver = gf_call_receiver(node);
     for (unsigned i = 0; i < 2 && gf_call_argument(node, i, NULL); i++)
@@ -134,7 +64,7 @@ static bool same_state(const change *left, const change *right)
 {
     if (left->at == NULL || right->at == NULL)
         return false;
-    if (are_opposites(left->at, right->at))
+    if (gf_are_opposites(left->at, right->at))
         return true;
     /* `table[key] = ...` and `table.pop(key)` */
     if (left->state->kind == GF_INDEX && gf_node_calls(right->at, "pop"))
@@ -174,10 +104,11 @@ static bool undoes(const change *undo, const change *swap)
 {
     const gf_node *saved = gf_last_value(undo->value);
     bool restoring = undo->at->kind == GF_CALL && (gf_node_tags(undo->at) & GF_RESTORE);
-    if (are_opposites(swap->at, undo->at) || lifts_and_lowers(swap, undo))
+    if (gf_are_opposites(swap->at, undo->at) || lifts_and_lowers(swap, undo))
         return true;
     /* To root and back, or from root and back. */
-    if (gf_node_calls(swap->at, IDENTITY_SETTERS) && gf_node_same(swap->state, undo->state) &&
+    if (gf_node_calls(swap->at, IDENTITY_SETTERS) && gf_node_in_c(swap->at) &&
+        gf_node_same(swap->state, undo->state) &&
         gf_node_is_empty(swap->value) != gf_node_is_empty(undo->value))
         return true;
     if (undo->at->kind == GF_ASSIGN && undo->at->op != GF_OP_NONE)
@@ -223,7 +154,7 @@ static bool is_scoped(const change *swap, const change *undo)
         (holder != swap->state && !gf_node_is_literal(gf_node_second(swap->state)) &&
          (gf_node_tags(gf_node_second(swap->state)) & (GF_REQUEST | GF_SESSION)) == GF_REQUEST))
         return false;
-    if (gf_is_context_variable(gf_variable_of(holder)) || are_opposites(swap->at, undo->at) ||
+    if (gf_is_context_variable(gf_variable_of(holder)) || gf_are_opposites(swap->at, undo->at) ||
         lifts_and_lowers(swap, undo) || (saves && gf_is_per_thread(gf_variable_of(holder))) ||
         gf_node_named(swap->at, IDENTITY_SETTERS))
         return true;
@@ -238,6 +169,11 @@ static bool is_scoped(const change *swap, const change *undo)
     if (saves && gf_variable_of(holder) && gf_sharing_at(holder) == GF_SHARED &&
         (gf_carried_in(swap->value, GF_CARRIER) ||
          (gf_parameter_of(swap->value) && gf_node_find(gf_function_of(holder)->node, GF_YIELD))))
+        return true;
+    /* `headers["X-Act-As"] = user.name`, on an object that outlives the call */
+    if (holder != swap->state && gf_node_is(gf_node_second(swap->state), GF_STRING) &&
+        holder->kind == GF_FIELD && gf_node_is_self(gf_node_root(holder)) &&
+        gf_carried_in(swap->value, GF_CALLER))
         return true;
     if (!named && returns_to_default(undo))
         return (gf_node_all_tags(swap->value) & (GF_SESSION | GF_SCOPE)) != 0;
@@ -292,6 +228,10 @@ static bool can_raise(const gf_node *node)
         return node->kind == GF_YIELD || node->kind == GF_RAISE;
     if (((gf_node_tags(node) | gf_node_tags(root)) & GF_NOISE) || change_at(node).at)
         return false;
+    /* A `get` that is awaited, or has options, goes over the network. */
+    if (gf_node_named(node, "get") &&
+        ((node->flags & GF_AWAITED) || gf_node_find(node, GF_KEYWORD)))
+        return true;
     /* A builtin has no variable. */
     return gf_variable_of(root) &&
            !gf_node_named(node, "get append add items keys values join strip");

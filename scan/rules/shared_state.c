@@ -7,189 +7,11 @@
 #include "scan/facts/checks.h"
 #include "scan/facts/gate.h"
 #include "scan/facts/memo.h"
+#include "scan/facts/slot.h"
 #include "scan/rules/rules.h"
 
 /* In a longer function, nearly every value has some part of a request in it. */
 enum { MAX_SETTER_NODES = 200 };
-
-/* What a name says that it holds, or NULL. */
-static const char *kind_named(gf_tags tags)
-{
-    if (tags & (GF_NOISE | GF_COUNTED | GF_ASK | GF_HANDLER | GF_DENY))
-        return NULL;
-    if (gf_tags_name_grant(tags) || ((tags & GF_CURRENT) && (tags & GF_TOOL) && (tags & GF_PLURAL)))
-        return "grant";
-    if (tags & GF_SECRET)
-        return "credential";
-    bool one = (tags & GF_SESSION) || ((tags & GF_CURRENT) && (tags & (GF_REQUEST | GF_SCOPE)));
-    return one && !(tags & GF_PLURAL) ? "identity" : NULL;
-}
-
-static bool is_keyed_by_caller(const gf_node *key)
-{
-    return key && !gf_node_is_literal(key) &&
-           ((gf_flow_tags(key) & (GF_CALLER | GF_REQUEST | GF_CONTEXT)) ||
-            gf_scope_use_in(key).at ||
-            gf_node_calls(key, "get_ident current_thread id pthread_self") || gf_node_in_c(key));
-}
-
-/* The tags of the keys in `update({"a": ...})` and `update(a=...)`. */
-static gf_tags tags_of_keys(const gf_node *call)
-{
-    gf_tags tags = 0;
-    GF_EACH_NODE (each, gf_node_calls(call, "update") ? call : NULL)
-        if (each->kind == GF_KEYWORD || (each->kind == GF_STRING && each->role == GF_AS_TARGET))
-            tags |= gf_node_tags(each);
-    return tags;
-}
-
-static bool is_from_session(const gf_node *value)
-{
-    gf_origins origins = {0};
-    gf_origins_add(&origins, value);
-    bool found = gf_passed_in(&origins, GF_SESSION | GF_SCOPE) != NULL;
-    gf_origins_clear(&origins);
-    return found;
-}
-
-static const char *kind_stored(const gf_node *use, const gf_write *write)
-{
-    gf_tags keys = tags_of_keys(write->at);
-    bool slot = write->whole || keys || gf_node_is_literal(write->key) ||
-                (gf_node_in_c(use) && (!write->key || write->at->kind != GF_CALL));
-    gf_tags tags = gf_node_tags(use) | keys | (slot ? gf_node_tags(write->key) : 0);
-    /* `current_user.value` */
-    if (write->whole && use->kind == GF_FIELD && gf_node_named(use, "value current id name"))
-        tags |= gf_node_tags(use + 1) & ~GF_PLURAL;
-    const char *kind = kind_named(tags);
-    if (kind == NULL && write->whole && (tags & GF_TOOL) && (tags & GF_PLURAL) &&
-        !(tags & (GF_DENY | GF_CACHE)) && is_from_session(write->value))
-        return "grant";
-    if (slot && !(write->key && !gf_node_is_literal(write->key) && is_keyed_by_caller(write->key) &&
-                  (tags & GF_PLURAL))) {
-        const gf_node *value = gf_node_is(write->value, GF_CALL) && gf_node_in_c(use)
-                                   ? gf_call_argument(write->value, 1, NULL)
-                                   : write->value;
-        /* `authenticated = true` */
-        if (write->whole && gf_known_literal(value).number == 1)
-            return tags & GF_ADMITTED ? "login" : NULL;
-        return kind || (write->key && !gf_node_is_literal(write->key)) ||
-                       (tags & (GF_NOISE | GF_COUNTED)) || gf_node_is(value, GF_CALL)
-                   ? kind
-                   : kind_named(gf_label_tags(value));
-    }
-    /* A collection of sessions is meant to be shared; what they were granted is not. */
-    if (is_keyed_by_caller(write->key ? write->key : write->value) &&
-        (write->key || !kind_named(gf_label_tags(write->value) & ~GF_SESSION)))
-        return NULL;
-    if (kind == NULL && !(tags & (GF_CACHE | GF_DENY)) &&
-        (gf_node_tags(gf_function_of(use)->node) & GF_SECRET))
-        return "credential";
-    return gf_tags_name_grant(tags) && !(tags & GF_CACHE) && (!write->key || (tags & GF_ALLOW))
-               ? kind
-               : NULL;
-}
-
-/* `client.sign_in(token)`, on an object that is kept in a global. */
-static bool is_called_on_global(const gf_function *method)
-{
-    GF_EACH_USE (call, method->class ? method->calls : NULL) {
-        const gf_node *object = gf_call_receiver(call);
-        if (gf_variable_of(object) && gf_sharing_at(object) >= GF_ON_SERVER)
-            return true;
-    }
-    return false;
-}
-
-/* Whether the method that writes, or one that it calls, reads again once other tasks have run. */
-static bool is_read_after_await(const gf_node *use, const gf_write *write)
-{
-    const gf_function *method = gf_function_of(use);
-    GF_EACH_USE (read, use->variable->uses) {
-        const gf_function *reader = gf_function_of(read);
-        if (reader->class != method->class || !gf_reads_at(read))
-            continue;
-        if (reader == method && read > use && gf_awaits_between(write->at, read))
-            return true;
-        GF_EACH_USE (call, reader == method ? NULL : reader->calls)
-            if (gf_function_of(call) == method && call > use &&
-                gf_awaits_between(write->at, call) &&
-                gf_parameter_with(method, GF_REQUEST | GF_SESSION))
-                return true;
-    }
-    return false;
-}
-
-/* `entry->next = head; head = entry;` adds to a list of all of them. */
-static bool is_linked_in(const gf_node *use, const gf_write *write)
-{
-    const gf_variable *entry = gf_variable_of(write->value);
-    GF_EACH_USE (each, entry && entry->storage == GF_LOCAL ? entry->uses : NULL)
-        if (each->role == GF_AS_OBJECT && gf_node_same(gf_write_at(each).value, use))
-            return true;
-    return false;
-}
-
-static bool reads_variable(const gf_node *node, const void *variable)
-{
-    return gf_variable_of(node) == variable && gf_reads_at(node);
-}
-
-/* Whether another handler reads the slot, or code that the function which fills it goes on to
- * call: then an argument is being passed through it. */
-static bool is_read_back(const gf_node *use, const gf_node *from)
-{
-    GF_EACH_USE (other, use->variable->uses)
-        if (gf_function_of(other) != gf_function_of(use) && gf_reads_at(other) &&
-            gf_parameter_with(gf_function_of(other),
-                              gf_caller_tags(gf_parameter_behind(from)) & GF_CARRIER))
-            return true;
-    const gf_node *end = gf_node_end(gf_function_of(from)->node);
-    gf_search read = {.wanted = reads_variable, .subject = use->variable, .limit = 2};
-    for (const gf_node *each = gf_node_end(gf_node_statement(from)); each < end; each++)
-        if (each->kind == GF_CALL && each->function && each->function != gf_function_of(use) &&
-            gf_search_down(&read, each->function->node))
-            return true;
-    return false;
-}
-
-static bool is_result_of_login(const gf_node *value)
-{
-    const gf_node *made = gf_last_value(gf_node_root(value));
-    gf_tags tags = gf_node_is(made, GF_CALL) ? gf_node_tags(made) : 0;
-    return (tags & GF_VERIFY) && (tags & (GF_AUTH | GF_SECRET)) && gf_flows_from_parameter(made) &&
-           gf_parameter_with(gf_function_of(value), GF_REQUEST);
-}
-
-/* Whatever the slot is called: what it is filled from says whose it is. */
-static const char *kind_by_flow(const gf_node *use, const gf_write *write)
-{
-    bool slot = write->whole || gf_node_is(write->key, GF_STRING) ||
-                (gf_node_in_c(use) && !write->key && write->at->kind == GF_CALL);
-    /* What a method adds to a list in the class's body, every instance has. */
-    bool misplaced = !write->key && use->variable->in_class_body && use->kind == GF_FIELD &&
-                     gf_node_is_self(use + 1) && gf_sharing_at(use) == GF_SHARED;
-    if (!(slot || misplaced) || (write->key && !gf_node_is_literal(write->key)) ||
-        write->at->op != GF_OP_NONE ||
-        ((gf_node_tags(use) | gf_node_tags(write->key)) &
-         (GF_NOISE | GF_COUNTED | GF_CACHE | GF_ERROR | GF_HANDLER)))
-        return NULL;
-    if (is_result_of_login(write->value))
-        return "identity";
-    const gf_node *from = gf_carried_in(write->value, misplaced ? GF_SESSION : GF_CARRIER);
-    if (from == NULL || gf_node_named(gf_function_of(use)->node, "__new__") ||
-        (gf_origin_tags(from) & GF_CONFIG) || is_linked_in(use, write) || gf_is_in_adapter(use))
-        return NULL;
-    gf_tags flow = gf_flow_tags(write->value);
-    const char *kind = kind_named(flow & (GF_CALLER | GF_GRANT));
-    /* Not all that a request brings is its caller's own. */
-    if (kind == NULL && !(gf_origin_tags(from) & (GF_SESSION | GF_SCOPE)) && !(flow & GF_AUTH) &&
-        !is_read_back(use, from))
-        return NULL;
-    if (gf_sharing_at(use) == GF_SHARED || is_called_on_global(gf_function_of(use)))
-        return kind ? kind : "value";
-    return is_read_after_await(use, write) ? (kind ? kind : "value") : NULL;
-}
 
 /* A switch that one caller's request throws, and that a refusal then depends on. */
 static bool lifts_a_check(const gf_node *use, const gf_write *write)
@@ -251,7 +73,19 @@ static bool is_switch(const gf_function *method, gf_tags stored)
             gf_awaits_between(gf_node_first(method->node), gf_node_end(method->node)));
 }
 
-static bool is_parked_on_object(const gf_node *use, const gf_write *write);
+/* One call keeps its request's credential on `self` across an await, in an object that nothing
+ * marks as one session's own. */
+static bool is_parked_on_object(const gf_node *use, const gf_write *write)
+{
+    const gf_function *method = gf_function_of(use);
+    if (gf_sharing_at(use) != GF_ON_OBJECT || method->class == NULL ||
+        (method->class->name->tags & (GF_SESSION | GF_REQUEST | GF_HANDLER | GF_CONTEXT)) ||
+        !(((gf_node_tags(use) | gf_node_tags(write->key) | gf_slot_tags_of_keys(write->at)) &
+           GF_CALLER) ||
+          gf_tags_name_grant(gf_node_tags(use))))
+        return false;
+    return gf_slot_is_read_after_await(use, write);
+}
 
 /* Whether some caller of a setter lets other tasks run, and then uses the same object again. */
 static bool is_called_before_await(const gf_function *setter)
@@ -274,9 +108,10 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
     gf_origins_add(&origins, write->key);
     bool direct = gf_passed_in(&origins, GF_SESSION | GF_REQUEST) != NULL;
     /* `client.sign_in(request.token)`, on an object that outlives the request */
-    bool relayed = !(gf_node_tags(use) & GF_LASTING) &&
-                   (gf_sharing_at(use) == GF_SHARED || is_called_on_global(gf_function_of(use))) &&
-                   gf_carried_among(&origins, GF_CARRIER);
+    bool relayed =
+        !(gf_node_tags(use) & GF_LASTING) &&
+        (gf_sharing_at(use) == GF_SHARED || gf_slot_is_called_on_global(gf_function_of(use))) &&
+        gf_carried_among(&origins, GF_CARRIER);
     /* Settings that are read anew are the same for everyone. */
     bool reloads = write->whole && gf_passed_in(&origins, GF_CONFIG | GF_LOCATION) &&
                    !gf_passed_in(&origins, GF_CALLER | GF_GRANT | GF_SELECT);
@@ -299,22 +134,25 @@ static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
         const gf_function *method = gf_function_of(use);
         bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
                        (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
-        tags |= gf_node_tags(write->key) | tags_of_keys(write->at);
-        *level =
-            relayed || (direct && (handles || is_switch(method, tags)) &&
-                        (kind_named(tags) || (tags & GF_TOOL) || is_read_after_await(use, write)))
-                ? GF_LIKELY
-                : GF_POSSIBLE;
-    } else if (direct && write->whole && kind_named(tags)) {
+        tags |= gf_node_tags(write->key) | gf_slot_tags_of_keys(write->at);
+        *level = relayed || (direct && (handles || is_switch(method, tags)) &&
+                             (gf_slot_kind_named(tags) || (tags & GF_TOOL) ||
+                              gf_slot_is_read_after_await(use, write)))
+                     ? GF_LIKELY
+                     : GF_POSSIBLE;
+    } else if (direct && write->whole && gf_slot_kind_named(tags)) {
         *level = GF_CERTAIN;
     } else {
         /* What a method stores in its class, it most likely meant for one object. */
         bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
                          !gf_node_named(gf_node_root(use), "cls");
-        *level = direct || relayed || misplaced || (tags & GF_CURRENT) ||
-                         (!(tags & (GF_CACHE | GF_LASTING)) && gf_serves_callers(use, 3))
-                     ? GF_LIKELY
-                     : GF_POSSIBLE;
+        *level =
+            direct || relayed || misplaced ||
+                    (gf_node_in_c(use) && (gf_node_tags(gf_function_of(use)->node) & GF_HANDLER)) ||
+                    (tags & GF_CURRENT) ||
+                    (!(tags & (GF_CACHE | GF_LASTING)) && gf_serves_callers(use, 3))
+                ? GF_LIKELY
+                : GF_POSSIBLE;
     }
     return true;
 }
@@ -333,12 +171,12 @@ static const gf_node *shared_behind(const gf_node *use)
 static void check_table_entry(gf_suspects *suspects, const gf_node *use, const gf_write *write)
 {
     const gf_node *field = gf_node_parent(use), *entry = gf_last_value(use);
-    const char *kind = kind_named(gf_node_tags(field));
+    const char *kind = gf_slot_kind_named(gf_node_tags(field));
     const gf_node *table = gf_node_is(entry, GF_INDEX)   ? entry + 1
                            : gf_node_calls(entry, "get") ? gf_call_receiver(entry)
                                                          : NULL;
     if (kind == NULL || gf_variable_of(table) == NULL || !(gf_node_tags(table) & GF_TOOL) ||
-        gf_sharing_at(table) < GF_ON_SERVER || !is_from_session(write->value) ||
+        gf_sharing_at(table) < GF_ON_SERVER || !gf_slot_is_from_session(write->value) ||
         (gf_node_all_tags(gf_node_second(entry)) & GF_CALLER))
         return;
     gf_finding *finding =
@@ -385,7 +223,7 @@ static void check_alias(gf_suspects *suspects, const gf_node *use)
         return;
     gf_tags tags = gf_node_tags(use);
     bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
-    const char *kind = grows ? "grant" : kind_stored(use, &write);
+    const char *kind = grows ? "grant" : gf_slot_kind_stored(use, &write);
     const gf_node *shared = shared_behind(use);
     if (shared && kind == NULL && gf_node_is(write.key, GF_STRING) &&
         gf_carried_in(write.value, GF_CALLER))
@@ -405,19 +243,6 @@ static void check_alias(gf_suspects *suspects, const gf_node *use)
         "one session's %s is stored in `%s`, which is the same object for every call", kind,
         gf_node_text(use));
     gf_relate(finding, shared, "shared here, not copied");
-}
-
-/* One call keeps its request's credential on `self` across an await, in an object that nothing
- * marks as one session's own. */
-static bool is_parked_on_object(const gf_node *use, const gf_write *write)
-{
-    const gf_function *method = gf_function_of(use);
-    if (gf_sharing_at(use) != GF_ON_OBJECT || method->class == NULL ||
-        (method->class->name->tags & (GF_SESSION | GF_REQUEST | GF_HANDLER | GF_CONTEXT)) ||
-        !(((gf_node_tags(use) | gf_node_tags(write->key) | tags_of_keys(write->at)) & GF_CALLER) ||
-          gf_tags_name_grant(gf_node_tags(use))))
-        return false;
-    return is_read_after_await(use, write);
 }
 
 /* A decorator that fills a table does so on import, unless it is in the wrapper that it makes. */
@@ -469,11 +294,11 @@ static bool is_only_compared(const gf_variable *slot)
 static void check_setter(gf_suspects *suspects, const gf_node *use)
 {
     const gf_node *method = gf_node_parent(use), *call = gf_node_parent(method);
-    const char *kind = kind_named(gf_node_tags(method));
+    const char *kind = gf_slot_kind_named(gf_node_tags(method));
     if (method->role != GF_AS_CALLEE || kind == NULL || method->variable || call->function ||
         !(gf_node_tags(method) & GF_ENTER) || !gf_node_is(use->variable->value, GF_CALL) ||
         gf_call_argument(call, 1, NULL) || gf_sharing_at(use) != GF_SHARED ||
-        !is_from_session(gf_node_second(call)) || gf_runs_at_startup(gf_function_of(use)))
+        !gf_slot_is_from_session(gf_node_second(call)) || gf_runs_at_startup(gf_function_of(use)))
         return;
     gf_finding *finding =
         gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, use, use->variable},
@@ -504,19 +329,20 @@ static void check(gf_suspects *suspects, const gf_node *use)
     if (write.at == NULL || write.to_field ||
         (gf_node_calls(write.at, "set") && gf_node_parent(use)->kind == GF_INDEX) ||
         (gf_sharing_at(use) < GF_ON_SERVER && !is_parked_on_object(use, &write) &&
-         !(gf_sharing_at(use) == GF_ON_OBJECT && is_called_on_global(gf_function_of(use)))) ||
+         !(gf_sharing_at(use) == GF_ON_OBJECT &&
+           gf_slot_is_called_on_global(gf_function_of(use)))) ||
         gf_node_means(use, "os.environ") ||
         (gf_node_named(gf_function_of(use)->node, "__init__ __post_init__") &&
          gf_sharing_at(use) != GF_SHARED))
         return;
-    const char *kind = kind_stored(use, &write);
+    const char *kind = gf_slot_kind_stored(use, &write);
     if (kind == NULL && poses_as_per_session(use, &write))
         kind = "value";
     /* A static local is scratch space, and a memo is the business of the rules for those. */
     if (kind == NULL && gf_function_of(use)->variable &&
         use->variable->owner != gf_function_of(use)->node && !gf_memo_at(use, &memo) &&
         gf_function_of(use)->node->size < MAX_SETTER_NODES)
-        kind = kind_by_flow(use, &write);
+        kind = gf_slot_kind_by_flow(use, &write);
     bool lifts = kind == NULL && lifts_a_check(use, &write);
     if (lifts) {
         kind = "permission";

@@ -51,6 +51,7 @@ static const struct {
     {GF_CURRENT, "current cur curr active last latest acting effective"},
     {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
               "authenticated authentication access policy policies rbac admin approval approve "
+              "confirm confirmation consent "
               "signature hmac enforcer guard guardrail security may scope superuser"},
     {GF_VERIFY, "check checker verify verifier validate validator require required requires "
                 "ensure guard enforce enforcer assert gate authorize authorise authenticate vet "
@@ -65,6 +66,10 @@ static const struct {
     {GF_LASTING, "permanent persistent"},
     {GF_WITHHELD, "hidden disabled exclude excluded block"},
     {GF_SHARING, "multiplex multiplexed multiplexing multitenant multiuser multiprofile"},
+    {GF_TASTE,
+     "interest topic tag label category categories preference preferred favourite favorite "
+     "language locale keyword subscription subscribed followed following watched muted kind type "
+     "level genre filter"},
     {GF_TERMINAL, "cli repl"},
     {GF_VACANT, "empty isempty"},
     {GF_NARROW, "filter where restrict"},
@@ -84,7 +89,7 @@ static const struct {
                  "marker extension ext namespace"},
     {GF_NOISE, "log logger logging logged warn warned warning debug trace span metric stat "
                "counter lock mutex depth time timestamp ts ttl expiry expires print printed shown "
-               "seen notified"},
+               "seen notified at printf fprintf syslog perror"},
     {GF_ERROR, "err error errno fail failed failure exception unavailable timeout"},
     {GF_CONFIG, "config cfg conf configuration setting"},
     {GF_RESTORE,

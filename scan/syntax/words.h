@@ -60,6 +60,7 @@ typedef uint64_t gf_tags;
 #define GF_TERMINAL GF_TAG(49)  /* cli, repl: one person's own process */
 #define GF_WITHHELD GF_TAG(50)  /* hidden, disabled: left out, but not refused */
 #define GF_SHARING GF_TAG(51)   /* multitenant: one process serves several profiles */
+#define GF_TASTE GF_TAG(52)     /* interests, tags: what someone asks to see, not what they may */
 
 /* Whatever differs from one caller to the next. */
 #define GF_CALLER (GF_SESSION | GF_SECRET | GF_SCOPE)
