@@ -31,6 +31,8 @@ static const gf_node *carried_in(const gf_node *value, gf_tags tags, unsigned de
 
 static const gf_node *carried_from(const gf_node *origin, gf_tags tags, unsigned depth)
 {
+    if (origin == NULL)
+        return NULL;
     const gf_node *parameter = gf_parameter_behind(origin), *found = NULL;
     if (parameter && (gf_node_parent(parameter)->kind != GF_FUNCTION || gf_is_servers_part(origin)))
         return NULL;

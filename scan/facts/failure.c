@@ -56,7 +56,7 @@ const gf_node *gf_failure_outcome(const gf_node *target, const gf_node *value,
                                   const gf_node *attempt)
 {
     stand_in assumed = {target, gf_known_literal(value)};
-    GF_EACH_USE (use, target->variable->uses) {
+    GF_EACH_USE (use, target->variable ? target->variable->uses : NULL) {
         if (use < gf_node_end(attempt))
             continue;
         const gf_node *decision = gf_decision_of(use);
@@ -247,7 +247,7 @@ static gf_failure failure_of_preset(const gf_node *call)
             argument->op == GF_OP_INTERSECT && argument->size == 2 ? argument + 1 : NULL;
         const gf_node *preset = gf_last_value(answer);
         const gf_node *outcome =
-            gf_node_is_literal(preset) && (gf_node_tags(answer) & (GF_ALLOW | GF_DENY))
+            answer && gf_node_is_literal(preset) && (gf_node_tags(answer) & (GF_ALLOW | GF_DENY))
                 ? gf_failure_outcome(answer, preset, statement)
                 : NULL;
         if (outcome != NULL)

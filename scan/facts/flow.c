@@ -21,11 +21,12 @@ static gf_write write_by_method(const gf_node *call, gf_write write)
 {
     const gf_node *maker = last_argument(call);
     /* `cache.get_or_set(key, make)` */
-    if (gf_node_named(call, "get_or_set get_or_create get_or_load get_or_compute get_or_fetch")
-            ? maker && (maker->kind == GF_LAMBDA || gf_function_named(maker) ||
-                        gf_node_named(call, "get_or_set"))
-            : gf_node_named(call, "get") && maker == gf_node_second(call) &&
-                  gf_function_named(maker))
+    if (maker && (gf_node_tags(call) & GF_LOAD) &&
+        (gf_node_named(call, "get_or_set get_or_create get_or_load get_or_compute get_or_fetch")
+             ? (maker->kind == GF_LAMBDA || gf_function_named(maker) ||
+                gf_node_named(call, "get_or_set"))
+             : gf_node_named(call, "get") && maker == gf_node_second(call) &&
+                   gf_function_named(maker)))
         return (gf_write){.at = call,
                           .value = maker,
                           .key = maker == gf_node_second(call) ? NULL : gf_node_second(call),

@@ -117,13 +117,13 @@ const gf_node *gf_guard_before(const gf_node *sink, unsigned depth)
         bool calls = each->kind == GF_CALL || (callee && each->kind == GF_FIELD &&
                                                gf_node_child(callee->node, GF_AS_DECORATOR));
         gf_search search = {.wanted = is_any_test, .limit = depth - 1};
-        const gf_node *list = gf_guard_is_test(each) ? gf_decision_of(each) : NULL;
-        if (gf_node_is(list, GF_COMPREHENSION) && list->role == GF_AS_VALUE &&
+        bool is_test = gf_guard_is_test(each);
+        const gf_node *list = is_test ? gf_decision_of(each) : NULL;
+        if (list && list->kind == GF_COMPREHENSION && list->role == GF_AS_VALUE &&
             is_only_offered(list, sink))
             continue;
-        if ((gf_guard_is_test(each) ||
-             (depth > 0 && calls && callee && gf_search_down(&search, callee->node) &&
-              (!gf_guard_filters_list(search.found) || is_consulted(each, sink)))) &&
+        if ((is_test || (depth > 0 && calls && callee && gf_search_down(&search, callee->node) &&
+                         (!gf_guard_filters_list(search.found) || is_consulted(each, sink)))) &&
             !gf_guard_is_off_the_way(each, sink))
             return each;
     }

@@ -182,7 +182,7 @@ const char *gf_slot_kind_by_flow(const gf_node *use, const gf_write *write)
     const gf_node *from = gf_carried_in(write->value, misplaced ? GF_SESSION : GF_CARRIER);
     if (from == NULL || gf_node_named(gf_function_of(use)->node, "__new__") ||
         gf_node_named(use, "stdout stderr") || (gf_origin_tags(from) & GF_CONFIG) ||
-        is_linked_in(use, write) || gf_is_in_adapter(use))
+        is_linked_in(use, write))
         return NULL;
     gf_tags flow = gf_flow_tags(write->value);
     const char *kind = gf_slot_kind_named(flow & (GF_CALLER | GF_GRANT));

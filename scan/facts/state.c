@@ -175,6 +175,8 @@ static bool reads_scope(const gf_node *node)
     if (node->kind != GF_CALL && node->kind != GF_NAME && node->kind != GF_FIELD)
         return false;
     const gf_variable *variable = gf_variable_of(node);
+    if (variable && variable->storage == GF_LOCAL && !gf_node_is(variable->definition, GF_IMPORT))
+        return false;
     const gf_node *key = environment_key_at(node);
     gf_tags tags = gf_node_tags(node);
     bool current = (tags & GF_CURRENT) && (tags & (GF_SCOPE | GF_SESSION));
@@ -182,7 +184,7 @@ static bool reads_scope(const gf_node *node)
         return key->name && key->name->selects_scope;
     if (node->kind == GF_CALL) {
         const gf_node *object = gf_node_second(node);
-        if (gf_node_named(node, "getattr") && gf_is_per_thread(gf_variable_of(object)))
+        if (object && gf_node_named(node, "getattr") && gf_is_per_thread(gf_variable_of(object)))
             return (gf_node_tags(gf_node_next(object)) & GF_CALLER) ||
                    is_selecting_field(object->variable, gf_node_next(object));
         const gf_variable *context = gf_context_read_at(node);
@@ -306,7 +308,10 @@ static bool selects_scope(const gf_node *use)
 /* An environment variable selects the scope if running code points it at a profile. */
 static void mark_selectors(const gf_module *module)
 {
+    const gf_node *setter_end = module->syntax.nodes;
     GF_EACH_NODE (each, module->syntax.nodes) {
+        if (each->kind == GF_FUNCTION && (gf_node_tags(each) & GF_ENTER))
+            setter_end = gf_node_end(each);
         gf_write write = gf_process_write_at(each);
         if (gf_node_is(write.key, GF_STRING) && write.key->name != NULL &&
             (((gf_node_all_tags(write.at) | gf_node_tags(gf_function_of(each)->node)) & GF_SCOPE) ||
@@ -316,7 +321,7 @@ static void mark_selectors(const gf_module *module)
             write.key->name->selects_scope = true;
         gf_variable *variable = gf_variable_of(each);
         if (variable && variable->storage != GF_LOCAL && each->role != GF_AS_CALLEE &&
-            (each->role == GF_AS_TARGET || each->role == GF_AS_OBJECT))
+            (each->role == GF_AS_TARGET || (each->role == GF_AS_OBJECT && each < setter_end)))
             variable->is_selector |= selects_scope(each);
     }
 }

@@ -221,8 +221,8 @@ static bool search_members(gf_search *search, const gf_node *code)
     GF_EACH_USE (use, table && table->storage == GF_LOCAL ? table->uses : NULL)
         if (gf_node_is(gf_node_binder(use), GF_LOOP))
             members = gf_node_child(gf_node_binder(use), GF_AS_VALUE);
-    if (gf_variable_of(members) != NULL)
-        members = members->variable->value;
+    const gf_variable *named = gf_variable_of(members);
+    members = named ? named->value : members;
     GF_EACH_NODE (each, gf_node_is(members, GF_COLLECTION) ? members : NULL)
         if (gf_function_named(each) && gf_search_down(search, gf_function_named(each)->node))
             return true;

@@ -252,10 +252,27 @@ static const gf_node *unverified_retry(const gf_node *handler, const gf_node *ca
         const gf_node *option = each->kind == GF_FALSE ? gf_node_parent(each) : NULL;
         const gf_node *again = gf_node_above(option, GF_CALL);
         if (again && gf_node_same(again + 1, call + 1) &&
-            strstr(gf_node_text(option->kind == GF_PAIR ? option + 1 : option), "verify"))
+            strstr(gf_node_text(gf_node_is(option, GF_PAIR) ? gf_node_first(option) : option),
+                   "verify"))
             return again;
     }
     return NULL;
+}
+
+/* An error that means "no such value" is often expected, but a check should not pass what it
+ * cannot parse. */
+static gf_level level_of_yes(const gf_node *handler, const gf_node *answer)
+{
+    if (!gf_handler_expects_bad_value(handler))
+        return GF_CERTAIN;
+    bool unparsed =
+        gf_node_named(gf_node_find(gf_node_child(handler, GF_AS_VALUE), GF_NAME), "ValueError");
+    return unparsed && gf_node_is(answer, GF_TRUE) &&
+                   gf_is_named_check(gf_function_of(handler)->node) &&
+                   gf_node_is(gf_exit_of(gf_node_child(gf_node_parent(handler), GF_AS_BODY)),
+                              GF_RETURN)
+               ? GF_LIKELY
+               : GF_POSSIBLE;
 }
 
 /* A `return` in a `finally` drops the error. */
@@ -303,14 +320,8 @@ static void check_handler(gf_suspects *suspects, const gf_node *handler)
     gf_tags tags = gf_node_tags(function);
     if (gf_verdict_of(answer) == GF_ALLOWS &&
         (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check)) ||
-         awaits_approval(body) || (answer->kind == GF_TRUE && vouches_for_secret(function))))
-        report(suspects,
-               !gf_handler_expects_bad_value(handler) ? GF_CERTAIN
-               : gf_node_is(answer, GF_TRUE) && gf_is_named_check(function) &&
-                       gf_node_is(gf_exit_of(body), GF_RETURN)
-                   ? GF_LIKELY
-                   : GF_POSSIBLE,
-               handler, check ? check : call, exit);
+         awaits_approval(body) || (gf_node_is(answer, GF_TRUE) && vouches_for_secret(function))))
+        report(suspects, level_of_yes(handler, answer), handler, check ? check : call, exit);
     else if ((lists_grant(function) && gf_is_wide(answer)) ||
              (gf_verdict_of(answer) != GF_REFUSES &&
               gf_handler_skips_to_success(attempt, answer)) ||

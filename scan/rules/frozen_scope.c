@@ -78,7 +78,8 @@ static void check_target(gf_suspects *suspects, const gf_node *node, const gf_no
     bool is_default = node->kind == GF_PARAMETER;
     const gf_function *function =
         gf_function_of(is_default ? gf_node_parent(gf_node_parent(node)) : node);
-    if (function == NULL || function->variable || !gf_variable_of(target) || gf_node_in_c(node))
+    if (target == NULL || function == NULL || function->variable || !gf_variable_of(target) ||
+        gf_node_in_c(node))
         return;
     gf_scope_use use = scope_use_now(gf_node_binder(target) ? gf_value_for(target)
                                                             : gf_node_child(node, GF_AS_VALUE));

@@ -21,6 +21,8 @@ typedef struct change {
 
 static change change_at(const gf_node *node)
 {
+    if (node->kind == GF_CALL && node->role == GF_AS_ARGUMENT)
+        return (change){0};
     if (gf_node_calls(node, "setattr") && gf_call_argument(node, 2, NULL))
         return (change){node, gf_call_argument(node, 1, NULL), gf_call_argument(node, 2, NULL)};
     if (gf_node_calls(node, "update") && gf_is_environment(gf_call_receiver(node)))

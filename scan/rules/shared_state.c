@@ -338,6 +338,7 @@ static void check(gf_suspects *suspects, const gf_node *use)
     const char *kind = gf_slot_kind_stored(use, &write);
     if (kind == NULL && poses_as_per_session(use, &write))
         kind = "value";
+    bool by_flow = kind == NULL;
     /* A static local is scratch space, and a memo is the business of the rules for those. */
     if (kind == NULL && gf_function_of(use)->variable &&
         use->variable->owner != gf_function_of(use)->node && !gf_memo_at(use, &memo) &&
@@ -353,7 +354,7 @@ static void check(gf_suspects *suspects, const gf_node *use)
         (gf_memo_at(use, &memo) && gf_memo_omission(&memo).at != NULL))
         return;
     const gf_node *read = find_read(use, &write);
-    if (read == NULL)
+    if (read == NULL || (by_flow && gf_is_in_adapter(use)))
         return;
     if (is_only_compared(use->variable))
         level = GF_POSSIBLE;

@@ -40,7 +40,7 @@ static const struct {
     {GF_SESSION, "session sess sid user username uid tenant principal caller chat conversation "
                  "account acct subject actor customer org organization organisation identity "
                  "claims owner sender requester login viewer member peer clientid "
-                 "company merchant subscriber visitor guest employee patient student player buyer "
+                 "company merchant subscriber visitor employee patient student player buyer "
                  "seller who whoami euid"},
     {GF_REQUEST, "request req event message msg conn connection job task turn agent client "
                  "headers call invocation interaction"},
@@ -160,7 +160,8 @@ static void spell(gf_bytes identifier, spelling *out)
 
 static int compare_words(const void *left, const void *right)
 {
-    return strcmp(((const word *)left)->text, ((const word *)right)->text);
+    const char *one = ((const word *)left)->text, *other = ((const word *)right)->text;
+    return *one != *other ? (unsigned char)*one - (unsigned char)*other : strcmp(one, other);
 }
 
 static void add_word(gf_words *words, gf_bytes text, gf_tags tags)

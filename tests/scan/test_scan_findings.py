@@ -52,7 +52,7 @@ def test_c_files_share_their_external_names(grantfence):
 
 def test_all_adds_doubtful_findings_after_the_rest(grantfence):
     sure = OPEN.format(above="", beside="")
-    text = sure.replace("OSError", "ValueError").replace("is_", "was_") + sure
+    text = sure.replace("OSError", "AttributeError").replace("is_", "was_") + sure
     assert [each["line"] for each in scan(grantfence, text)["findings"]] == [11]
     everything = scan(grantfence, text, "--all")["findings"]
     assert [(each["line"], each["level"]) for each in everything] == [(11, "error"), (5, "note")]
