@@ -119,6 +119,10 @@ static evidence weigh(const gf_write *write, const gf_origins *origins)
           is_one_job(write->at, 1))) ||
         (from = received_in_loop(write, origins)))
         return (evidence){GF_LIKELY, from, "the value comes from here"};
+    /* Who may call is each profile's own setting, and the environment has room for one. */
+    if (gf_node_is(write->key, GF_STRING) && (gf_node_tags(write->key) & GF_PLURAL) &&
+        gf_tags_name_grant(gf_node_tags(write->key)) && (from = gf_passed_in(origins, GF_CONFIG)))
+        return (evidence){GF_LIKELY, from, "the value comes from here"};
     if (scope.at != NULL)
         return (evidence){scope.depth <= 1 ? GF_LIKELY : GF_POSSIBLE, scope.source,
                           "the value depends on the scope read here"};
