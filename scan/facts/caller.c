@@ -242,7 +242,7 @@ gf_dispatch gf_dispatch_at(const gf_node *call)
         (runs ||
          (callee[1].kind == GF_INDEX &&
           ((call->flags & GF_AWAITED) || gf_node_parent(call)->kind == GF_RETURN) &&
-          gf_node_second(call) && !gf_node_named(call, "get pop")) ||
+          !gf_node_named(call, "get pop copy")) ||
          gf_node_named(callee, "fn func function cb callback stream impl action")))
         chosen = gf_node_first(callee);
     gf_dispatch found = lookup_in(gf_node_is(chosen, GF_NAME) ? gf_last_value(chosen) : chosen);

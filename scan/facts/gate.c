@@ -45,6 +45,7 @@ static bool answers_briefly(const gf_function *function, bool with_reasons)
             return false;
         const gf_node *made = gf_last_value(value) ? gf_last_value(value) : value;
         answers |= gf_known_literal(made).kind == GF_A_NUMBER || made->kind == GF_STRING ||
+                   (made->kind == GF_CHOICE && gf_node_find(made, GF_TRUE)) ||
                    (made->kind >= GF_NOT && made->kind <= GF_BINARY) ||
                    gf_node_calls(made, "any all bool startswith endswith");
     }

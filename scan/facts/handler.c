@@ -66,6 +66,18 @@ static const gf_node *refusal_skipped(const gf_node *attempt)
     return refuses && gf_node_mentions(next + 1, result) ? next : NULL;
 }
 
+/* A check that refuses by raising allows by returning. */
+static bool leaves_before_refusal(const gf_node *attempt, const gf_node *exit)
+{
+    const gf_node *function = gf_function_of(attempt)->node, *refusal = refusal_skipped(attempt);
+    if (exit->kind != GF_RETURN || !gf_node_is(gf_exit_of(gf_node_second(refusal)), GF_RAISE))
+        return false;
+    GF_EACH_NODE (each, function)
+        if (each->kind == GF_RETURN && each->size > 1 && each[1].kind != GF_NONE)
+            return false;
+    return gf_decides(function);
+}
+
 /* Where a caller takes a loader's empty answer for "no limits". */
 static const gf_node *outcome_in_callers(const gf_function *loader, const gf_node *answer)
 {
@@ -107,6 +119,8 @@ const gf_node *gf_handler_outcome_elsewhere(const gf_node *handler, const gf_nod
         return gf_failure_of_cleared_grant(handler);
     if (gf_node_is(exit, GF_JUMP) && gf_node_named(exit, "continue"))
         return refusal_skipped(gf_node_parent(handler));
+    if (leaves_before_refusal(gf_node_parent(handler), exit))
+        return exit;
     return gf_node_is(exit, GF_RETURN)
                ? outcome_in_callers(gf_function_of(exit), gf_node_first(exit))
                : NULL;

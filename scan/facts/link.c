@@ -137,7 +137,10 @@ static gf_variable *aliased_global(gf_project *project, const gf_node *object, u
 static gf_variable *server_behind(gf_project *project, const gf_node *object)
 {
     const gf_variable *own = gf_variable_of(object);
-    bool handed = object->kind == GF_FIELD ? own == NULL : defines(own, GF_PARAMETER);
+    bool handed = object->kind == GF_FIELD
+                      ? own == NULL
+                      : defines(own, GF_PARAMETER) ||
+                            (own && own->storage == GF_LOCAL && gf_node_is(own->value, GF_FIELD));
     if (!handed || !gf_node_named(object, "app application server srv gateway gw daemon broker"))
         return NULL;
     gf_module *module = gf_function_of(object)->module;

@@ -213,6 +213,17 @@ bool gf_list_is_narrowed(const gf_node *node)
             ((gf_node_tags(limit + 1) & GF_CALLER) || gf_list_names_tools(limit)));
 }
 
+/* `for layer in (agent.tools, channel.tools)` */
+static bool is_one_of_limits(const gf_node *node)
+{
+    const gf_variable *variable = node->kind == GF_NAME ? node->variable : NULL;
+    const gf_node *loop = variable && variable->uses ? gf_node_binder(variable->uses) : NULL;
+    const gf_node *layers = gf_node_is(loop, GF_LOOP) ? gf_node_child(loop, GF_AS_VALUE) : NULL;
+    return gf_node_is(layers, GF_COLLECTION) &&
+           (gf_label_tags(gf_node_first(layers)) & GF_PLURAL) && !gf_node_is_literal(layers + 1) &&
+           is_limit(layers + 1);
+}
+
 static bool is_python_list(const gf_node *node)
 {
     gf_tags tags = gf_label_tags(node);
@@ -223,7 +234,7 @@ static bool is_python_list(const gf_node *node)
         return false;
     if (!gf_is_grant(node))
         return gf_list_is_narrowed(node) || acts_as_grant(gf_unwrap(node)) ||
-               is_choice_of_tools(node) || is_cut_to_given_list(node) ||
+               is_choice_of_tools(node) || is_cut_to_given_list(node) || is_one_of_limits(node) ||
                (!(tags & GF_DENY) && (narrows_a_limit(node) || is_searched_for_caller(node)));
     const gf_node *function = gf_function_of(node)->node, *made = gf_last_value(node);
     return (tags & GF_PLURAL) || (gf_label_tags(made) & GF_PLURAL) || gf_node_is(made, GF_BINARY) ||

@@ -163,6 +163,7 @@ static bool is_result_of_login(const gf_node *value)
 const char *gf_slot_kind_by_flow(const gf_node *use, const gf_write *write)
 {
     bool slot = write->whole || gf_node_is(write->key, GF_STRING) ||
+                gf_slot_tags_of_keys(write->at) ||
                 (gf_node_in_c(use) && !write->key && write->at->kind == GF_CALL);
     /* What a method adds to a list in the class's body, every instance has. */
     bool misplaced = !write->key && use->variable->in_class_body && use->kind == GF_FIELD &&

@@ -120,6 +120,17 @@ static bool opens_gate(const gf_node *test)
                : gf_verdict_when(test) == GF_ALLOWS;
 }
 
+/* `if name not in names: refuse`, which is loose if `names` is one string. */
+static bool searches_names(const gf_node *test)
+{
+    const gf_node *names = gf_container_of(test),
+                  *body = gf_node_child(gf_decision_of(test), GF_AS_BODY);
+    if (names == NULL || !((gf_label_tags(names) & GF_PLURAL) || gf_node_calls(names, "join")))
+        return false;
+    return opens_gate(test) || (test->op == GF_OP_NOT_IN && (gf_node_tags(test + 1) & GF_SESSION) &&
+                                gf_node_is(gf_exit_of(body), GF_RETURN));
+}
+
 static match match_at(const gf_node *node)
 {
     const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
@@ -137,8 +148,7 @@ static match match_at(const gf_node *node)
                              !gf_node_named(container, "network net subnet cidr") &&
                              gf_node_above(node, GF_COMPREHENSION) && names_one(container) &&
                              (gf_label_tags(node + 1) & (GF_TOOL | GF_LABEL | GF_SESSION));
-        bool grants = gf_is_grant(container) ||
-                      ((gf_label_tags(container) & GF_PLURAL) && opens_gate(node)) ||
+        bool grants = gf_is_grant(container) || searches_names(node) ||
                       (gf_node_is(gf_call_argument(container, 0, NULL), GF_STRING) &&
                        gf_node_named(gf_call_argument(container, 0, NULL), "scope scp"));
         return entry_in_name || name_in_entry || (grants && is_text(container, 0))
@@ -256,8 +266,7 @@ static void check_match(gf_suspects *suspects, const match *found)
         collection_of(found->part) && gf_verdict_when(found->at) == GF_ALLOWS &&
         gf_node_is(gf_exit_of(gf_node_child(gf_decision_of(found->at), GF_AS_BODY)), GF_RAISE) &&
         gf_node_named(found->whole, ADDRESSES);
-    decides |= gf_container_of(found->at) && (gf_label_tags(found->whole) & GF_PLURAL) &&
-               opens_gate(found->at);
+    decides |= searches_names(found->at);
     /* `if not command.startswith(HARMLESS): ask` */
     decides |= (gf_node_tags(found->whole) & GF_TOOL) &&
                (gf_node_tags(found->part) & GF_CAPITALS) && !gf_is_affirmed(found->at) &&

@@ -94,8 +94,7 @@ static const struct {
     {GF_CONFIG, "config cfg conf configuration setting"},
     {GF_RESTORE,
      "reset restore clear pop unset leave exit revert unbind deactivate regain unbecome drop"},
-    {GF_ENTER,
-     "set push enter switch select bind activate swap use become assume impersonate elevate"},
+    {GF_ENTER, "set push enter switch bind activate swap use become assume impersonate elevate"},
     {GF_SAVED, "prev previous old saved orig original prior backup outer before"},
     {GF_SERVER, "server gateway middleware service app application router dispatcher proxy relay "
                 "hub broker daemon registry bot host interceptor servicer"},
