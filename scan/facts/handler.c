@@ -50,7 +50,7 @@ bool gf_handler_skips_to_success(const gf_node *attempt, const gf_node *answer)
                  answer->kind == GF_CALL &&
                  each == gf_exit_of(gf_node_child(
                              gf_node_within(each, attempt) ? attempt : function, GF_AS_BODY)) &&
-                 gf_node_same(each + 1, answer))
+                 gf_node_same(gf_node_first(each), answer))
             return true;
     }
     return false;

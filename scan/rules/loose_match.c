@@ -80,7 +80,7 @@ static match match_in_c(const gf_node *call)
         gf_known_literal(size).number == (long)strlen(word))
         return (match){call, first, second, "prefix"};
     bool fixed = gf_node_is(size, GF_NUMBER) || (gf_node_tags(size) & GF_CAPITALS) ||
-                 (size && size->op == GF_OP_PLUS) || (size && gf_node_named(size + 1, "sizeof"));
+                 (size && size->op == GF_OP_PLUS) || gf_node_named(gf_node_first(size), "sizeof");
     if (!gf_node_named(call, "strncmp strncasecmp memcmp") || length == NULL || fixed ||
         checks_the_end(call, length))
         return (match){0};
