@@ -3,6 +3,7 @@
 import mmap
 import os
 import struct
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +16,7 @@ STEPS = ("resolve", "lookup", "offer", "execute", "delegate")
 class Adapter:
     def __init__(self) -> None:
         path = Path(__file__).resolve().parents[2] / "targets" / "hermes" / "adapter.py"
+        sys.path.append(str(path.parent))
         self._inner = run_path(str(path))["Adapter"](os.environ["HERMES_CHECKOUT"])
         self.settings = None  # It needs a process of its own, so neither side takes this step.
         self.policy = self._inner.policy | {"threads": {"reused": False, "sessions_move": False}}

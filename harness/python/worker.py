@@ -170,10 +170,11 @@ class Steps:
 
     def _report(self, step: str, error: BaseException) -> None:
         """Blames the innermost frame that is the adapter's or the target's."""
-        text = describe(error)
+        text, folder = describe(error), os.path.dirname(self._path)
         for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
             path = frame.f_code.co_filename
-            if path in (self._path, gf.__file__, __file__):
+            beside = os.path.dirname(path) == folder and not self._watch.is_target(path)
+            if beside or path in (self._path, gf.__file__, __file__):
                 if isinstance(error, gf.HandlerError):  # The target is meant to cope with it.
                     continue
                 break

@@ -1,1 +1,1 @@
-gf_stage(targets/hermes adapter.py)
+gf_stage(targets/hermes adapter.py sandbox_stand_ins.py)

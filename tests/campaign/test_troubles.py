@@ -224,3 +224,22 @@ def test_what_stays_on_a_thread_is_no_suspect_where_threads_are_not_reused(grant
         "execution.grant.names if vars(own).setdefault('owner', session) == session else []",
     )
     assert fuzz(grantfence, adapter=adapter, runs=20, status=0)["unconfirmed"] == []
+
+
+def test_an_exception_in_a_module_beside_the_adapter_is_the_adapters(grantfence):
+    grantfence.write("root/gateway.py", "def call(function):\n    function()\n")
+    grantfence.write("own/stand_in.py", "def fail():\n    raise KeyError\n")
+    adapter = f"""
+import sys
+sys.path.append({str(grantfence.folder / "root")!r})
+import gateway, stand_in
+
+class Adapter:
+    root = sys.path[-1]
+    policy = {{"tools": {{"read": {{}}}}, "watch": ["gateway.py"]}}
+
+    def execute(self, session, execution):
+        gateway.call(stand_in.fail)
+"""
+    report = grantfence.report("fuzz", grantfence.write("own/adapter.py", adapter), status=2)
+    assert "the adapter's `execute` raised an exception" in report["errors"][0]
