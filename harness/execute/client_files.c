@@ -95,38 +95,43 @@ static bool post(client *self, const gf_request *request)
         gf_text_printf(&self->text, ", \"seq\": %u}", request->id);
     gf_bytes data = gf_text_bytes(&self->text);
 
-    file_name draft = name_of("req", request, ".tmp"), reply = name_of("res", request, "");
+    file_name draft = name_of("req", request, ".tmp"), final = draft;
+    *strchr(final.text, '.') = '\0';
     if (self->sent_raw)
-        unlinkat(self->folder, reply.text, 0);
+        unlinkat(self->folder, name_of("res", request, "").text, 0);
     self->sent_raw |= request->raw.data != NULL;
     if (request->inject == GF_INJECT_REPLY_FAILS) {
         /* Unlike a permission, a folder in the way stops root too. */
-        mkdirat(self->folder, reply.text, S_IRWXU);
+        mkdirat(self->folder, name_of("res", request, "").text, S_IRWXU);
         mkdirat(self->folder, name_of("res", request, ".tmp").text, S_IRWXU);
     }
     if (request->framing == GF_FRAME_SPLIT &&
         write_draft(self, draft, (gf_bytes){data.data, data.size / 2}))
         await(self, &(gf_batch){0});
     return write_draft(self, draft, data) &&
-           renameat(self->folder, draft.text, self->folder, name_of("req", request, "").text) == 0;
+           renameat(self->folder, draft.text, self->folder, final.text) == 0;
 }
 
+static void read_reply(client *self, file_name name)
+{
+    int fd = openat(self->folder, name.text, O_RDONLY | O_CLOEXEC);
+    char chunk[CHUNK];
+    for (ssize_t size; fd >= 0 && (size = read(fd, chunk, sizeof chunk)) > 0;)
+        gf_text_append(&self->text, chunk, (size_t)size);
+    if (fd >= 0)
+        close(fd);
+}
+
+/* Only a file can be unlinked, and only a file is a reply. */
 static void collect(client *self, const gf_request *request)
 {
     file_name name = name_of("res", request, "");
-    int fd = openat(self->folder, name.text, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    char chunk[CHUNK];
-    ssize_t size = 0;
     self->text.size = 0;
     gf_text_add(&self->text, "");
-    while ((size = read(fd, chunk, sizeof chunk)) > 0 && self->endpoint->on_reply != NULL)
-        gf_text_append(&self->text, chunk, (size_t)size);
-    close(fd);
-    if (size >= 0)
+    if (self->endpoint->on_reply != NULL)
+        read_reply(self, name);
+    if (unlinkat(self->folder, name.text, 0) == 0)
         gf_client_answered(self->endpoint, request, self->text.data);
-    unlinkat(self->folder, name.text, 0);
 }
 
 /* A later execution in this folder must not be served this one's requests, nor be blocked.
