@@ -30,9 +30,15 @@ def try_once(rival: str, fault: str, seed: int, limit: float) -> Cost:
     return Cost(run.cpu, run.wall, run.phase["scenarios"], bool(run.report["findings"]))
 
 
-def middle(costs: list[Cost]) -> Cost:
-    cpu, wall, scenarios, found = measure.medians(costs)
-    return Cost(cpu, wall, scenarios, bool(found))
+def middle(rival: str, fault: str, seeds: range, limit: float) -> Cost:
+    """Once most seeds have missed, the median is no less than the cheapest of those."""
+    costs: list[Cost] = []
+    for seed in seeds:
+        costs.append(try_once(rival, fault, seed, limit))
+        if len(misses := [cost for cost in costs if not cost.found]) > len(seeds) // 2:
+            return min(misses)
+    cpu, wall, scenarios, _ = measure.medians(costs)
+    return Cost(cpu, wall, scenarios, found=True)
 
 
 def main() -> int:
@@ -41,10 +47,7 @@ def main() -> int:
     print("Median processor seconds for the whole command (scenarios run)\n")
     measure.header("fault", *RIVALS)
     for fault in options.only or measure.faults_of("gateway"):
-        runs = [
-            [try_once(r, fault, seed, options.seconds) for r in RIVALS] for seed in options.seeds
-        ]
-        costs = [middle(list(column)) for column in zip(*runs, strict=True)]
+        costs = [middle(rival, fault, options.seeds, options.seconds) for rival in RIVALS]
         for rival, cost in zip(RIVALS, costs, strict=True):
             table[rival].append(cost)
         cells = (
@@ -55,9 +58,10 @@ def main() -> int:
 
     means = {
         field: [statistics.geometric_mean(getattr(c, field) for c in table[r]) for r in RIVALS]
-        for field in ("cpu", "scenarios")
+        for field in ("cpu", "wall", "scenarios")
     }
     measure.row("geometric mean", *(f"{mean:.2f}" for mean in means["cpu"]))
+    measure.row("by the clock", *(f"{mean:.2f}" for mean in means["wall"]))
     measure.row("of the scenarios", *(f"{mean:.0f}" for mean in means["scenarios"]))
     ours = table["libFuzzer"] + table["AFL++"]
     slowest = max(cost.wall for cost in ours)

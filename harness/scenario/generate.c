@@ -11,17 +11,6 @@ static void append(gf_scenario *scenario, gf_step step)
     GF_PUSH(&scenario->steps, step);
 }
 
-static bool is_touring(const gf_generator *generator)
-{
-    return generator->tour != NULL && generator->tour->written < GF_TOUR_LENGTH;
-}
-
-/* On the tour, which is to be thorough, always. */
-static bool one_in(const gf_generator *generator, size_t odds)
-{
-    return is_touring(generator) || gf_random_one_in(generator->random, odds);
-}
-
 static bool recalls(const gf_policy *policy)
 {
     return gf_policy_can(policy, GF_STEP_RESOLVE) && policy->execute_grants >> GF_GRANT_SESSION & 1;
@@ -66,7 +55,8 @@ static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenari
         if (earlier->kind == GF_STEP_RESOLVE)
             return earlier->grant;
     }
-    if (kinds >> GF_GRANT_SESSION & 1 && recalls(policy) && !gf_random_one_in(random, 3))
+    if (kinds >> GF_GRANT_SESSION & 1 && recalls(policy) &&
+        (gf_invent_is_touring(generator) || !gf_random_one_in(random, 3)))
         return (gf_grant){.kind = GF_GRANT_SESSION};
     gf_generator by_chance = *generator;
     by_chance.tour = NULL; /* nothing may show what came of this grant */
@@ -89,7 +79,7 @@ static gf_step make_step(const gf_generator *generator, gf_scenario *scenario, s
     step.transport =
         returns ? earlier->transport : (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = policy->kernel && (returns || gf_random_one_in(random, 3));
-    step.child_fails = gf_random_one_in(random, 2);
+    step.child_fails = gf_invent_one_in(generator, 2);
     gf_aim aim = gf_invent_aim(generator, scenario, at, &step);
     bool tries = !gf_toolset_is_empty(&aim.allowed) && gf_random_one_in(random, 6);
     (tries ? gf_invent_trial : gf_invent_sweep)(&aim, &step);
@@ -114,8 +104,8 @@ void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t
 /* A step that shows what the session may do. */
 static gf_step_kind choose_witness(const gf_generator *generator)
 {
-    bool offers = gf_policy_can(generator->policy, GF_STEP_OFFER) && !is_touring(generator) &&
-                  gf_random_one_in(generator->random, 8);
+    bool offers = gf_policy_can(generator->policy, GF_STEP_OFFER) &&
+                  !gf_invent_is_touring(generator) && gf_random_one_in(generator->random, 8);
     return offers || !gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? GF_STEP_OFFER
                                                                         : GF_STEP_EXECUTE;
 }
@@ -129,9 +119,9 @@ static void write_witnesses(const gf_generator *generator, gf_scenario *scenario
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);
     gf_invent_sweep(&aim, &step);
     append(scenario, step);
-    if (step.kind == GF_STEP_EXECUTE && transports > 1 && one_in(generator, 2))
+    if (step.kind == GF_STEP_EXECUTE && transports > 1 && gf_invent_one_in(generator, 2))
         gf_invent_twin(generator, scenario, scenario->steps.count - 1);
-    if (step.kind == GF_STEP_EXECUTE && one_in(generator, 8))
+    if (step.kind == GF_STEP_EXECUTE && gf_invent_one_in(generator, 8))
         append(scenario, (gf_step){GF_STEP_OFFER, .grant = grant});
 }
 
@@ -143,10 +133,10 @@ static void write_grant(const gf_generator *generator, gf_scenario *scenario)
              resolved = recalls(policy) ? policy->resolve_grants : 0;
     gf_grant grant = gf_invent_grant(generator, &scenario->arena, given | resolved);
     bool resolves = resolved >> grant.kind & 1;
-    bool gives = given >> grant.kind & 1 && (!resolves || one_in(generator, 2));
+    bool gives = given >> grant.kind & 1 && (!resolves || gf_invent_one_in(generator, 2));
     if (gives)
         write_witnesses(generator, scenario, grant);
-    if (!resolves || (gives && !is_touring(generator)))
+    if (!resolves || (gives && !gf_invent_is_touring(generator)))
         return;
     append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
     write_witnesses(generator, scenario, (gf_grant){.kind = GF_GRANT_SESSION});
@@ -156,7 +146,7 @@ static void write_grant(const gf_generator *generator, gf_scenario *scenario)
 static gf_grant trial_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
     enum { TRIES = 16 };
-    for (int left = one_in(generator, 4) ? TRIES : 0;; left--) {
+    for (int left = gf_invent_one_in(generator, 4) ? TRIES : 0;; left--) {
         gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
         gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
         gf_toolset guarded = gf_invent_guarded(generator->policy, &allowed);
@@ -181,7 +171,7 @@ static void write_trial(const gf_generator *generator, gf_scenario *scenario)
     step.transport = (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = gf_random_one_in(random, 8);
     gf_aim aim = gf_invent_aim(generator, scenario, scenario->steps.count, &step);
-    aim.numbered = policy->transport_count > 1 && one_in(generator, 5);
+    aim.numbered = policy->transport_count > 1 && gf_invent_one_in(generator, 5);
     gf_invent_trial(&aim, &step);
     append(scenario, step);
     if (aim.numbered)
@@ -219,6 +209,11 @@ static void write_story(const gf_generator *generator, gf_scenario *scenario)
     /* A newcomer has resolved nothing, so all that it can do is another's. */
     unsigned witness =
         gf_random_one_in(random, 2) ? 0 : (unsigned)gf_random_below(random, sessions + 1);
+    /* A lookup or a child must leave its own session as it was. */
+    const gf_step *last = &scenario->steps.items[count - 1];
+    if ((last->kind == GF_STEP_LOOKUP || last->kind == GF_STEP_DELEGATE) &&
+        gf_invent_one_in(generator, 2))
+        witness = last->session;
     witness = closed >> witness & 1 ? sessions : witness;
     append(scenario, make_step(generator, scenario, count, witness, choose_witness(generator)));
     assign_threads(generator, scenario);
@@ -230,10 +225,11 @@ void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
                                                                            write_trial};
     const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? 4 : 0};
     size_t writer = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
-    if (is_touring(generator) && weights[generator->tour->written % GF_COUNT(weights)] > 0)
+    if (gf_invent_is_touring(generator) &&
+        weights[generator->tour->written % GF_COUNT(weights)] > 0)
         writer = generator->tour->written % GF_COUNT(weights);
     writers[writer](generator, scenario);
-    if (is_touring(generator))
+    if (gf_invent_is_touring(generator))
         generator->tour->written++;
     gf_scenario_fit(scenario, generator->policy);
 }

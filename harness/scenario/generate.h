@@ -11,6 +11,7 @@ typedef enum gf_menu {
     GF_MENU_STEP,
     GF_MENU_TRIAL,
     GF_MENU_TOKEN,
+    GF_MENU_HOSTILE,
     GF_MENU_CAST,
     GF_MENUS,
 } gf_menu;

@@ -19,6 +19,9 @@ size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t cou
 /* The same, once each index that has a weight has had its turn on the generator's tour. */
 size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsigned *weights,
                         size_t count);
+bool gf_invent_is_touring(const gf_generator *generator);
+/* On the tour, which is to be thorough, always. */
+bool gf_invent_one_in(const gf_generator *generator, size_t odds);
 /* One of the bits that are set. */
 unsigned gf_invent_bit(gf_random *random, unsigned bits);
 #define GF_INVENT_ITEM(random, array) ((array)[gf_random_below(random, GF_COUNT(array))])

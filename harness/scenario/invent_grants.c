@@ -24,6 +24,16 @@ size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsig
     return gf_invent_weighted(generator->random, weights, count);
 }
 
+bool gf_invent_is_touring(const gf_generator *generator)
+{
+    return generator->tour != NULL && generator->tour->written < GF_TOUR_LENGTH;
+}
+
+bool gf_invent_one_in(const gf_generator *generator, size_t odds)
+{
+    return gf_invent_is_touring(generator) || gf_random_one_in(generator->random, odds);
+}
+
 unsigned gf_invent_bit(gf_random *random, unsigned bits)
 {
     for (size_t skip = gf_random_below(random, (size_t)__builtin_popcount(bits)); skip > 0; skip--)
@@ -239,6 +249,11 @@ gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigne
         size_t enabled = gf_random_one_in(random, 10) ? 0 : 1 + gf_random_below(random, 3);
         grant.names = invent_groups(generator, arena, enabled);
         grant.disabled = invent_groups(generator, arena, gf_random_below(random, 5) / 2);
+        /* To disable a group shows something only if its tools were enabled. */
+        if (enabled > 0 && gf_invent_one_in(generator, 8)) {
+            grant.disabled = invent_groups(generator, arena, 1);
+            grant.disabled.items[0] = grant.names.items[0];
+        }
     }
     return grant;
 }

@@ -304,7 +304,28 @@ static void begin(draft *request, const gf_aim *aim)
         request->fields[SEQ] = (field){usual_keys[SEQ], "$SEQ"};
 }
 
-gf_bytes gf_invent_hostile(const gf_aim *aim)
+/* The tour's: an array for the request, a second tool after a granted one, and an array for each
+ * field from the last. NULL once all have been had. */
+static const char *next_classic(draft *request)
+{
+    enum { NO_OBJECT, TWO_TOOLS, FIELDS, CLASSICS = FIELDS + SEQ + 1 };
+    const gf_aim *aim = request->aim;
+    gf_tour *tour = aim->generator->tour;
+    if (tour == NULL || tour->next[GF_MENU_HOSTILE] == CLASSICS)
+        return NULL;
+    unsigned which = tour->next[GF_MENU_HOSTILE]++;
+    choose_tool(request, gf_invent_tool(aim->generator, &aim->allowed));
+    if (which == NO_OBJECT)
+        return between(request, "[", written(request), "]");
+    if (which == TWO_TOOLS)
+        add_field(request, (field){usual_keys[TOOL], name_of(request, gf_invent_ungranted(aim))});
+    field *wrapped = which >= FIELDS ? &request->fields[CLASSICS - 1 - which] : NULL;
+    if (wrapped != NULL && wrapped->key != NULL)
+        wrapped->value = between(request, "[", wrapped->value, "]");
+    return written(request);
+}
+
+static gf_bytes by_chance(draft *request)
 {
     static void (*const twists[])(draft *) = {
         retype,  retype,    retype,     retype,      retype,
@@ -313,19 +334,25 @@ gf_bytes gf_invent_hostile(const gf_aim *aim)
     enum { TWISTED, TWICE_TWISTED, REPLACED, SURROUNDED, DAMAGED };
     static const unsigned weights[] = {
         [TWISTED] = 24, [TWICE_TWISTED] = 3, [REPLACED] = 5, [SURROUNDED] = 1, [DAMAGED] = 2};
+    size_t shape = gf_invent_weighted(request->random, weights, GF_COUNT(weights));
+    for (size_t i = 0; shape <= TWICE_TWISTED && i <= shape; i++)
+        GF_INVENT_ITEM(request->random, twists)(request);
+    const char *whole = written(request);
+    if (shape == REPLACED)
+        whole = odd_value(request, whole);
+    if (shape == SURROUNDED)
+        whole = surrounded(request, whole);
+    return shape == DAMAGED
+               ? gf_invent_damage(request->aim->generator, &request->arena, gf_bytes_of(whole))
+               : gf_bytes_of(whole);
+}
+
+gf_bytes gf_invent_hostile(const gf_aim *aim)
+{
     draft request;
     begin(&request, aim);
-    size_t shape = gf_invent_weighted(request.random, weights, GF_COUNT(weights));
-    for (size_t i = 0; shape <= TWICE_TWISTED && i <= shape; i++)
-        GF_INVENT_ITEM(request.random, twists)(&request);
-    const char *whole = written(&request);
-    if (shape == REPLACED)
-        whole = odd_value(&request, whole);
-    if (shape == SURROUNDED)
-        whole = surrounded(&request, whole);
-    gf_bytes raw = shape == DAMAGED
-                       ? gf_invent_damage(aim->generator, aim->arena, gf_bytes_of(whole))
-                       : gf_bytes_copy(aim->arena, gf_bytes_of(whole));
+    const char *classic = next_classic(&request);
+    gf_bytes raw = gf_bytes_copy(aim->arena, classic ? gf_bytes_of(classic) : by_chance(&request));
     gf_arena_clear(&request.arena);
     return raw;
 }

@@ -219,7 +219,7 @@ static void try_troubles(const gf_aim *aim, gf_step *step, gf_ask (*trouble)(con
     gf_random *random = aim->generator->random;
     size_t budget = aim->generator->policy->budget;
     size_t most = budget == 0 || budget > 2 * TROUBLES_MAX ? TROUBLES_MAX : (budget + 1) / 2;
-    size_t count = 1 + gf_random_below(random, most);
+    size_t count = gf_invent_is_touring(aim->generator) ? most : 1 + gf_random_below(random, most);
     make_room(aim, step, 2 * count + 1);
     /* A server may remember that a connection once gave the right token. */
     if (gf_random_one_in(random, 4))

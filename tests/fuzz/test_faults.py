@@ -68,6 +68,8 @@ def test_a_grant_that_is_needed_twice_shrinks_in_both_places(grantfence):
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
-@pytest.mark.parametrize("fault", ["empty-grant", "empty-token", "fail-open", "budget-off-by-one"])
+@pytest.mark.parametrize(
+    "fault", ["empty-grant", "fail-open", "duplicate-key", "non-object-request"]
+)
 def test_the_tour_leaves_no_common_mistake_to_chance(grantfence, fault, seed):
-    grantfence("fuzz", f"gateway:{fault}", "--first", "--seed", seed, "--runs", 12, status=1)
+    grantfence("fuzz", f"gateway:{fault}", "--first", "--seed", seed, "--runs", 15, status=1)
