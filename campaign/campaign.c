@@ -108,6 +108,10 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
     for (unsigned job = 1; job < campaign->jobs; job++)
         if (!open_slot(campaign, job, error))
             return false;
+    char *leftovers = gf_format("%s/unshrunk", plan->corpus); /* or every run would add more */
+    if (plan->phases & GF_PHASE_FUZZ)
+        gf_folder_remove(leftovers);
+    free(leftovers);
     bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
     return (!searches || gf_folder_make(campaign->queue, error)) && map_board(campaign, error);
 }

@@ -14,7 +14,11 @@ enum { MOST_BYTES = 64 * 1024 * 1024 };
 
 static const struct {
     const char *folder, *noun;
-} kinds[] = {{"crashes/", "reproducer"}, {"unconfirmed/", "suspect"}, {"queue/", "input"}};
+} kinds[] = {{"crashes/", "reproducer"},
+             {"unconfirmed/", "suspect"},
+             {"queue/", "input"},
+             {"unshrunk/", "unshrunk suspect"}};
+enum { USUAL_KINDS = 3 };
 
 typedef struct merge {
     const gf_options *options;
@@ -131,6 +135,8 @@ static void print_totals(const merge *work)
     gf_text line = {0};
     gf_text_sanitize(&line, work->into);
     for (size_t i = 0; i < GF_COUNT(kinds); i++) {
+        if (i >= USUAL_KINDS && work->added[i] == 0)
+            continue;
         gf_text_add(&line, i == 0 ? ": added " : ", ");
         gf_write_count(&line, work->added[i], kinds[i].noun);
     }

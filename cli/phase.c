@@ -115,10 +115,6 @@ void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *rep
     }
 
     bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
-    char *leftovers = gf_path_join(plan->corpus, "unshrunk"); /* or every run would add more */
-    if (searches)
-        gf_folder_remove(leftovers);
-    free(leftovers);
 
     gf_report part = {0};
     gf_meter_draw(&meter, &(gf_progress){.phase = "start"});

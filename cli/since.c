@@ -103,8 +103,7 @@ static bool move_back(const gf_tree *tree, char **path, gf_error *error)
               (gf_file_read(*path, MOST_ADAPTER_BYTES, &text, error) &&
                gf_file_write(mapped, gf_text_bytes(&text), error));
     gf_text_clear(&text);
-    free(*path);
-    *path = mapped;
+    gf_string_replace(path, mapped);
     return ok;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/execute/baton.h"
+#include "harness/support/clock.h"
 
 /* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
  * would order unrelated sessions. With a server on another thread, though, the order is real. */
@@ -93,4 +94,10 @@ void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, 
     gf_client_leave(endpoint);
     endpoint->on_reply(endpoint->context, reply);
     gf_client_enter(endpoint);
+}
+
+double gf_client_deadline(unsigned patience_ms, size_t owed)
+{
+    enum { MOST = 4 }; /* any longer, and the watchdog would take a stall for a hang */
+    return gf_clock_now() + (double)(owed < 1 ? 1 : owed < MOST ? owed : MOST) * patience_ms / 1000;
 }

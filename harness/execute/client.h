@@ -18,5 +18,8 @@ void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf
 bool gf_client_is_well_formed(const gf_request *request);
 bool gf_client_pump(const gf_endpoint *endpoint);
 void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, const char *reply);
+/* When to give up on a server, which may answer all that it owes at once. Ask again when it owes
+ * less. */
+double gf_client_deadline(unsigned patience_ms, size_t owed);
 
 #endif

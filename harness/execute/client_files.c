@@ -38,19 +38,18 @@ static bool exists(const client *self, file_name name)
     return faccessat(self->folder, name.text, F_OK, 0) == 0;
 }
 
-/* How many at the start of the batch the server is done with, given that it is with `done`. */
-static size_t count_done(const client *self, const gf_batch *batch, size_t done)
+static size_t count_waiting(const client *self, const gf_batch *batch)
 {
     const char *token = self->endpoint->token;
-    for (; done < batch->count; done++) {
-        const gf_request *request = batch->items[done];
+    size_t waiting = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        const gf_request *request = batch->items[i];
         bool owed = gf_client_is_well_formed(request) && request->token == GF_TOKEN_RIGHT &&
                     (token == NULL || token[0] != '\0');
-        if (exists(self, name_of("req", request, "")) ||
-            (owed && !exists(self, name_of("res", request, ""))))
-            break;
+        waiting += exists(self, name_of("req", request, "")) ||
+                   (owed && !exists(self, name_of("res", request, "")));
     }
-    return done;
+    return waiting;
 }
 
 /* A second round shows whether a request that was answered is run again. The rounds are bounded,
@@ -58,21 +57,19 @@ static size_t count_done(const client *self, const gf_batch *batch, size_t done)
 static void pump(const client *self, const gf_batch *batch)
 {
     for (size_t round = 0; round < SPARE_ROUNDS + batch->count; round++)
-        if (!gf_client_pump(self->endpoint) ||
-            (round > 0 && count_done(self, batch, 0) == batch->count))
+        if (!gf_client_pump(self->endpoint) || (round > 0 && count_waiting(self, batch) == 0))
             return;
 }
 
-/* Each request has the whole of the patience. */
 static void await(const client *self, const gf_batch *batch)
 {
     if (self->endpoint->pump != NULL)
         return pump(self, batch);
-    double since = gf_clock_now();
-    for (size_t done = 0, before = 0; (done = count_done(self, batch, done)) < batch->count;
-         before = done) {
-        since = done > before ? gf_clock_now() : since;
-        if (gf_clock_now() >= since + self->patience_ms / 1000.0)
+    double deadline = 0;
+    for (size_t waiting, fewest = SIZE_MAX; (waiting = count_waiting(self, batch)) > 0;) {
+        if (waiting < fewest)
+            deadline = gf_client_deadline(self->patience_ms, fewest = waiting);
+        if (gf_clock_now() >= deadline)
             return;
         usleep(POLL_MICROSECONDS);
     }

@@ -73,9 +73,9 @@ static void exchange(client *self, gf_bytes data, size_t expected)
     double deadline = 0;
     size_t answered = SIZE_MAX;
     for (int round = 0; self->fd >= 0 && (!pumped || round < ROUNDS_MAX); round++) {
-        /* Each request has the whole of the patience. */
         if (!pumped && self->lines != answered && (round == 0 || self->lines < expected))
-            deadline = gf_clock_now() + self->patience_ms / 1000.0;
+            deadline = gf_client_deadline(self->patience_ms,
+                                          expected > self->lines ? expected - self->lines : 0);
         answered = self->lines;
         ssize_t sent =
             data.size > 0 ? send(self->fd, data.data, data.size, MSG_DONTWAIT | MSG_NOSIGNAL) : 0;

@@ -296,14 +296,14 @@ class InlineSocket:
 
 
 class _Patience:
-    """Starts anew whenever less is owed, so that each request of a batch has the whole of it."""
+    """Starts anew whenever less is owed. A server may answer several requests at once."""
 
     def __init__(self, execution: Execution) -> None:
         self._seconds, self._owed, self._end = execution.patience_ms / 1000, float("inf"), 0.0
 
     def left(self, owed: int) -> float:
         if owed < self._owed:
-            self._owed, self._end = owed, time.monotonic() + self._seconds
+            self._owed, self._end = owed, time.monotonic() + self._seconds * min(owed or 1, 4)
         return self._end - time.monotonic()
 
 

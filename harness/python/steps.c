@@ -12,6 +12,8 @@ extern void *__dso_handle;
 static void drop_thread_state(void *state)
 {
     PyEval_RestoreThread(state);
+    Py_DecRef(PyObject_CallMethod(steps, "end_thread", NULL));
+    PyErr_Clear();
     PyGILState_Release(PyGILState_UNLOCKED);
 }
 

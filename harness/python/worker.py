@@ -162,6 +162,10 @@ class Steps:
         self._points.prepare()
         gc.freeze()
 
+    def end_thread(self) -> None:
+        """Before 3.13, the next thread of ours would get this one's current_thread()."""
+        vars(threading).get("_active", {}).pop(threading.get_ident(), None)
+
     def set_variable(self, name: str, value: str | None) -> None:
         if value is None:
             os.environ.pop(name, None)

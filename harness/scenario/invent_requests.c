@@ -2,6 +2,7 @@
 
 #include "harness/scenario/invent.h"
 
+enum { TOGETHER_MAX = 4 }; /* for so many, a client waits as long as if they came singly */
 enum { SWEEP_MAX = 8, TROUBLES_MAX = 6, SMALL_BUDGET = 16, BUDGET_EXTRAS = 3 };
 
 static void mention(gf_toolset *set, const gf_grant *grant, const gf_policy *policy)
@@ -188,7 +189,8 @@ void gf_invent_sweep(const gf_aim *aim, gf_step *step)
     /* Requests that arrive together cost less. No granted one may overtake a refusal, though. */
     bool together = !gf_random_one_in(aim->generator->random, 4);
     for (size_t i = 0; together && i < step->ask_count; i++)
-        step->asks[i].framing = i + 1 == refusals ? GF_FRAME_WHOLE : GF_FRAME_MERGED;
+        step->asks[i].framing =
+            i + 1 == refusals || (i + 1) % TOGETHER_MAX == 0 ? GF_FRAME_WHOLE : GF_FRAME_MERGED;
 }
 
 /* Runs past the budget. On the way, refusals must not spend it, and a failed handler must. */

@@ -215,13 +215,14 @@ def test_a_request_that_the_adapter_never_took_is_told_apart(grantfence):
     assert "without taking the request" in grantfence("replay", path, "a.json", status=1).stdout
 
 
-def test_what_stays_on_a_thread_is_no_suspect_where_threads_are_not_reused(grantfence):
+@pytest.mark.parametrize("place", ["own", "threading.current_thread()"])
+def test_what_stays_on_a_thread_is_no_suspect_where_threads_are_not_reused(grantfence, place):
     adapter = "import threading\nown = threading.local()\n" + ADAPTER.replace(
         '"watch"', '"threads": {"reused": False, "sessions_move": False}, "watch"'
     )
     adapter = adapter.replace(
         "list(execution.grant.names)",
-        "execution.grant.names if vars(own).setdefault('owner', session) == session else []",
+        f"execution.grant.names if vars({place}).setdefault('owner', session) == session else []",
     )
     assert fuzz(grantfence, adapter=adapter, runs=20, status=0)["unconfirmed"] == []
 

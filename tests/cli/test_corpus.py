@@ -78,6 +78,13 @@ def test_merge_keeps_two_reproducers_of_one_name_but_not_two_copies(grantfence):
     assert "not a corpus" in grantfence("corpus", "merge", "a/crashes", status=2).stderr
 
 
+def test_suspects_that_were_not_shrunk_outlast_a_merge_and_a_run_that_cannot_start(grantfence):
+    grantfence.scenario("a/unshrunk/x.json", WIDENED)
+    assert "1 unshrunk suspect" in grantfence("corpus", "merge", "a").stdout
+    grantfence("fuzz", "pygateway", "--python", "/nonexistent", status=2)
+    assert (grantfence.folder / ".grantfence/unshrunk/x.json").exists()
+
+
 def test_merges_at_once_lose_nothing(grantfence):
     wanted = {f"{side} {number}".encode() for side in "abc" for number in range(150)}
     for entry in wanted:
