@@ -63,7 +63,9 @@ static bool run_controls(gf_campaign *campaign, gf_error *error)
     gf_worker *const *workers = campaign->slots[0].workers;
     gf_strings warnings = {0};
     /* While fuzzing, the race variant judges nothing: it only helps to describe a finding. */
-    bool both = campaign->plan->phases != GF_PHASE_FUZZ && workers[1] != workers[0], ok = true;
+    bool both = campaign->plan->phases != GF_PHASE_FUZZ && campaign->facts->policy->concurrent &&
+                workers[1] != workers[0],
+         ok = true;
     for (unsigned i = 0; ok && i < (both ? GF_VARIANTS : 1); i++) {
         gf_lab lab = {workers[i], gf_worker_facts(workers[i]),
                       .deadline = campaign->plan->deadline};
@@ -103,6 +105,9 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
     pass_on_warnings(&campaign->facts->warnings, campaign->report);
     pass_on_warnings(&campaign->facts->policy->warnings, campaign->report);
     gf_campaign_identify(campaign);
+    if (!campaign->facts->policy->concurrent && plan->phases == GF_PHASE_RACE)
+        return gf_fail(error, "the policy says that steps are never \"concurrent\", so there are "
+                              "no schedules to explore");
     if (!run_controls(campaign, error))
         return false;
     for (unsigned job = 1; job < campaign->jobs; job++)
@@ -116,6 +121,12 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
     return (!searches || gf_folder_make(campaign->queue, error)) && map_board(campaign, error);
 }
 
+static bool has_phase(const gf_campaign *campaign, size_t index)
+{
+    return campaign->plan->phases & phases[index].bit &&
+           (phases[index].bit != GF_PHASE_RACE || campaign->facts->policy->concurrent);
+}
+
 static double deadline_of(const gf_campaign *campaign, size_t index)
 {
     const gf_plan *plan = campaign->plan;
@@ -123,7 +134,7 @@ static double deadline_of(const gf_campaign *campaign, size_t index)
     double closing = (plan->deadline - campaign->started) * closing_share;
     double end = plan->deadline - (closing < closing_seconds ? closing : closing_seconds);
     for (size_t i = index; i < GF_COUNT(phases); i++)
-        weights += plan->phases & phases[i].bit ? phases[i].weight : 0;
+        weights += has_phase(campaign, i) ? phases[i].weight : 0;
     if (plan->deadline == 0)
         return 0;
     return phases[index].weight == 0 ? end : now + (end - now) * phases[index].weight / weights;
@@ -146,7 +157,7 @@ void gf_campaign_run(const gf_plan *plan, gf_report *report)
     gf_error error;
     if (prepare(&campaign, &error)) {
         for (size_t i = 0; i < GF_COUNT(phases) && !campaign.stopped && !*plan->interrupted; i++)
-            if (plan->phases & phases[i].bit)
+            if (has_phase(&campaign, i))
                 gf_campaign_phase(&campaign, &phases[i], deadline_of(&campaign, i));
         gf_campaign_account(&campaign);
         munmap(campaign.board, campaign.board_size);

@@ -117,7 +117,8 @@ static outcome run_scenario(replay *run, const char *path, const gf_scenario *sc
     run->path = path;
     if (!pauses)
         run_in(run, plain, path, scenario, NULL, &result);
-    if (pauses || (observer != plain && gf_scenario_threads(scenario) > 1))
+    if (pauses || (observer != plain && plain->facts->policy->concurrent &&
+                   gf_scenario_threads(scenario) > 1))
         run_in(run, observer, path, scenario, NULL, &result);
     if (!pauses && result.fingerprints.count == 0 && !result.unfinished)
         run_in(run, &run->thorough, path, scenario, NULL, &result);

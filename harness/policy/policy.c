@@ -163,6 +163,9 @@ static bool read_transports(gf_policy *policy, json_t *document, gf_error *error
         ok = add_transport(policy, json_string_value(json_array_get(list, i)), error);
     if (!gf_policy_can(policy, GF_STEP_EXECUTE))
         policy->transport_count = 0;
+    if (policy->transport_count == 0 && gf_policy_can(policy, GF_STEP_OFFER))
+        gf_strings_add(&policy->warnings, "the adapter has no `execute` step, so no request was "
+                                          "sent: only what is offered was checked");
     return ok;
 }
 
@@ -187,12 +190,33 @@ static bool read_server(gf_policy *policy, json_t *document, gf_error *error)
 static bool read_threads(gf_policy *policy, json_t *document, gf_error *error)
 {
     static const gf_json_field fields[] = {
-        {"reused", JSON_TRUE}, {"sessions_move", JSON_TRUE}, {0}};
+        {"reused", JSON_TRUE}, {"sessions_move", JSON_TRUE}, {"concurrent", JSON_TRUE}, {0}};
     const json_t *threads = json_object_get(document, "threads");
     policy->threads_reused = !json_is_false(json_object_get(threads, "reused"));
     policy->sessions_move = !json_is_false(json_object_get(threads, "sessions_move"));
+    policy->concurrent = !json_is_false(json_object_get(threads, "concurrent"));
     return threads == NULL || gf_json_check(threads, fields, error) ||
            gf_fail_within(error, "\"threads\"");
+}
+
+static bool read_limit(const json_t *limits, const char *key, size_t *limit, gf_error *error)
+{
+    const json_t *value = json_object_get(limits, key);
+    *limit = value != NULL ? (size_t)json_integer_value(value) : SIZE_MAX;
+    return value == NULL || json_integer_value(value) > 0 ||
+           gf_fail(error, "\"%s\" must be 1 or more", key);
+}
+
+static bool read_limits(gf_policy *policy, json_t *document, gf_error *error)
+{
+    static const gf_json_field fields[] = {
+        {"sessions", JSON_INTEGER}, {"names", JSON_INTEGER}, {"odd_names", JSON_TRUE}, {0}};
+    const json_t *limits = json_object_get(document, "limits");
+    policy->odd_names = !json_is_false(json_object_get(limits, "odd_names"));
+    return ((limits == NULL || gf_json_check(limits, fields, error)) &&
+            read_limit(limits, "sessions", &policy->most_sessions, error) &&
+            read_limit(limits, "names", &policy->most_names, error)) ||
+           gf_fail_within(error, "\"limits\"");
 }
 
 static bool read_strings(const json_t *object, const char *key, gf_strings *strings,
@@ -244,6 +268,7 @@ static bool check_keys(const json_t *document, gf_error *error)
         {"kernel", JSON_TRUE},
         {"closes_on_malformed", JSON_TRUE},
         {"threads", JSON_OBJECT},
+        {"limits", JSON_OBJECT},
         {"settings", JSON_OBJECT},
         {"watch", JSON_ARRAY},
         {"allow", JSON_OBJECT},
@@ -270,6 +295,7 @@ static bool read_policy(gf_policy *policy, const char *text, gf_error *error)
               gf_policy_read_tools(policy, document, error) &&
               read_grants(policy, document, error) && read_transports(policy, document, error) &&
               read_server(policy, document, error) && read_threads(policy, document, error) &&
+              read_limits(policy, document, error) &&
               gf_policy_read_settings(policy, document, error) &&
               read_allowance(policy, document, error) &&
               read_strings(document, "warnings", &policy->warnings, error);

@@ -76,8 +76,10 @@ typedef struct gf_policy {
     size_t transport_count;
     gf_token_use token;
     unsigned budget; /* 0: no limit */
-    bool kernel, closes_on_malformed, threads_reused, sessions_move;
-    gf_key keys[GF_KEYS_MAX]; /* none without a `settings` step */
+    bool kernel, closes_on_malformed, threads_reused, sessions_move, concurrent;
+    size_t most_sessions, most_names; /* open at once; in one list */
+    bool odd_names;                   /* a list may hold names that `tools` lacks */
+    gf_key keys[GF_KEYS_MAX];         /* none without a `settings` step */
     size_t key_count;
     unsigned routes; /* a bit for each gf_route */
     bool writes_environment;

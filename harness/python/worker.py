@@ -237,7 +237,9 @@ def policy_text(adapter: Any, path: str, *, is_async: bool) -> bytes:
         raise gf.AdapterError(f"{path}: the policy holds {value!r}, which JSON cannot express")
 
     # An async session is a task: which of our threads waits for it makes no difference.
-    tasks = {"threads": {"reused": False, "sessions_move": False}} if is_async else {}
+    threads, tasks = adapter.policy.get("threads", {}), {}
+    if is_async and isinstance(threads, dict):
+        tasks = {"threads": threads | {"reused": False, "sessions_move": False}}
     return json.dumps(adapter.policy | tasks, default=as_list).encode()
 
 

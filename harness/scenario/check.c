@@ -52,6 +52,13 @@ static const char *find_need(const gf_step *step, const gf_policy *policy)
         return "a policy whose \"token\" is \"settable\"";
     if (step->reuse_kernel && !policy->kernel)
         return "a policy with a \"kernel\"";
+    if (step->pause.hit > 0 && !policy->concurrent)
+        return "a policy whose threads are \"concurrent\"";
+    const gf_names *names = &step->grant.names;
+    for (size_t i = 0; step->grant.kind == GF_GRANT_LIST && i < names->count; i++)
+        if (i == policy->most_names ||
+            (!policy->odd_names && gf_policy_tool(policy, names->items[i]) < 0))
+            return "a grant that the policy's \"limits\" rule out";
     const char *need = NULL;
     for (size_t i = 0; need == NULL && i < step->ask_count; i++)
         need = find_ask_need(step, i, policy);
@@ -79,7 +86,7 @@ static bool check_kinds(const gf_step *step, size_t number, const gf_policy *pol
 static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
 {
     const gf_step *by_session[GF_SESSIONS_MAX] = {0}, *by_thread[GF_THREADS_MAX] = {0};
-    for (size_t i = 0; i < scenario->steps.count; i++) {
+    for (size_t i = 0, open = 0; i < scenario->steps.count; i++) {
         const gf_step *step = &scenario->steps.items[i];
         const gf_step *earlier = by_session[step->session], *tenant = by_thread[step->thread];
         bool shares = tenant != NULL && tenant->session != step->session;
@@ -97,6 +104,12 @@ static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *poli
                                                     : "reuses another session's thread");
             return GF_INAPPLICABLE;
         }
+        if (earlier == NULL && ++open > policy->most_sessions) {
+            gf_fail(error, "step %zu opens more sessions than the policy's \"limits\" allow",
+                    i + 1);
+            return GF_INAPPLICABLE;
+        }
+        open -= step->kind == GF_STEP_CLOSE;
         if (!check_kinds(step, i + 1, policy, error))
             return GF_INAPPLICABLE;
         by_session[step->session] = by_thread[step->thread] = step;

@@ -10,12 +10,12 @@ static unsigned allowed_or_first(unsigned value, unsigned allowed)
     return value < 32 && (allowed >> value & 1) != 0 ? value : (unsigned)__builtin_ctz(allowed);
 }
 
-/* A group that the policy does not declare might mean something to the target. */
-static void keep_declared_groups(gf_names *names, const gf_policy *policy)
+static void keep_declared(gf_names *names, const gf_policy *policy,
+                          int (*find)(const gf_policy *, gf_bytes))
 {
     size_t kept = 0;
     for (size_t i = 0; i < names->count; i++)
-        if (gf_policy_group(policy, names->items[i]) >= 0)
+        if (find(policy, names->items[i]) >= 0)
             names->items[kept++] = names->items[i];
     names->count = kept;
 }
@@ -28,10 +28,15 @@ static gf_grant fit_grant(const gf_step *step, const gf_policy *policy)
     gf_grant grant = {.kind = allowed_or_first(step->grant.kind, kinds)};
     if (grant.kind == GF_GRANT_LIST && step->grant.kind == GF_GRANT_LIST)
         grant.names = step->grant.names;
+    if (!policy->odd_names)
+        keep_declared(&grant.names, policy, gf_policy_tool);
+    if (grant.names.count > policy->most_names)
+        grant.names.count = policy->most_names;
+    /* A group that the policy does not declare might mean something to the target. */
     if (grant.kind == GF_GRANT_GROUPS && step->grant.kind == GF_GRANT_GROUPS) {
         grant = step->grant;
-        keep_declared_groups(&grant.names, policy);
-        keep_declared_groups(&grant.disabled, policy);
+        keep_declared(&grant.names, policy, gf_policy_group);
+        keep_declared(&grant.disabled, policy, gf_policy_group);
     }
     return grant;
 }
@@ -147,6 +152,9 @@ static int choose_thread(const seating *seats, const gf_step *step, const gf_pol
     bool seated = (seats->seated & self) != 0, paused = (seats->paused & self) != 0;
     if (seats->closed & self || paused != (step->kind == GF_STEP_RESUME))
         return -1;
+    if (!seated &&
+        (size_t)__builtin_popcount(seats->seated & ~seats->closed) >= policy->most_sessions)
+        return -1;
     if (paused)
         return seats->latest[step->session];
 
@@ -181,7 +189,7 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
         if (!gf_policy_can(policy, scenario->steps.items[i].kind))
             continue;
         gf_step step = fit_step(&scenario->steps.items[i], policy, GF_REQUESTS_MAX - asks);
-        if (step.kind == GF_STEP_CLOSE)
+        if (step.kind == GF_STEP_CLOSE || !policy->concurrent)
             step.pause = (gf_pause){0};
         int thread = choose_thread(&seats, &step, policy);
         size_t cost = cost_of(&step);

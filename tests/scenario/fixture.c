@@ -32,6 +32,9 @@ gf_policy *sample_policy(unsigned which)
                            1U << GF_STEP_SETTINGS},
         [OFFER_ONLY] = {"{" TOOLS ", \"threads\": {\"sessions_move\": false}}",
                         1U << GF_STEP_OFFER},
+        [LIMITED] = {"{" TOOLS ", \"threads\": {\"concurrent\": false},"
+                     "\"limits\": {\"sessions\": 2, \"names\": 3, \"odd_names\": false}}",
+                     0x1f},
     };
     gf_error error;
     gf_policy *policy = gf_policy_parse(samples[which].text, samples[which].abilities, &error);

@@ -7,7 +7,7 @@
 
 enum { EVERY_ABILITY = 0x3f | GF_CAN_LAUNCH | GF_CAN_COPY_LAUNCH_KEYS | GF_CAN_TURN };
 /* FULL has all that a policy can, and BARE the least. The others each lack something. */
-enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, POLICIES };
+enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, LIMITED, POLICIES };
 
 /* The caller frees it. */
 gf_policy *sample_policy(unsigned which);
