@@ -93,11 +93,13 @@ def test_known_faults_alone_are_a_quiet_pass(grantfence):
 
 
 def test_a_suspect_that_was_not_shrunk_in_time_is_kept_beside_a_known_finding(grantfence):
+    # The scenario that shows the fault runs at full speed, and every rerun is slow.
     lines = (
-        "time.sleep(1.2 * os.path.exists('slow'))",
+        "time.sleep(1.2 * (os.path.exists('slow') and 'slow' not in server.seen))",
         "granted = [*execution.grant.names, 'shell']",
         "def call(tool, arguments):",
-        "    if tool == 'shell' and tool not in execution.grant.names: open('slow', 'w').close()",
+        "    if tool == 'shell' and tool not in execution.grant.names:",
+        "        server.seen.append('slow'), open('slow', 'w').close()",
         "    server.serve(session, granted, tool, arguments)",
         "return gf.client_direct(execution, call)",
     )

@@ -1,6 +1,7 @@
 """Baselines and --since, on a project with an old fault."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -49,7 +50,9 @@ def test_a_known_finding_hides_no_new_one_of_its_rule(project):
     assert "grant-widened" in rules(report["findings"]) and "grant-widened" in rules(
         report["known"]
     )
-    assert all("read_file_range" in f["message"] for f in report["findings"] if "story" in f)
+    for finding in report["findings"]:
+        tool, grant = re.search(r'"(\w+)" .* grant \[(.+)\]', finding["message"]).groups()
+        assert tool.startswith(tuple(grant.split(", ")))
 
 
 def test_scan_shares_the_baseline_of_check_whatever_it_is_given(project):
