@@ -82,9 +82,10 @@ static void become_afl(const gf_search *search, size_t map_size, int socket)
                                gf_format("AFL_MAP_SIZE=%zu", map_size),
                                NULL};
     /* A run takes as long as the shrinking that it starts, so only the worker can time it. The
-     * schedule `rare` takes no account of speed, which keeps a seeded run repeatable. */
+     * schedule `rare` takes no account of speed, which keeps a seeded run repeatable. Each job
+     * is a main node, in a folder of its own: a secondary one would wait a second for its main. */
     const char *words[] = {GF_AFL_PROGRAM,
-                           search->job == 0 ? "-M" : "-S",
+                           "-M",
                            gf_format("job%u", search->job),
                            "-i",
                            SEEDS,
