@@ -17,7 +17,7 @@ from peers import measure
 
 ADAPTER = measure.ROOT / "targets" / "hermes" / "adapter.py"
 BATCH = 256
-RUNS = 4 * BATCH
+RUNS = 16 * BATCH  # enough to outweigh the spread of the start-up, which is subtracted
 LEAST_GAIN = 2
 
 
@@ -45,12 +45,12 @@ def campaign(seed: int, runs: int, limit: float) -> Cost:
     )
 
 
-def ours(seed: int, start_up: Cost, limit: float) -> tuple[float, float, float]:
+def ours(seed: int, limit: float) -> tuple[float, float, float]:
     """Requests a processor second, and the shares of the steps and of the resets."""
-    cost = campaign(seed, RUNS, limit)
+    cost, start_up = campaign(seed, RUNS, limit), campaign(seed, 1, limit)
     cpu = cost.cpu - start_up.cpu
     return (
-        cost.requests / cpu,
+        (cost.requests - start_up.requests) / cpu,
         (cost.steps - start_up.steps) / cpu,
         (cost.resets - start_up.resets) / cpu,
     )
@@ -72,8 +72,7 @@ def main() -> int:
         print("skipped: HERMES_CHECKOUT is not set")
         return 0
     os.environ["HERMES_CHECKOUT"] = os.path.abspath(os.environ["HERMES_CHECKOUT"])
-    start_up = campaign(1, 1, options.seconds)
-    runs = [(*ours(seed, start_up, options.seconds), theirs(seed)) for seed in options.seeds]
+    runs = [(*ours(seed, options.seconds), theirs(seed)) for seed in options.seeds]
     rate, steps, resets, peer = measure.medians(runs)
     print("Median requests a processor second\n")
     measure.header("grantfence", "Hypothesis", "in Hermes and its adapter", "in resets", "the rest")
