@@ -46,4 +46,4 @@ add_library(gf_tree_sitter STATIC ${runtime}/src/lib.c ${tree-sitter-python}/src
             ${tree-sitter-python}/src/scanner.c ${tree-sitter-c}/src/parser.c)
 target_include_directories(gf_tree_sitter SYSTEM PUBLIC ${runtime}/include PRIVATE ${runtime}/src)
 # Parsing is most of a scan's time, so it is optimised in every kind of build.
-target_compile_options(gf_tree_sitter PRIVATE -w -O2 -g0 -fvisibility=hidden)
+target_compile_options(gf_tree_sitter PRIVATE -w -O3 -g0 -fvisibility=hidden)

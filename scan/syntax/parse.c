@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "scan/allowance.h"
+#include "scan/syntax/heap.h"
 #include "scan/syntax/lower.h"
 #include "scan/syntax/nesting.h"
 #include "scan/syntax/respell.h"
@@ -11,7 +12,6 @@
 enum { LARGE_SOURCE_BYTES = 512 << 10 };
 
 struct gf_parser {
-    TSParser *parser;
     gf_lexicon *names;
     gf_dialect dialects[2];
 };
@@ -19,7 +19,7 @@ struct gf_parser {
 gf_parser *gf_parser_new(gf_lexicon *names)
 {
     gf_parser *parser = gf_alloc(1, sizeof *parser);
-    parser->parser = ts_parser_new();
+    gf_heap_install();
     parser->names = names;
     gf_dialect_init(&parser->dialects[GF_SOURCE_PYTHON], gf_python_grammar());
     gf_dialect_init(&parser->dialects[GF_SOURCE_C], gf_c_grammar());
@@ -30,7 +30,6 @@ void gf_parser_free(gf_parser *parser)
 {
     for (size_t i = 0; i < GF_COUNT(parser->dialects); i++)
         gf_dialect_clear(&parser->dialects[i]);
-    ts_parser_delete(parser->parser);
     free(parser);
 }
 
@@ -67,19 +66,21 @@ bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes so
 
     const gf_dialect *dialect = &parser->dialects[language];
     gf_allowance left = gf_allowance_for(source.size);
-    /* This also drops what is left of a parse that was given up. */
-    ts_parser_set_language(parser->parser, dialect->language);
+    TSParser *reader = ts_parser_new();
+    ts_parser_set_language(reader, dialect->language);
     gf_text copy = {0};
     gf_bytes input = respell(language, source, &copy);
     TSTree *tree = ts_parser_parse_with_options(
-        parser->parser, NULL, (TSInput){&input, read_source, TSInputEncodingUTF8, NULL},
+        reader, NULL, (TSInput){&input, read_source, TSInputEncodingUTF8, NULL},
         (TSParseOptions){&left, is_overdue});
     gf_text_clear(&copy);
-    if (tree == NULL)
+    ts_parser_delete(reader);
+    bool parsed = tree != NULL;
+    bool lowered =
+        parsed && gf_lower(dialect, parser->names, source, ts_tree_root_node(tree), syntax);
+    gf_heap_clear(); /* with the tree */
+    if (!parsed)
         return gf_fail(error, "it has too many syntax errors to parse in good time");
-
-    bool lowered = gf_lower(dialect, parser->names, source, ts_tree_root_node(tree), syntax);
-    ts_tree_delete(tree);
     return lowered || gf_fail(error, "it is nested more than %d deep", GF_MAX_NESTING);
 }
 
