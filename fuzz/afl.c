@@ -145,9 +145,11 @@ void gf_afl_run(gf_search *search)
     close(ends[1]);
     if (wanted && (afl < 0 || !serve(&self, &error)))
         gf_search_fail(search, error.message);
+    /* Until its memory is marked for removal, afl-fuzz must be left to remove it. */
+    int ending = self.map != NULL ? SIGKILL : SIGTERM;
+    release(&self);
     if (afl > 0) {
-        kill(afl, SIGKILL);
+        kill(afl, ending);
         waitpid(afl, NULL, 0);
     }
-    release(&self);
 }

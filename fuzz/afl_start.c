@@ -101,7 +101,8 @@ static void become_afl(const gf_search *search, size_t map_size, int socket)
                            gf_format("%s/afl-relay", search->home),
                            NULL};
     int moved = fcntl(socket, F_DUPFD_CLOEXEC, GF_AFL_SOCKET + 1);
-    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || chdir(search->scratch) != 0)
+    /* SIGKILL would leave behind any shared memory that the job has not yet seen. */
+    if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGTERM) != 0 || chdir(search->scratch) != 0)
         return;
     int log = open(LOG, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (dup2(log, STDOUT_FILENO) < 0 || dup2(log, STDERR_FILENO) < 0 ||

@@ -112,9 +112,22 @@ def wait_for(condition):
     pytest.fail("it never happened")
 
 
-def test_a_killed_command_leaves_no_afl_and_no_shared_memory(grantfence):
+def segments_of(pid):
+    lines = Path("/proc/sysvipc/shm").read_text().splitlines()
+    return [line for line in lines if line.split()[4] == pid]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("moment", ["starting", "running"])
+def test_a_stopped_command_leaves_no_afl_and_no_shared_memory(grantfence, moment, ending):
+    variables = dict(os.environ)
+    if moment == "starting":
+        # In the relay's place, a target that never hands afl-fuzz's memory to the job.
+        command = shutil.which("afl-fuzz") + ' "${@:1:$#-1}" /bin/sh -c "cat <&3"'
+        grantfence.write("bin/afl-fuzz", f"#!/bin/bash\nexec {command}\n").chmod(0o755)
+        variables["PATH"] = f"{grantfence.folder}/bin:{variables['PATH']}"
     words = ("fuzz", "gateway", "--engine", "afl", "--time", 60)
-    with grantfence.start(*words) as process:
+    with grantfence.start(*words, env=variables) as process:
         try:
             wait_for(lambda: any(grantfence.folder.glob(".grantfence/queue/[!.]*")))
             (job,) = (pid for pid in children(process.pid) if name_of(pid) == "grantfence")
@@ -122,9 +135,11 @@ def test_a_killed_command_leaves_no_afl_and_no_shared_memory(grantfence):
             (afl,) = children(job)
             family = [job, afl, *children(afl)]
             scratch = os.readlink(f"/proc/{afl}/cwd")
+            assert segments_of(afl)
+            if moment == "running":
+                wait_for(lambda: all(line.split()[6] == "2" for line in segments_of(afl)))
         finally:
-            process.send_signal(signal.SIGKILL)
+            process.send_signal(ending)
     wait_for(lambda: not any(map(is_running, family)))
-    creators = [line.split()[4] for line in Path("/proc/sysvipc/shm").read_text().splitlines()]
-    assert afl not in creators
+    assert segments_of(afl) == []
     shutil.rmtree(scratch, ignore_errors=True)
