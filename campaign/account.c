@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/program.h"
+#include "base/rule.h"
 #include "campaign/state.h"
-#include "harness/finding/rule.h"
-#include "harness/support/file.h"
-#include "harness/support/program.h"
 
 /* NULL outside a Git checkout. */
 static char *commit_of(const char *root)
@@ -144,7 +144,7 @@ static void account_for_checks(gf_campaign *campaign)
     json_t *checks = json_object();
     uint64_t of_boundary = 0;
     for (size_t i = 0; i < GF_DYNAMIC_RULES; i++) {
-        const char *rule = gf_rule_at(i)->id;
+        const char *rule = gf_dynamic_rule_at(i)->id;
         uint64_t count = campaign->total.checks.counts[i];
         count += count == 0 && has_finding(report, rule); /* shrinking put it to the test */
         json_object_set_new(checks, rule, json_integer((json_int_t)count));

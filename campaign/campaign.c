@@ -3,9 +3,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/file.h"
 #include "campaign/state.h"
 #include "harness/judge/control.h"
-#include "harness/support/file.h"
 
 static const gf_phase phases[] = {
     {"replay", GF_PHASE_REPLAY, GF_VARIANT_FUZZ, 0},

@@ -4,8 +4,8 @@
 
 #include <signal.h>
 
+#include "base/report.h"
 #include "harness/contain/contain.h"
-#include "harness/finding/report.h"
 
 enum { GF_PHASE_REPLAY = 1, GF_PHASE_FUZZ = 2, GF_PHASE_RACE = 4 };
 

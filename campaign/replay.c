@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "campaign/state.h"
 #include "harness/scenario/reproducer.h"
-#include "harness/support/file.h"
 #include "tsan/hunt.h"
 
 enum { SCHEDULES_MAX = 500 };

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "base/json.h"
+#include "base/program.h"
 #include "cc/recipe.h"
 #include "cc/variant.h"
-#include "harness/support/file.h"
-#include "harness/support/json.h"
-#include "harness/support/program.h"
 
 static void add_words(gf_strings *command, const char *words)
 {

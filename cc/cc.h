@@ -7,8 +7,8 @@
 #ifndef GF_CC_H
 #define GF_CC_H
 
-#include "harness/support/error.h"
-#include "harness/support/memory.h"
+#include "base/error.h"
+#include "base/memory.h"
 
 #define GF_CC_OPERANDS "-o FOLDER INPUT..."
 

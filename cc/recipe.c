@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cc/cc.h"
-#include "harness/support/file.h"
 
 const char gf_cc_help[] =
     "The target is built once for each sanitizer. An INPUT is a .c file, or a .gfo\n"

@@ -2,9 +2,9 @@
 #ifndef GF_RECIPE_H
 #define GF_RECIPE_H
 
+#include "base/error.h"
+#include "base/memory.h"
 #include "harness/host/record.h"
-#include "harness/support/error.h"
-#include "harness/support/memory.h"
 
 #define GF_OBJECTS_SUFFIX ".gfo"
 

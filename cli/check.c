@@ -1,11 +1,11 @@
 /* grantfence check: every engine, within one time limit. */
 #include <stdlib.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 #include "cli/target.h"
-#include "harness/support/clock.h"
-#include "harness/support/file.h"
 #include "reports/merge.h"
 #include "reports/path.h"
 #include "scan/scan.h"

@@ -4,8 +4,8 @@
 #ifndef GF_COMMAND_H
 #define GF_COMMAND_H
 
+#include "base/report.h"
 #include "cli/options.h"
-#include "harness/finding/report.h"
 
 /* Options that go together, for `gf_command.options`. */
 #define GF_REPORT_OPTIONS " format output quiet "

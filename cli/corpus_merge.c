@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "harness/support/file.h"
 #include "reports/path.h"
 #include "reports/summary.h"
 

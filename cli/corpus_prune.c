@@ -6,11 +6,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 #include "harness/judge/control.h"
 #include "harness/scenario/reproducer.h"
-#include "harness/support/file.h"
 #include "reports/path.h"
 
 typedef struct input {

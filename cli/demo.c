@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/catalog.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/phase.h"
-#include "harness/support/clock.h"
-#include "harness/support/file.h"
 
 enum { SEED = 1, FAULT_RUNS = 20000, CLEAN_RUNS = 1000, MOST_SEARCHES = 6 };
 
@@ -82,7 +83,7 @@ static bool show(const gf_options *options, const exhibit *shown, gf_error *erro
     fflush(stdout);
 
     gf_options own = options_for(options, shown);
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     double started = gf_clock_now();
     gf_folder_remove(own.corpus); /* or the fault would be remembered, not found */
     search(&own, shown->rule, &report);

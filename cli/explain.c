@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/catalog.h"
 #include "cli/command.h"
 #include "cli/nearest.h"
-#include "harness/finding/rule.h"
 
 enum { WIDTH = 80 };
 
@@ -96,8 +96,8 @@ static bool explain(const gf_options *options, gf_error *error)
         write_list(&text);
     else if (strcmp(word, "all") == 0)
         write_page(&text);
-    else if (gf_rule_find(word) != NULL)
-        write_rule(&text, gf_rule_find(word));
+    else if (gf_rule_find(gf_rule_at, word) != NULL)
+        write_rule(&text, gf_rule_find(gf_rule_at, word));
     else
         return fail_unknown(error, word);
     bool written = fputs(text.data, stdout) != EOF && fflush(stdout) == 0;

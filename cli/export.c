@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 #include "cli/target.h"
 #include "harness/scenario/reproducer.h"
-#include "harness/support/file.h"
 #include "reports/export/script.h"
 #include "reports/path.h"
 

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/command.h"
 #include "cli/nearest.h"
-#include "harness/support/file.h"
 #include "scan/scan.h"
 
 #define CONFIG "grantfence.yml"

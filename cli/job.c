@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/output.h"
 #include "cli/phase.h"
 #include "cli/since.h"
-#include "harness/support/file.h"
 #include "reports/baseline.h"
 
 /* Shares of --time: for today's tree under --since, and at most for a baseline's reproducers. */

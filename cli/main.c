@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "cli/catalog.h"
 #include "cli/command.h"
 #include "cli/config.h"
 #include "cli/job.h"
 #include "cli/output.h"
-#include "harness/support/clock.h"
 
 /* A signal handler can reach nothing but a global. */
 static volatile sig_atomic_t interrupted;
@@ -64,7 +65,7 @@ static int show_help(const gf_command *command)
 /* `refusal` is NULL unless the command cannot start; even then each format gets its report. */
 static int run_reporting(const gf_command *command, gf_options *options, const char *refusal)
 {
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     if (refusal != NULL)
         gf_strings_add(&report.errors, refusal);
     else

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "harness/support/text.h"
+#include "base/text.h"
 
 enum { LONGEST = 63 };
 

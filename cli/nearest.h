@@ -2,7 +2,7 @@
 #ifndef GF_NEAREST_H
 #define GF_NEAREST_H
 
-#include "harness/support/error.h"
+#include "base/error.h"
 
 /* `words` may be NULL. */
 bool gf_words_have(const char *words, const char *word);

@@ -7,8 +7,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/nearest.h"
-#include "harness/support/clock.h"
 #include "reports/format.h"
 
 enum { MOST_JOBS = 256, MOST_PORT = 65535, MOST_SECONDS = 366 * 24 * 3600 };

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 typedef struct destination {
     const gf_report_format *format;

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "cli/progress.h"
-#include "harness/support/clock.h"
-#include "harness/support/file.h"
 #include "reports/merge.h"
 #include "reports/path.h"
 #include "scan/scan.h"

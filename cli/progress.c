@@ -7,7 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "harness/support/clock.h"
+#include "base/clock.h"
 #include "reports/summary.h"
 
 static const double redraw_seconds = 0.1;

@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/phase.h"
 #include "cli/target.h"
-#include "harness/support/file.h"
 #include "reports/merge.h"
 #include "reports/path.h"
 
@@ -145,7 +145,7 @@ static bool was_fixed(const gf_finding *finding, const gf_report *then, const gf
     if (gf_findings_find(&now->findings, finding->fingerprint) != NULL ||
         gf_list_find(json_object_get(now->extra, "known"), "fingerprint", finding->fingerprint))
         return false;
-    if (gf_finding_is_static(finding))
+    if (gf_finding_is_static(finding, now))
         return json_is_true(json_object_get(json_object_get(now->extra, "scan"), "complete"));
     const json_t *today = json_object_get(now->extra, "replayed");
     size_t index = 0;

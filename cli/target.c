@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "cli/command.h"
-#include "harness/support/file.h"
 #include "reports/path.h"
 
 static bool is_bundled(const char *program, const char *home)

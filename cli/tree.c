@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/contain.h"
-#include "harness/support/file.h"
 #include "reports/path.h"
 
 enum { MOST_OUTPUT = 1024 * 1024 };

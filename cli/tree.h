@@ -2,7 +2,7 @@
 #ifndef GF_TREE_H
 #define GF_TREE_H
 
-#include "harness/support/error.h"
+#include "base/error.h"
 
 typedef struct gf_tree {
     char *repository; /* the top of the work tree */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/program.h"
 #include "cli/command.h"
-#include "harness/support/program.h"
 #include "scan/scan.h"
 
 typedef struct part {

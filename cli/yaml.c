@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/nearest.h"
-#include "harness/support/file.h"
 
 enum {
     MOST_BYTES = 256 * 1024,

@@ -4,7 +4,7 @@
 
 #include <yaml.h>
 
-#include "harness/support/error.h"
+#include "base/error.h"
 
 typedef struct gf_yaml {
     const char *path; /* borrowed */

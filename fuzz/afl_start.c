@@ -8,10 +8,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "fuzz/afl.h"
 #include "fuzz/afl/plan.h"
 #include "fuzz/proposer.h"
-#include "harness/support/file.h"
 
 /* afl-fuzz runs in the job's scratch folder, where these lie. */
 #define LOG "afl.log"

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/program.h"
 #include "fuzz/afl.h"
 #include "fuzz/libfuzzer.h"
-#include "harness/support/program.h"
 
 static const struct {
     gf_engine engine;

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "harness/support/clock.h"
-#include "harness/support/file.h"
+#include "base/clock.h"
+#include "base/file.h"
 
 static const double LIST_SECONDS = 2;
 

@@ -3,7 +3,7 @@
 #ifndef GF_QUEUE_H
 #define GF_QUEUE_H
 
-#include "harness/support/json.h"
+#include "base/json.h"
 
 /* Set `folder` and `shared`; the rest starts zeroed. */
 typedef struct gf_queue {

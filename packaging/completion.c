@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "cli/catalog.h"
 #include "packaging/pages.h"
 
 static const char opening[] =

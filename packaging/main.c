@@ -1,8 +1,8 @@
 /* `write-pages MANUAL COMPLETION` is run by the build. */
 #include <stdio.h>
 
+#include "base/file.h"
 #include "cli/nearest.h"
-#include "harness/support/file.h"
 #include "packaging/pages.h"
 
 void gf_pages_list_options(gf_text *text, const gf_command *command, const char *separator)

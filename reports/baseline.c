@@ -218,7 +218,8 @@ static json_t *make_entry(const gf_baseline *baseline, const gf_finding *finding
                           const gf_report *report)
 {
     json_t *entry = json_object();
-    const char *scanned = gf_finding_is_static(finding) ? gf_finding_root(finding, report) : NULL;
+    const char *scanned =
+        gf_finding_is_static(finding, report) ? gf_finding_root(finding, report) : NULL;
     char *root = scanned ? gf_path_from(baseline->folder, scanned) : NULL;
     gf_json_set(entry, "fingerprint", finding->fingerprint);
     gf_json_set(entry, "rule", finding->rule);

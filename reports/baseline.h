@@ -2,7 +2,7 @@
 #ifndef GF_BASELINE_H
 #define GF_BASELINE_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 typedef struct gf_baseline gf_baseline;
 

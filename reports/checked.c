@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 #include "reports/merge.h"
 
 static const gf_json_field record_fields[] = {{"target", JSON_STRING},
@@ -39,12 +39,12 @@ static bool same(const char *left, const char *right)
     return strcmp(left ? left : "", right ? right : "") == 0;
 }
 
-static json_t *make_record(const json_t *target, const char *command)
+static json_t *make_record(const gf_report *report, const json_t *target, const char *command)
 {
     json_t *record = json_object(), *rules = json_array(), *transports = json_array();
     const json_t *checks = json_object_get(target, "checks");
     const gf_rule *rule = NULL;
-    for (size_t i = 0; (rule = gf_rule_at(i)) != NULL; i++)
+    for (size_t i = 0; (rule = report->rules(i)) != NULL; i++)
         if (json_integer_value(json_object_get(checks, rule->id)) > 0)
             json_array_append_new(rules, json_string(rule->id));
     json_array_extend(transports, json_object_get(target, "transports"));
@@ -91,7 +91,7 @@ void gf_checked_compare(const json_t *checked, const char *command, const gf_rep
 {
     const json_t *targets = json_object_get(report->extra, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {
-        json_t *now = make_record(json_array_get(targets, i), command);
+        json_t *now = make_record(report, json_array_get(targets, i), command);
         for (size_t j = 0; j < json_array_size(checked); j++)
             tell_lost(json_array_get(checked, j), now,
                       "If a seam was renamed, mend the adapter; if the run was short, give it more "
@@ -123,7 +123,7 @@ void gf_checked_record(json_t *checked, const char *command, const gf_report *re
 {
     const json_t *targets = json_object_get(report->extra, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {
-        json_t *now = make_record(json_array_get(targets, i), command);
+        json_t *now = make_record(report, json_array_get(targets, i), command);
         /* What a replay tests depends on the files that it is given. */
         if (strcmp(command, "replay") == 0)
             json_array_clear(json_object_get(now, "rules"));

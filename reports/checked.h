@@ -3,7 +3,7 @@
 #ifndef GF_CHECKED_H
 #define GF_CHECKED_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 /* `checked` may be NULL. */
 GF_MUST_USE bool gf_checked_validate(const json_t *checked, gf_error *error);

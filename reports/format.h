@@ -2,7 +2,7 @@
 #ifndef GF_FORMAT_H
 #define GF_FORMAT_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 /* How text should look. The other formats ignore it. */
 typedef struct gf_style {

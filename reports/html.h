@@ -2,7 +2,7 @@
 #ifndef GF_HTML_H
 #define GF_HTML_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 /* What is below a finding's heading: its lanes, its source and what to do. */
 void gf_html_finding(gf_text *out, const gf_finding *finding, const gf_report *report);

@@ -3,8 +3,8 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-#include "harness/finding/rule.h"
-#include "harness/support/file.h"
+#include "base/file.h"
+#include "base/rule.h"
 #include "reports/html.h"
 #include "reports/markup.h"
 #include "reports/merge.h"
@@ -140,9 +140,9 @@ static void write_excerpts(gf_text *out, const gf_finding *finding, const char *
     gf_strings_clear(&shown);
 }
 
-static void write_advice(gf_text *out, const gf_finding *finding)
+static void write_advice(gf_text *out, const gf_finding *finding, const gf_report *report)
 {
-    const gf_rule *rule = gf_rule_find(finding->rule);
+    const gf_rule *rule = gf_rule_find(report->rules, finding->rule);
     gf_text_add(out, "<dl>");
     for (size_t i = 0; i < finding->needs.count; i++)
         gf_markup(out, "<dt>%s<dd>%s", i == 0 ? "needs" : "", finding->needs.items[i]);
@@ -165,5 +165,5 @@ void gf_html_finding(gf_text *out, const gf_finding *finding, const gf_report *r
     if (finding->detail != NULL)
         gf_markup(out, "<details><summary>Details</summary><pre>%s</pre></details>\n",
                   finding->detail);
-    write_advice(out, finding);
+    write_advice(out, finding, report);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 #include "reports/format.h"
 #include "reports/markup.h"
 #include "reports/summary.h"
@@ -64,7 +64,7 @@ static void add_excused(suite *all, const json_t *list, const char *excuse)
 static void add_rules(suite *all, const gf_report *report)
 {
     const gf_rule *rule = NULL;
-    for (size_t i = 0; (rule = gf_rule_at(i)) != NULL; i++) {
+    for (size_t i = 0; (rule = report->rules(i)) != NULL; i++) {
         gf_standing standing = gf_summary_standing(report, rule);
         if (standing.checked && standing.found + standing.hidden == 0)
             add_case(all, (test_case){PASSED, rule->id, rule->id, NULL, NULL, NULL});

@@ -2,7 +2,7 @@
 #ifndef GF_MARKUP_H
 #define GF_MARKUP_H
 
-#include "harness/support/text.h"
+#include "base/text.h"
 
 /* Adds `pattern`, with each %s replaced by the next string, escaped for an element or a quoted
  * attribute. NULL is empty. Numbers go through gf_text_printf(). */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 
 bool gf_list_has(const json_t *list, const char *word)
 {
@@ -34,15 +34,15 @@ const char *gf_fingerprint_within(const char *fingerprint, const char *label)
     return ours ? fingerprint + size + 1 : NULL;
 }
 
-bool gf_finding_is_static(const gf_finding *finding)
+bool gf_finding_is_static(const gf_finding *finding, const gf_report *report)
 {
-    const gf_rule *rule = gf_rule_find(finding->rule);
+    const gf_rule *rule = gf_rule_find(report->rules, finding->rule);
     return rule != NULL && rule->languages != NULL;
 }
 
 const char *gf_finding_root(const gf_finding *finding, const gf_report *report)
 {
-    if (gf_finding_is_static(finding))
+    if (gf_finding_is_static(finding, report))
         return gf_json_get(json_object_get(report->extra, "scan"), "root");
     const json_t *targets = json_object_get(report->extra, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {

@@ -7,7 +7,7 @@
 #ifndef GF_MERGE_H
 #define GF_MERGE_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 /* Moves the findings, messages and counts of `part` to `whole`, and clears `part`. */
 void gf_report_merge(gf_report *whole, gf_report *part);
@@ -16,7 +16,7 @@ void gf_report_merge_target(gf_report *whole, gf_report *part, const char *label
 
 /* What follows the label, or NULL if `fingerprint` is another target's. `label` may be NULL. */
 const char *gf_fingerprint_within(const char *fingerprint, const char *label);
-bool gf_finding_is_static(const gf_finding *finding);
+bool gf_finding_is_static(const gf_finding *finding, const gf_report *report);
 /* The folder that the paths of `finding` start from, or NULL if the report does not say. */
 const char *gf_finding_root(const gf_finding *finding, const gf_report *report);
 /* Whether `list`, which may be NULL, holds the string `word`. */

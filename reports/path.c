@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 char *gf_path_join(const char *folder, const char *path)
 {

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "harness/support/memory.h"
+#include "base/memory.h"
 
 /* `path` as seen from outside `folder`, which may be NULL. An absolute path stays as it is. */
 char *gf_path_join(const char *folder, const char *path);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 #include "reports/format.h"
 #include "reports/merge.h"
 #include "reports/path.h"
@@ -128,9 +128,9 @@ static json_t *related_of(const gf_finding *finding, const char *root)
     return related;
 }
 
-static json_t *rule_of(const gf_finding *finding)
+static json_t *rule_of(const gf_finding *finding, const gf_report *report)
 {
-    const gf_rule *rule = gf_rule_find(finding->rule);
+    const gf_rule *rule = gf_rule_find(report->rules, finding->rule);
     const char *summary = rule ? rule->summary : finding->rule;
     const char *description = rule ? rule->description : summary;
     char *title = gf_format("%c%s", toupper((unsigned char)summary[0]), summary + 1);
@@ -140,8 +140,8 @@ static json_t *rule_of(const gf_finding *finding)
         "{ss so so so s{ss} s{s[ss] ss}}", "id", finding->rule, "shortDescription",
         message_of(title), "fullDescription", message_of(description), "help", message_of(help),
         "defaultConfiguration", "level", gf_level_name(finding->level), "properties", "tags",
-        "security", gf_finding_is_static(finding) ? "static" : "dynamic", "precision",
-        gf_finding_is_static(finding) ? "medium" : "very-high");
+        "security", gf_finding_is_static(finding, report) ? "static" : "dynamic", "precision",
+        gf_finding_is_static(finding, report) ? "medium" : "very-high");
     free(help);
     free(title);
     return object;
@@ -207,7 +207,7 @@ void gf_write_sarif(gf_text *out, const gf_report *report, const gf_style *style
     for (size_t i = 0; i < report->findings.count && i < MOST_RESULTS; i++) {
         const gf_finding *finding = report->findings.items[i];
         if (gf_list_find(rules, "id", finding->rule) == NULL)
-            json_array_append_new(rules, rule_of(finding));
+            json_array_append_new(rules, rule_of(finding, report));
         json_array_append_new(results, result_of(finding, report));
     }
     json_t *driver = json_pack("{ss ss so}", "name", "grantfence", "semanticVersion", GF_VERSION,

@@ -2,7 +2,7 @@
 #ifndef GF_REPORT_STORY_H
 #define GF_REPORT_STORY_H
 
-#include "harness/finding/finding.h"
+#include "base/finding.h"
 
 /* In the order in which they come in; "A" alone if the story names none. The caller clears it. */
 gf_strings gf_story_sessions(const gf_finding *finding);

@@ -2,8 +2,8 @@
 #ifndef GF_SUMMARY_H
 #define GF_SUMMARY_H
 
-#include "harness/finding/report.h"
-#include "harness/finding/rule.h"
+#include "base/report.h"
+#include "base/rule.h"
 
 typedef struct gf_fact {
     const char *label; /* "not checked" */

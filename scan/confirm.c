@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 #include "scan/scan.h"
 
 /* A rule points at a test, and a run at the write or the read under it. */
@@ -33,9 +33,9 @@ static bool touches(const gf_finding *finding, const gf_place *place)
     return near;
 }
 
-static bool confirms(const gf_finding *dynamic, const gf_finding *suspect)
+static bool confirms(gf_rule_list *rules, const gf_finding *dynamic, const gf_finding *suspect)
 {
-    const gf_rule *rule = gf_rule_find(dynamic->rule);
+    const gf_rule *rule = gf_rule_find(rules, dynamic->rule);
     if (rule == NULL || rule->confirms == NULL || strstr(rule->confirms, suspect->rule) == NULL)
         return false;
     bool near = touches(dynamic, &suspect->place);
@@ -52,7 +52,7 @@ void gf_scan_confirm(gf_report *report)
         gf_finding *suspect = report->findings.items[i];
         for (size_t j = 0; j < report->findings.count && suspect->confirmed_by == NULL; j++) {
             const gf_finding *dynamic = report->findings.items[j];
-            if (suspect->place.path == NULL || !confirms(dynamic, suspect))
+            if (suspect->place.path == NULL || !confirms(report->rules, dynamic, suspect))
                 continue;
             char *message =
                 gf_format("%s (confirmed by a run: %s)", suspect->message, dynamic->rule);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "scan/scan.h"
 #include "scan/source/read.h"
 
 enum { MAX_RELATED = 24 };
@@ -47,7 +47,7 @@ gf_finding *gf_suspect_add(gf_suspects *suspects, gf_claim claim, const char *fo
 
     gf_finding *finding = gf_finding_new(suspects->rule, claim.level);
     finding->message = gf_strdup(message);
-    finding->fix = gf_strdup(gf_rule_find(suspects->rule)->fix);
+    finding->fix = gf_strdup(gf_rule_find(gf_scan_rule_at, suspects->rule)->fix);
     finding->place = place_of(claim.at, NULL);
     GF_PUSH(&suspects->list,
             (gf_suspect){finding, claim.at, claim.cause, identity_of(claim), suspects->list.count});

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "harness/support/clock.h"
+#include "base/clock.h"
 #include "scan/allowance.h"
 #include "scan/boundary.h"
 #include "scan/facts/gate.h"

@@ -2,7 +2,7 @@
 #ifndef GF_SCAN_H
 #define GF_SCAN_H
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 /* It starts zeroed. The scan only borrows the strings. */
 typedef struct gf_scan_options {
@@ -17,6 +17,9 @@ typedef struct gf_scan_options {
     gf_strings grant_words, session_words, scope_words;
     gf_strings *boundary; /* if set, gets the files that speak of grants, the most telling first */
 } gf_scan_options;
+
+/* The static rules, in any build. */
+gf_rule_list gf_scan_rule_at;
 
 /* False in a build without the parsers. gf_scan() then adds an error that says how to get them. */
 bool gf_scan_available(void);

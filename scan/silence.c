@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/finding/rule.h"
+#include "scan/scan.h"
 
 typedef struct request {
     const gf_module *module;
@@ -73,7 +73,7 @@ static void obey(const request *asked, const char *text, gf_suspects *suspects)
         return;
     }
     for (char *rule = strtok_r(rules, ", ", &rest); rule; rule = strtok_r(NULL, ", ", &rest)) {
-        if (gf_rule_find(rule) == NULL || gf_rule_find(rule)->languages == NULL)
+        if (gf_rule_find(gf_scan_rule_at, rule) == NULL)
             warn(asked, rule, "names no static rule: `grantfence explain` lists them");
         else if (!has_words(text + end))
             warn(asked, rule, "has no effect without a reason: write one after the bracket");

@@ -3,7 +3,7 @@
 #ifndef GF_SCHEDULE_H
 #define GF_SCHEDULE_H
 
-#include "harness/support/clock.h"
+#include "base/clock.h"
 #include "tsan/chart.h"
 
 /* A scenario and the chart of its survey. */

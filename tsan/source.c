@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 enum { OPENING = 12, DRAWS_MAX = 100 };
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "fuzz/driver.h"
 #include "fuzz/engine.h"
-#include "harness/support/file.h"
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *data, size_t size));
 void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/processes.h"
 #include "harness/judge/lab.h"
 #include "harness/sanitizer/sanitizer.h"
 #include "harness/scenario/generate.h"
-#include "harness/support/file.h"
 #include "tsan/hunt.h"
 
 enum { SAMPLES = 16, PCT_DEPTH = 3, SWITCHES_MAX = 64, STRESS_RUNS = 4 };

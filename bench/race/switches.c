@@ -6,8 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "harness/judge/lab.h"
-#include "harness/support/clock.h"
 
 enum { ROUNDS = 15, SCHEDULES = 2000, PLAYERS = 4 };
 

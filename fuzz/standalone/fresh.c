@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/execute/executor.h"
-#include "harness/support/file.h"
 
 enum { LIMIT_SECONDS = 10 }; /* below the 25 s after which the services call an input a timeout */
 

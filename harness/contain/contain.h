@@ -4,8 +4,8 @@
 
 #include <sys/types.h>
 
-#include "harness/support/error.h"
-#include "harness/support/memory.h"
+#include "base/error.h"
+#include "base/memory.h"
 
 /* What a worker is let reach. It starts zeroed. */
 typedef struct gf_allowance {

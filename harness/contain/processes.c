@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 enum { ENTRY_MAX = 1 << 20 };
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "harness/support/memory.h"
+#include "base/memory.h"
 
 typedef GF_ARRAY(pid_t) gf_pids;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/statvfs.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 enum {
     PARENT_MAX = 32, /* a Unix socket's whole path must fit in 108 bytes */

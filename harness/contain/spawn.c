@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/guards.h"
-#include "harness/support/file.h"
 
 enum { FIRST_FD = 3, FILE_BYTES_MAX = 1 << 30 };
 

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "harness/execute/baton.h"
-#include "harness/support/clock.h"
 
 /* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
  * would order unrelated sessions. With a server on another thread, though, the order is real. */

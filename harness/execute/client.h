@@ -2,7 +2,8 @@
 #ifndef GF_CLIENT_H
 #define GF_CLIENT_H
 
-#include "harness/support/text.h"
+#include "base/text.h"
+#include "grantfence.h"
 
 /* Requests that are to arrive together. The owner frees `items`. */
 typedef GF_ARRAY(const gf_request *) gf_batch;

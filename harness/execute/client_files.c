@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "harness/execute/client.h"
-#include "harness/support/clock.h"
-#include "harness/support/file.h"
 
 enum { SPARE_ROUNDS = 16, POLL_MICROSECONDS = 1000, CHUNK = 1 << 14 };
 

@@ -7,8 +7,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "harness/execute/client.h"
-#include "harness/support/clock.h"
 
 enum { ROUNDS_MAX = 10000, CHUNK = 1 << 14 };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/execute/state.h"
-#include "harness/support/file.h"
 
 /* Global, because what the target calls takes no context. */
 static gf_executor *current_executor;

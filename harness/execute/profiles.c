@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/execute/state.h"
-#include "harness/support/file.h"
 
 static bool make_profile(gf_executor *executor, unsigned index)
 {

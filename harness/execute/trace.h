@@ -2,7 +2,7 @@
 #ifndef GF_TRACE_H
 #define GF_TRACE_H
 
-#include "harness/finding/finding.h"
+#include "base/finding.h"
 #include "harness/preempt/survey.h"
 
 typedef enum gf_event_kind {

@@ -2,7 +2,7 @@
 #ifndef GF_CONSTANTS_H
 #define GF_CONSTANTS_H
 
-#include "harness/support/text.h"
+#include "base/text.h"
 
 /* Adds the short printable strings in the .rodata section of `image`, a whole ELF file. */
 void gf_constants_collect(gf_bytes image, gf_strings *constants);

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
+#include "base/file.h"
 #include "harness/sanitizer/sanitizer.h"
-#include "harness/support/file.h"
 
 typedef struct table_row {
     const char *address;

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/json.h"
 #include "harness/host/constants.h"
 #include "harness/host/coverage.h"
 #include "harness/host/record.h"
 #include "harness/preempt/hooks.h"
-#include "harness/support/file.h"
-#include "harness/support/json.h"
 
 enum { RECORD_MAX = 1 << 16, MODULE_MAX = 1 << 30 };
 

@@ -18,11 +18,14 @@ extern "C" {
 /* Lets a policy be written as plain JSON. */
 #define GF_JSON(...) #__VA_ARGS__
 
+#ifndef GF_BYTES_DEFINED
+#define GF_BYTES_DEFINED
 /* Any bytes, NUL among them. A NUL that `size` does not count follows them. */
 typedef struct gf_bytes {
     const char *data;
     size_t size;
 } gf_bytes;
+#endif
 
 typedef struct gf_names {
     gf_bytes *items;

@@ -3,8 +3,9 @@
 #ifndef GF_VERDICT_H
 #define GF_VERDICT_H
 
-#include "harness/support/memory.h"
-#include "harness/support/text.h"
+#include "base/memory.h"
+#include "base/rule.h"
+#include "base/text.h"
 
 typedef enum gf_symptom {
     GF_SYMPTOM_GAINED,   /* a handler ran outside the grant */
@@ -77,5 +78,7 @@ typedef struct gf_checks {
 void gf_verdict_add(gf_verdict *verdict, gf_violation violation, const char *name,
                     const char *found, const char *expected);
 void gf_verdict_clear(gf_verdict *verdict);
+
+gf_rule_list gf_dynamic_rule_at;
 
 #endif

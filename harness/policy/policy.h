@@ -2,9 +2,10 @@
 #ifndef GF_POLICY_H
 #define GF_POLICY_H
 
+#include "base/json.h"
+#include "grantfence.h"
 #include "harness/contain/contain.h"
 #include "harness/policy/toolset.h"
-#include "harness/support/json.h"
 
 enum { GF_TRANSPORTS_MAX = 8, GF_KEYS_MAX = 16, GF_VALUES_MAX = 16, GF_BLOCKED_MAX = 16 };
 

@@ -6,9 +6,9 @@
 #include <threads.h>
 #include <time.h>
 
+#include "base/memory.h"
 #include "harness/preempt/hooked.h"
 #include "harness/preempt/hooks.h"
-#include "harness/support/memory.h"
 
 #define DECLARE(name) __typeof__(name) __wrap_##name;
 GF_HOOKED_LOCKS(DECLARE)

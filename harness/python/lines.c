@@ -1,8 +1,8 @@
 /* The line hook: a counter for each line of the watched files. */
 #include "harness/python/extension.h"
 
+#include "base/memory.h"
 #include "harness/preempt/preempt.h"
-#include "harness/support/memory.h"
 
 typedef struct watched_file {
     char *path;

@@ -1,8 +1,8 @@
 /* harness/preempt/preempt.h for _grantfence_points.py and _grantfence_locks.py. */
 #include "harness/python/extension.h"
 
+#include "base/text.h"
 #include "harness/preempt/preempt.h"
-#include "harness/support/text.h"
 
 /* site(file, function, line) */
 static PyObject *get_site(PyObject *Py_UNUSED(module), PyObject *args)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 enum { FRAMES_SHOWN = 16, SOURCE_MAX = 16 << 20 };
 

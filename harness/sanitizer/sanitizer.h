@@ -3,7 +3,7 @@
 #ifndef GF_SANITIZER_H
 #define GF_SANITIZER_H
 
-#include "harness/finding/finding.h"
+#include "base/finding.h"
 
 typedef struct gf_frame {
     char *module; /* the file that holds the code */

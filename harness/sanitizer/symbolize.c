@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/support/program.h"
+#include "base/program.h"
 
 static void ask(gf_text *questions, const char *kind, const gf_frame *frame)
 {

@@ -2,8 +2,8 @@
 #ifndef GF_GENERATE_H
 #define GF_GENERATE_H
 
+#include "base/clock.h"
 #include "harness/scenario/scenario.h"
-#include "harness/support/clock.h"
 
 /* The choices whose options are each taken once, in order, before chance decides. */
 typedef enum gf_menu {

@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "base/file.h"
 #include "harness/scenario/document.h"
-#include "harness/support/file.h"
 
 /* A byte of a scenario takes up to five in a reproducer. */
 enum { FILE_MAX_BYTES = 8 * GF_SCENARIO_MAX_BYTES };

@@ -2,9 +2,9 @@
  */
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "harness/policy/words.h"
 #include "harness/scenario/document.h"
-#include "harness/support/file.h"
 
 enum { LINE_WIDTH = 140 };
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/finding/rule.h"
+#include "base/rule.h"
 #include "harness/judge/alarms.h"
 #include "harness/scenario/reproducer.h"
 #include "harness/triage/name.h"
@@ -110,7 +110,7 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
 
 gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
 {
-    const gf_rule *rule = gf_rule_at(gf_case_rule(subject));
+    const gf_rule *rule = gf_dynamic_rule_at(gf_case_rule(subject));
     gf_finding *finding = gf_finding_new(rule->id, GF_LEVEL_ERROR);
     int transport = subject->violation.transport;
     finding->message = gf_case_message(subject);

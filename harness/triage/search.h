@@ -3,8 +3,8 @@
 #ifndef GF_SEARCH_H
 #define GF_SEARCH_H
 
+#include "base/clock.h"
 #include "harness/judge/verdict.h"
-#include "harness/support/clock.h"
 #include "harness/worker/worker.h"
 
 /* In memory that the job shares with the command, so that it survives however the job ends. */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/scenario/reproducer.h"
-#include "harness/support/file.h"
 #include "harness/triage/finding.h"
 #include "harness/triage/shrink.h"
 #include "harness/triage/siblings.h"

@@ -3,9 +3,9 @@
 #ifndef GF_CHANNEL_H
 #define GF_CHANNEL_H
 
+#include "base/json.h"
 #include "harness/execute/baton.h"
 #include "harness/execute/executor.h"
-#include "harness/support/json.h"
 
 enum { GF_MEMORY_FD = 3, GF_SOCKET_FD = 4 };
 

@@ -4,8 +4,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/sanitizer/sanitizer.h"
-#include "harness/support/file.h"
 #include "harness/worker/handle.h"
 
 enum { LOG_MAX = 1 << 20, QUOTE_MAX = 4000 };

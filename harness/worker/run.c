@@ -2,8 +2,8 @@
 #include <poll.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "harness/contain/processes.h"
-#include "harness/support/clock.h"
 #include "harness/worker/handle.h"
 #include "harness/worker/processor.h"
 #include "harness/worker/watchdog.h"

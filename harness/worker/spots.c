@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "harness/sanitizer/sanitizer.h"
-#include "harness/support/file.h"
 #include "harness/worker/handle.h"
 
 enum { SOURCE_MAX = 16 << 20, TEXT_MAX = 200 };

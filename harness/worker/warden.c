@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/processes.h"
-#include "harness/support/file.h"
 
 enum { PROCESSES_MAX = 64, GIGABYTES_MAX = 2, SAMPLE_MS = 100, KEPT = 3 };
 

@@ -8,8 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "harness/contain/processes.h"
-#include "harness/support/clock.h"
 
 /* Runnable, or waiting for a disk. */
 static bool thread_is_busy(DIR *threads, const char *thread)

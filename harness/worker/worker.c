@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "harness/sanitizer/sanitizer.h"
-#include "harness/support/clock.h"
 #include "harness/worker/handle.h"
 #include "harness/worker/locate.h"
 #include "harness/worker/processor.h"

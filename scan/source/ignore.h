@@ -2,7 +2,7 @@
 #ifndef GF_IGNORE_H
 #define GF_IGNORE_H
 
-#include "harness/support/text.h"
+#include "base/text.h"
 
 typedef struct gf_ignore_pattern {
     char *glob;

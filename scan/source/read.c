@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 enum { MAX_ENCODING = 32, MAX_SHOWN = 200, MAX_UTF8_BYTES = 4 };
 

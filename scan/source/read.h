@@ -2,8 +2,8 @@
 #ifndef GF_READ_H
 #define GF_READ_H
 
-#include "harness/support/error.h"
-#include "harness/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 enum { GF_MAX_SOURCE_BYTES = 4 << 20 };
 

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 #include "scan/source/ignore.h"
 
 /* Left out unless named on the command line, or let back in by `!pattern` under `exclude`. */

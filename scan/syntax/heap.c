@@ -5,7 +5,7 @@
 #include <string.h>
 #include <tree_sitter/api.h>
 
-#include "harness/support/memory.h"
+#include "base/memory.h"
 
 /* Sizes go up in steps, and past the last step they double. */
 enum { STEP = 16, STEPS = 32, CLASSES = STEPS + 48 };

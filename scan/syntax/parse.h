@@ -2,7 +2,7 @@
 #ifndef GF_PARSE_H
 #define GF_PARSE_H
 
-#include "harness/support/error.h"
+#include "base/error.h"
 #include "scan/syntax/tree.h"
 
 /* Everything after the parser recurses over the tree, and relies on this limit. */

@@ -2,7 +2,7 @@
 #ifndef GF_WORDS_H
 #define GF_WORDS_H
 
-#include "harness/support/text.h"
+#include "base/text.h"
 #include "scan/scan.h"
 
 typedef uint64_t gf_tags;

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 outcome run_contained(gf_launch launch)
 {

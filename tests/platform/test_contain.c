@@ -10,8 +10,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/guards.h"
-#include "harness/support/file.h"
 #include "tests/platform/launcher.h"
 
 #define assert_says(outcome, words)                                                                \

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/contain/contain.h"
 #include "harness/contain/processes.h"
-#include "harness/support/file.h"
 
 enum { MEBIBYTE = 1 << 20, LIFE_SECONDS = 60 };
 

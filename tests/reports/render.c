@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
+#include "cli/catalog.h"
 #include "reports/format.h"
 
 static void spoil(char **string)
@@ -28,7 +29,8 @@ static void take_findings(json_t *document, const char *key, gf_findings *findin
 int main(int count, char **words)
 {
     gf_error error = {"usage: render FORMAT REPORT.json"};
-    gf_report report = {.extra = count == 3 ? gf_json_load(words[2], SIZE_MAX, &error) : NULL};
+    gf_report report = {.rules = gf_rule_at,
+                        .extra = count == 3 ? gf_json_load(words[2], SIZE_MAX, &error) : NULL};
     if (report.extra == NULL) {
         fprintf(stderr, "%s\n", error.message);
         return 1;

@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "harness/support/memory.h"
+#include "base/memory.h"
 #include "reports/path.h"
 #include "tests/unit/unit.h"
 

@@ -3,7 +3,7 @@ if(NOT TARGET gf_tree_sitter)
   return()
 endif()
 set(sanitizers address,undefined)
-set(patterns harness/support/*.c harness/finding/*.c harness/policy/*.c harness/scenario/*.c
+set(patterns base/*.c harness/judge/catalog.c cli/catalog.c harness/policy/*.c harness/scenario/*.c
              harness/sanitizer/*.c reports/*.c scan/*.c scan/*/*.c cli/config.c cli/nearest.c
              cli/options.c cli/target.c cli/yaml.c tests/robust/input.c)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)

@@ -4,7 +4,7 @@
 
 #include <assert.h>
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

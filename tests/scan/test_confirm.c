@@ -1,6 +1,7 @@
 /* Which static findings a run bears out. */
 #include <string.h>
 
+#include "cli/catalog.h"
 #include "scan/scan.h"
 #include "tests/unit/unit.h"
 
@@ -17,7 +18,7 @@ static gf_finding *add(gf_report *report, const char *rule, const char *path, un
 static void a_run_through_the_same_place_confirms(void **state)
 {
     (void)state;
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     gf_finding *suspect = add(&report, "shared-session-state", "app/state.py", 10);
     GF_PUSH(&suspect->related, gf_place_make("app/state.py", 80, "read here", NULL));
     const gf_finding *run = add(&report, "session-bleed", "src/app/state.py", 81);
@@ -31,7 +32,7 @@ static void a_run_through_the_same_place_confirms(void **state)
 static void another_place_or_another_kind_of_fault_does_not(void **state)
 {
     (void)state;
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     const gf_finding *suspect = add(&report, "shared-session-state", "state.py", 10);
     add(&report, "session-bleed", "state.py", 40);
     add(&report, "session-bleed", "estate.py", 10);

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "fuzz/proposer.h"
-#include "harness/support/file.h"
 #include "tests/scenario/fixture.h"
 
 enum { ROUNDS = 3000, POOL = 16 };

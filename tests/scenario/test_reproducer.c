@@ -2,8 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "harness/scenario/reproducer.h"
-#include "harness/support/file.h"
 #include "tests/scenario/fixture.h"
 
 enum { ROUNDS = 600 };

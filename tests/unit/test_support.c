@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 TEST(every_byte_survives_escaping)
 {

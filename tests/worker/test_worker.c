@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/support/clock.h"
+#include "base/clock.h"
 #include "harness/worker/worker.h"
 #include "tests/unit/unit.h"
 

@@ -1,11 +1,12 @@
 /* A baseline that loads can be applied and updated, and the update loads too. */
 #include "reports/baseline.h"
+#include "cli/catalog.h"
 #include "tests/robust/input.h"
 
 /* A scan that found the baseline's first entry again. */
 static gf_report report_for(const gf_baseline *baseline)
 {
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     gf_strings known = {0};
     gf_baseline_fingerprints(baseline, &known);
     gf_finding *finding = gf_finding_new("grant-widened", GF_LEVEL_ERROR);

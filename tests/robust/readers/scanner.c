@@ -1,13 +1,14 @@
 /* Any bytes can be scanned as Python or as C, and each finding has a place. */
 #include <string.h>
 
+#include "cli/catalog.h"
 #include "scan/scan.h"
 #include "tests/robust/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     gf_strings paths = {0}, boundary = {0};
-    gf_report report = {0};
+    gf_report report = {.rules = gf_rule_at};
     /* Parsing in the wrong language would spend the run in tree-sitter's error recovery. */
     bool is_c = memmem(data, size, "#include", strlen("#include")) != NULL;
     gf_strings_add(&paths, input_file(is_c ? "gateway.c" : "gateway.py", data, size));

@@ -2,8 +2,8 @@
 #ifndef GF_PROGRAM_H
 #define GF_PROGRAM_H
 
-#include "harness/support/error.h"
-#include "harness/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* Runs `argv`, which a NULL ends, from PATH with `input` as its standard input. Its standard output
  * is appended to `output`, and its standard error dropped; with no `output` both are ours.

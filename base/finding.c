@@ -1,4 +1,4 @@
-#include "harness/finding/finding.h"
+#include "base/finding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "harness/support/error.h"
+#include "base/error.h"
 
 #include <stdarg.h>
 #include <stdio.h>

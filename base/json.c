@@ -1,9 +1,9 @@
-#include "harness/support/json.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 json_t *gf_json_parse(gf_bytes text, gf_error *error)
 {

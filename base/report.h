@@ -2,7 +2,8 @@
 #ifndef GF_REPORT_H
 #define GF_REPORT_H
 
-#include "harness/finding/finding.h"
+#include "base/finding.h"
+#include "base/rule.h"
 
 typedef GF_ARRAY(gf_finding *) gf_findings;
 
@@ -10,6 +11,7 @@ enum { GF_EXIT_CLEAN, GF_EXIT_FINDINGS, GF_EXIT_UNTRUSTED };
 
 /* It starts zeroed and owns what it holds. */
 typedef struct gf_report {
+    gf_rule_list *rules; /* those that findings may name; needed only to compare or write it */
     gf_findings findings;
     gf_findings unconfirmed; /* seen once, and never again */
     gf_strings unchecked;    /* rule ids, and whatever else the run could not look at */

@@ -1,4 +1,4 @@
-#include "harness/finding/report.h"
+#include "base/report.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef GF_FINDING_H
 #define GF_FINDING_H
 
-#include "harness/support/json.h"
+#include "base/json.h"
 
 typedef enum gf_level { GF_LEVEL_ERROR, GF_LEVEL_WARNING, GF_LEVEL_NOTE } gf_level;
 

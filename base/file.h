@@ -2,8 +2,8 @@
 #ifndef GF_FILE_H
 #define GF_FILE_H
 
-#include "harness/support/error.h"
-#include "harness/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* Appends the file to `text`. A file of more than `limit` bytes is an error. */
 GF_MUST_USE bool gf_file_read(const char *path, size_t limit, gf_text *text, gf_error *error);

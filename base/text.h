@@ -2,10 +2,20 @@
 #ifndef GF_TEXT_H
 #define GF_TEXT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
-#include "grantfence.h"
-#include "harness/support/memory.h"
+#include "base/memory.h"
+
+/* The public header, which must stand alone, has the same. */
+#ifndef GF_BYTES_DEFINED
+#define GF_BYTES_DEFINED
+/* Any bytes, NUL among them. A NUL that `size` does not count follows them. */
+typedef struct gf_bytes {
+    const char *data;
+    size_t size;
+} gf_bytes;
+#endif
 
 /* A growing buffer, always followed by a NUL once written to. It starts zeroed. */
 typedef struct gf_text {

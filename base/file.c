@@ -1,4 +1,4 @@
-#include "harness/support/file.h"
+#include "base/file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/support/clock.h"
+#include "base/clock.h"
 
 bool gf_file_read(const char *path, size_t limit, gf_text *text, gf_error *error)
 {

@@ -4,8 +4,8 @@
 
 #include <jansson.h>
 
-#include "harness/support/error.h"
-#include "harness/support/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 /* Takes a byte-order mark and refuses a repeated key. The caller releases the result. */
 json_t *gf_json_parse(gf_bytes text, gf_error *error);

@@ -1,4 +1,4 @@
-#include "harness/support/program.h"
+#include "base/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/support/file.h"
+#include "base/file.h"
 
 static bool spawn_and_wait(char *const *argv, int input, int output, gf_error *error)
 {

@@ -1,4 +1,4 @@
-#include "harness/support/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdarg.h>

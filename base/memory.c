@@ -1,4 +1,4 @@
-#include "harness/support/memory.h"
+#include "base/memory.h"
 
 #include <stdalign.h>
 #include <stdarg.h>

@@ -1,0 +1,1 @@
+gf_library(gf_base PkgConfig::jansson Threads::Threads)
