@@ -86,7 +86,7 @@ static bool is_system_header(const char *path)
 /* A line of C has several counters, and is reached when any of them is. */
 static json_t *unreached_lines(gf_campaign *campaign)
 {
-    const gf_place *places = gf_worker_places(campaign->slots[0].workers[GF_VARIANT_FUZZ]);
+    const gf_place *places = gf_worker_places(campaign->jobs[0].workers[GF_VARIANT_FUZZ]);
     GF_ARRAY(const gf_place *) sorted = {0};
     for (size_t i = 0; places != NULL && i < campaign->facts->counter_count; i++)
         if (places[i].path != NULL && !is_system_header(places[i].path))

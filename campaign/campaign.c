@@ -4,8 +4,10 @@
 #include <sys/mman.h>
 
 #include "base/file.h"
+#include "base/scratch.h"
 #include "campaign/state.h"
-#include "harness/judge/control.h"
+#include "harness/driver/contain/contain.h"
+#include "harness/triage/control.h"
 
 static const gf_phase phases[] = {
     {"replay", GF_PHASE_REPLAY, GF_VARIANT_FUZZ, 0},
@@ -16,40 +18,40 @@ static const gf_phase phases[] = {
 /* For naming unreached lines and ending the workers: at most this long, or this share. */
 static const double closing_seconds = 0.5, closing_share = 0.05;
 
-static bool open_slot(gf_campaign *campaign, unsigned job, gf_error *error)
+static bool open_job(gf_campaign *campaign, unsigned number, gf_error *error)
 {
     static const char *const variants[GF_VARIANTS] = {"fuzz", "race"};
     const gf_plan *plan = campaign->plan;
-    gf_slot *slot = &campaign->slots[job];
+    gf_job *job = &campaign->jobs[number];
     for (unsigned i = 0; i < GF_VARIANTS; i++) {
-        slot->plans[i] = (gf_worker_plan){
+        job->plans[i] = (gf_worker_plan){
             .home = plan->home,
             .target = plan->target,
             .python = plan->python,
             .variant = variants[i],
-            .slot = job,
+            .slot = number,
             .watch = plan->watch,
             .allow = plan->allow,
             .deadline = plan->deadline,
             .interrupted = plan->interrupted,
         };
-        bool python = i > 0 && gf_worker_facts(slot->workers[0])->module == NULL;
-        slot->workers[i] = python ? slot->workers[0] : gf_worker_open(&slot->plans[i], error);
-        if (slot->workers[i] == NULL)
+        bool python = i > 0 && gf_worker_facts(job->workers[0])->module == NULL;
+        job->workers[i] = python ? job->workers[0] : gf_worker_open(&job->plans[i], error);
+        if (job->workers[i] == NULL)
             return false;
     }
-    slot->scratch = gf_scratch_make(error);
-    return slot->scratch != NULL;
+    job->scratch = gf_scratch_make(error);
+    return job->scratch != NULL;
 }
 
-static void close_slot(gf_slot *slot)
+static void close_job(gf_job *job)
 {
-    if (slot->workers[GF_VARIANT_RACE] != slot->workers[GF_VARIANT_FUZZ])
-        gf_worker_close(slot->workers[GF_VARIANT_RACE]);
-    gf_worker_close(slot->workers[GF_VARIANT_FUZZ]);
-    if (slot->scratch != NULL)
-        gf_folder_remove(slot->scratch);
-    free(slot->scratch);
+    if (job->workers[GF_VARIANT_RACE] != job->workers[GF_VARIANT_FUZZ])
+        gf_worker_close(job->workers[GF_VARIANT_RACE]);
+    gf_worker_close(job->workers[GF_VARIANT_FUZZ]);
+    if (job->scratch != NULL)
+        gf_folder_remove(job->scratch);
+    free(job->scratch);
 }
 
 static void pass_on_warnings(const gf_strings *warnings, gf_report *report)
@@ -60,32 +62,32 @@ static void pass_on_warnings(const gf_strings *warnings, gf_report *report)
 
 static bool run_controls(gf_campaign *campaign, gf_error *error)
 {
-    gf_worker *const *workers = campaign->slots[0].workers;
+    gf_worker *const *workers = campaign->jobs[0].workers;
     gf_strings warnings = {0};
     /* While fuzzing, the race variant judges nothing: it only helps to describe a finding. */
     bool both = campaign->plan->phases != GF_PHASE_FUZZ && campaign->facts->policy->concurrent &&
                 workers[1] != workers[0],
          ok = true;
     for (unsigned i = 0; ok && i < (both ? GF_VARIANTS : 1); i++) {
-        gf_lab lab = {workers[i], gf_worker_facts(workers[i]),
-                      .deadline = campaign->plan->deadline};
-        ok = gf_controls_pass(&lab, &warnings, error);
-        gf_lab_clear(&lab);
+        gf_checker checker = {workers[i], gf_worker_facts(workers[i]),
+                              .deadline = campaign->plan->deadline};
+        ok = gf_controls_pass(&checker, &warnings, error);
+        gf_checker_clear(&checker);
     }
     pass_on_warnings(&warnings, campaign->report);
     gf_strings_clear(&warnings);
     return ok;
 }
 
-static bool map_board(gf_campaign *campaign, gf_error *error)
+static bool map_shared(gf_campaign *campaign, gf_error *error)
 {
-    size_t head = sizeof(gf_board) + campaign->jobs * sizeof(gf_tally);
+    size_t head = sizeof(gf_shared_counts) + campaign->job_count * sizeof(gf_tally);
     size_t size = head + campaign->facts->counter_count;
     uint8_t *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return gf_fail(error, "cannot map memory for the jobs: %s", strerror(errno));
-    campaign->board = (gf_board *)memory;
-    campaign->board_size = size;
+    campaign->shared = (gf_shared_counts *)memory;
+    campaign->shared_size = size;
     campaign->reached = memory + head;
     return true;
 }
@@ -98,9 +100,9 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
         if (campaign->engine == NULL)
             return false;
     }
-    if (!open_slot(campaign, 0, error))
+    if (!open_job(campaign, 0, error))
         return false;
-    campaign->facts = gf_worker_facts(campaign->slots[0].workers[GF_VARIANT_FUZZ]);
+    campaign->facts = gf_worker_facts(campaign->jobs[0].workers[GF_VARIANT_FUZZ]);
     gf_contain_gaps(&campaign->report->warnings);
     pass_on_warnings(&campaign->facts->warnings, campaign->report);
     pass_on_warnings(&campaign->facts->policy->warnings, campaign->report);
@@ -110,15 +112,15 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
                               "no schedules to explore");
     if (!run_controls(campaign, error))
         return false;
-    for (unsigned job = 1; job < campaign->jobs; job++)
-        if (!open_slot(campaign, job, error))
+    for (unsigned number = 1; number < campaign->job_count; number++)
+        if (!open_job(campaign, number, error))
             return false;
     char *leftovers = gf_format("%s/unshrunk", plan->corpus); /* or every run would add more */
     if (plan->phases & GF_PHASE_FUZZ)
         gf_folder_remove(leftovers);
     free(leftovers);
     bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
-    return (!searches || gf_folder_make(campaign->queue, error)) && map_board(campaign, error);
+    return (!searches || gf_folder_make(campaign->queue, error)) && map_shared(campaign, error);
 }
 
 static bool has_phase(const gf_campaign *campaign, size_t index)
@@ -146,28 +148,28 @@ void gf_campaign_run(const gf_plan *plan, gf_report *report)
     gf_campaign campaign = {
         .plan = plan,
         .report = report,
-        .jobs = searches && plan->jobs > 1 ? plan->jobs : 1,
+        .job_count = searches && plan->jobs > 1 ? plan->jobs : 1,
         .queue = gf_format("%s/queue", plan->corpus),
         .phases = json_array(),
         .replayed = json_array(),
         .timeline = json_array(),
         .started = gf_clock_now(),
     };
-    campaign.slots = gf_alloc(campaign.jobs, sizeof *campaign.slots);
+    campaign.jobs = gf_alloc(campaign.job_count, sizeof *campaign.jobs);
     gf_error error;
     if (prepare(&campaign, &error)) {
         for (size_t i = 0; i < GF_COUNT(phases) && !campaign.stopped && !*plan->interrupted; i++)
             if (has_phase(&campaign, i))
                 gf_campaign_phase(&campaign, &phases[i], deadline_of(&campaign, i));
         gf_campaign_account(&campaign);
-        munmap(campaign.board, campaign.board_size);
+        munmap(campaign.shared, campaign.shared_size);
     } else if (!*plan->interrupted) {
         gf_strings_add(&report->errors, error.message);
     }
 
-    for (unsigned job = 0; job < campaign.jobs; job++)
-        close_slot(&campaign.slots[job]);
-    free(campaign.slots);
+    for (unsigned number = 0; number < campaign.job_count; number++)
+        close_job(&campaign.jobs[number]);
+    free(campaign.jobs);
     free(campaign.queue);
     free(campaign.replay_before);
     free(campaign.replay_after);

@@ -5,7 +5,7 @@
 #include <signal.h>
 
 #include "base/report.h"
-#include "harness/contain/contain.h"
+#include "harness/driver/contain/contain.h"
 
 enum { GF_PHASE_REPLAY = 1, GF_PHASE_FUZZ = 2, GF_PHASE_RACE = 4 };
 

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "campaign/state.h"
-#include "harness/triage/pursuit.h"
+#include "fuzz/concurrent.h"
+#include "harness/search/progress.h"
 #include "tsan/explore.h"
 
 /* The search stops this long before the deadline, so that its last suspect can still be shrunk
@@ -17,58 +18,73 @@ static double reserve_before(double deadline)
     return reserve < reserve_seconds ? reserve : reserve_seconds;
 }
 
-static void search(gf_campaign *campaign, const gf_phase *phase, unsigned job, gf_lab *lab,
-                   gf_triage *triage)
+static void next_scenario(void *source, gf_scenario *scenario)
 {
-    const gf_plan *plan = campaign->plan;
-    const gf_slot *slot = &campaign->slots[job];
-    double reserve = reserve_before(triage->deadline);
-    triage->shrink_deadline -= reserve / 2;
-    gf_pursuit *pursuit = gf_alloc(1, sizeof *pursuit);
-    pursuit->lab = lab;
-    pursuit->triage = triage;
-    pursuit->interrupted = plan->interrupted;
-    pursuit->started = gf_clock_now();
-    pursuit->deadline = triage->deadline - reserve;
-    pursuit->runs = (plan->runs + campaign->jobs - 1) / campaign->jobs;
-    pursuit->reached = lab->worker == slot->workers[GF_VARIANT_FUZZ] ? campaign->reached : NULL;
-    gf_search search = {
-        .worker = lab->worker,
-        .facts = lab->facts,
-        .home = plan->home,
-        .queue = campaign->queue,
-        .scratch = slot->scratch,
-        .seed = gf_hash(plan->seed, &job, sizeof job),
-        .job = job,
-        .jobs = campaign->jobs,
-        .tally = &campaign->board->tallies[job],
-        .pursuit = pursuit,
-    };
-    (phase->bit == GF_PHASE_FUZZ ? campaign->engine->run : gf_explore)(&search);
-    gf_batch_clear(&pursuit->batch);
-    gf_suspects_clear(&pursuit->suspects);
-    free(pursuit);
+    gf_concurrent_next(source, scenario);
 }
 
-int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned job, int outlet,
+static void explore_schedules(gf_search *search)
+{
+    gf_random random = {search->seed};
+    gf_concurrent_source source = {
+        .generator = {search->facts->policy, &random, .constants = &search->facts->constants}};
+    gf_concurrent_list(&source, search->queue);
+    gf_explore(search, next_scenario, &source);
+    gf_concurrent_clear(&source);
+}
+
+static void search(gf_campaign *campaign, const gf_phase *phase, unsigned number,
+                   gf_checker *checker, gf_triage *triage)
+{
+    const gf_plan *plan = campaign->plan;
+    const gf_job *job = &campaign->jobs[number];
+    double reserve = reserve_before(triage->deadline);
+    triage->shrink_deadline -= reserve / 2;
+    gf_search_progress *progress = gf_alloc(1, sizeof *progress);
+    progress->checker = checker;
+    progress->triage = triage;
+    progress->interrupted = plan->interrupted;
+    progress->started = gf_clock_now();
+    progress->deadline = triage->deadline - reserve;
+    progress->runs = (plan->runs + campaign->job_count - 1) / campaign->job_count;
+    progress->reached = checker->worker == job->workers[GF_VARIANT_FUZZ] ? campaign->reached : NULL;
+    gf_search search = {
+        .worker = checker->worker,
+        .facts = checker->facts,
+        .home = plan->home,
+        .queue = campaign->queue,
+        .scratch = job->scratch,
+        .seed = gf_hash(plan->seed, &number, sizeof number),
+        .job = number,
+        .jobs = campaign->job_count,
+        .tally = &campaign->shared->tallies[number],
+        .progress = progress,
+    };
+    (phase->bit == GF_PHASE_FUZZ ? campaign->engine->run : explore_schedules)(&search);
+    gf_batch_clear(&progress->batch);
+    gf_suspects_clear(&progress->suspects);
+    free(progress);
+}
+
+int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned number, int pipe_fd,
                     double deadline)
 {
-    gf_worker *const *workers = campaign->slots[job].workers;
-    gf_lab own[GF_VARIANTS], *labs[GF_VARIANTS];
+    gf_worker *const *workers = campaign->jobs[number].workers;
+    gf_checker own[GF_VARIANTS], *checkers[GF_VARIANTS];
     for (unsigned i = 0; i < GF_VARIANTS; i++) {
-        own[i] = (gf_lab){workers[i], gf_worker_facts(workers[i]), .deadline = deadline};
-        labs[i] = workers[i] == workers[0] ? &own[0] : &own[i];
+        own[i] = (gf_checker){workers[i], gf_worker_facts(workers[i]), .deadline = deadline};
+        checkers[i] = workers[i] == workers[0] ? &own[0] : &own[i];
     }
     gf_triage triage = {
-        .observer = labs[GF_VARIANT_RACE],
+        .observer = checkers[GF_VARIANT_RACE],
         .corpus = campaign->plan->corpus,
         .replay_before = campaign->replay_before,
         .replay_after = campaign->replay_after,
         .about = campaign->about,
-        .outlet = outlet,
+        .pipe_fd = pipe_fd,
         .shrink_deadline = deadline,
         .deadline = deadline,
-        .found = &campaign->board->found,
+        .found = &campaign->shared->found,
         .known = campaign->plan->first ? &campaign->plan->known : NULL,
     };
     const gf_findings *findings = &campaign->report->findings;
@@ -76,11 +92,11 @@ int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned job, 
         gf_strings_add(&triage.reported, findings->items[i]->fingerprint);
 
     if (phase->bit == GF_PHASE_REPLAY)
-        gf_campaign_replay(campaign, labs, &triage, &campaign->board->tallies[job]);
+        gf_campaign_replay(campaign, checkers, &triage, &campaign->shared->tallies[number]);
     else
-        search(campaign, phase, job, labs[phase->variant], &triage);
+        search(campaign, phase, number, checkers[phase->variant], &triage);
     gf_triage_clear(&triage);
     for (unsigned i = 0; i < GF_VARIANTS; i++)
-        gf_lab_clear(&own[i]);
+        gf_checker_clear(&own[i]);
     return 0;
 }

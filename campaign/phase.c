@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/family.h"
 #include "campaign/state.h"
 
 enum { TICK_MS = 100, TIMELINE_POINTS = 600 };
@@ -23,9 +24,10 @@ static void fail(gf_campaign *campaign, const char *what, const char *why)
     campaign->stopped = true;
 }
 
-static void start_job(gf_campaign *campaign, const gf_phase *phase, unsigned job, double deadline)
+static void start_job(gf_campaign *campaign, const gf_phase *phase, unsigned number,
+                      double deadline)
 {
-    gf_slot *slot = &campaign->slots[job];
+    gf_job *job = &campaign->jobs[number];
     pid_t command = getpid();
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
@@ -35,15 +37,16 @@ static void start_job(gf_campaign *campaign, const gf_phase *phase, unsigned job
     if (pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         close(ends[0]);
-        _exit(getppid() == command ? gf_campaign_job(campaign, phase, job, ends[1], deadline) : 1);
+        _exit(getppid() == command ? gf_campaign_job(campaign, phase, number, ends[1], deadline)
+                                   : 1);
     }
     if (pid < 0)
         fail(campaign, "cannot start a job", strerror(errno));
     close(ends[1]);
     if (pid < 0)
         close(ends[0]);
-    slot->pid = pid > 0 ? pid : 0;
-    slot->channel = pid > 0 ? ends[0] : -1;
+    job->pid = pid > 0 ? pid : 0;
+    job->channel = pid > 0 ? ends[0] : -1;
 }
 
 static void take_finding(gf_campaign *campaign, const json_t *value)
@@ -80,13 +83,13 @@ static void take_message(gf_campaign *campaign, const json_t *message)
 }
 
 /* False at the end of the channel. */
-static bool listen_to(gf_campaign *campaign, gf_slot *slot)
+static bool listen_to(gf_campaign *campaign, gf_job *job)
 {
     char chunk[1 << 14];
-    ssize_t size = read(slot->channel, chunk, sizeof chunk);
+    ssize_t size = read(job->channel, chunk, sizeof chunk);
     if (size <= 0)
         return size < 0 && errno == EINTR;
-    gf_text *heard = &slot->heard;
+    gf_text *heard = &job->heard;
     gf_text_append(heard, chunk, (size_t)size);
     for (char *end; (end = memchr(heard->data, '\n', heard->size)) != NULL;) {
         json_t *message = json_loadb(heard->data, (size_t)(end - heard->data), 0, NULL);
@@ -100,28 +103,28 @@ static bool listen_to(gf_campaign *campaign, gf_slot *slot)
     return true;
 }
 
-static void end_job(gf_campaign *campaign, gf_slot *slot, bool by_force)
+static void end_job(gf_campaign *campaign, gf_job *job, bool by_force)
 {
     int status = 0;
     if (by_force) {
-        gf_family_end(slot->pid);
+        gf_family_end(job->pid);
         fail(campaign, "a job had to be killed", "it did not end in time");
-    } else if (TEMP_FAILURE_RETRY(waitpid(slot->pid, &status, 0)) > 0 && status != 0) {
+    } else if (TEMP_FAILURE_RETRY(waitpid(job->pid, &status, 0)) > 0 && status != 0) {
         char *why = WIFSIGNALED(status) ? gf_strdup(strsignal(WTERMSIG(status)))
                                         : gf_format("exit status %d", WEXITSTATUS(status));
         fail(campaign, "a job of grantfence's own ended early", why);
         free(why);
     }
-    close(slot->channel);
-    gf_text_clear(&slot->heard);
-    slot->pid = 0;
-    slot->channel = -1;
+    close(job->channel);
+    gf_text_clear(&job->heard);
+    job->pid = 0;
+    job->channel = -1;
 }
 
 static gf_tally sum_of_jobs(const gf_campaign *campaign, gf_tally sum)
 {
-    for (unsigned job = 0; job < campaign->jobs; job++) {
-        const gf_tally *tally = &campaign->board->tallies[job];
+    for (unsigned number = 0; number < campaign->job_count; number++) {
+        const gf_tally *tally = &campaign->shared->tallies[number];
         sum.scenarios += tally->scenarios;
         sum.schedules += tally->schedules;
         sum.requests += tally->requests;
@@ -153,20 +156,20 @@ static void show_progress(gf_campaign *campaign, const gf_phase *phase)
 }
 
 /* Returns how many jobs are left. */
-static unsigned attend(gf_campaign *campaign, unsigned jobs, bool overdue)
+static unsigned attend(gf_campaign *campaign, unsigned job_count, bool overdue)
 {
-    struct pollfd *channels = gf_alloc(jobs, sizeof *channels);
-    for (unsigned job = 0; job < jobs; job++)
-        channels[job] = (struct pollfd){campaign->slots[job].channel, .events = POLLIN};
-    poll(channels, jobs, TICK_MS);
+    struct pollfd *channels = gf_alloc(job_count, sizeof *channels);
+    for (unsigned number = 0; number < job_count; number++)
+        channels[number] = (struct pollfd){campaign->jobs[number].channel, .events = POLLIN};
+    poll(channels, job_count, TICK_MS);
     unsigned left = 0;
-    for (unsigned job = 0; job < jobs; job++) {
-        gf_slot *slot = &campaign->slots[job];
-        if (channels[job].revents != 0 && !listen_to(campaign, slot))
-            end_job(campaign, slot, false);
-        else if (slot->pid != 0 && overdue && channels[job].revents == 0)
-            end_job(campaign, slot, true);
-        left += slot->pid != 0;
+    for (unsigned number = 0; number < job_count; number++) {
+        gf_job *job = &campaign->jobs[number];
+        if (channels[number].revents != 0 && !listen_to(campaign, job))
+            end_job(campaign, job, false);
+        else if (job->pid != 0 && overdue && channels[number].revents == 0)
+            end_job(campaign, job, true);
+        left += job->pid != 0;
     }
     free(channels);
     return left;
@@ -175,7 +178,7 @@ static unsigned attend(gf_campaign *campaign, unsigned jobs, bool overdue)
 static void record_phase(gf_campaign *campaign, const gf_phase *phase, double seconds)
 {
     gf_tally own = sum_of_jobs(campaign, (gf_tally){0});
-    const char *note = campaign->board->tallies[0].note;
+    const char *note = campaign->shared->tallies[0].note;
     json_array_append_new(campaign->phases,
                           json_pack("{ss sf sI sI sI sf sf ss*}", "name", phase->name, "seconds",
                                     seconds, "scenarios", (json_int_t)own.scenarios, "requests",
@@ -186,26 +189,26 @@ static void record_phase(gf_campaign *campaign, const gf_phase *phase, double se
         !*campaign->plan->interrupted)
         fail(campaign, phase->name, "no time was left for a single scenario; raise --time");
     campaign->total = sum_of_jobs(campaign, campaign->total);
-    memset(campaign->board->tallies, 0, campaign->jobs * sizeof(gf_tally));
+    memset(campaign->shared->tallies, 0, campaign->job_count * sizeof(gf_tally));
 }
 
 void gf_campaign_phase(gf_campaign *campaign, const gf_phase *phase, double deadline)
 {
-    unsigned jobs = phase->bit == GF_PHASE_REPLAY ? 1 : campaign->jobs;
+    unsigned job_count = phase->bit == GF_PHASE_REPLAY ? 1 : campaign->job_count;
     double started = gf_clock_now(), limit = deadline > 0 ? deadline + grace_seconds : 0;
-    for (unsigned job = 0; job < jobs; job++) {
-        campaign->slots[job].channel = -1;
-        start_job(campaign, phase, job, deadline);
+    for (unsigned number = 0; number < job_count; number++) {
+        campaign->jobs[number].channel = -1;
+        start_job(campaign, phase, number, deadline);
     }
     bool told = false;
-    while (attend(campaign, jobs, limit > 0 && gf_clock_now() > limit) > 0) {
+    while (attend(campaign, job_count, limit > 0 && gf_clock_now() > limit) > 0) {
         show_progress(campaign, phase);
         if (told || !(campaign->stopped || *campaign->plan->interrupted))
             continue;
         /* A job has the command's handler, so this only sets its own copy of `interrupted`. */
-        for (unsigned job = 0; job < jobs; job++)
-            if (campaign->slots[job].pid != 0)
-                kill(campaign->slots[job].pid, SIGTERM);
+        for (unsigned number = 0; number < job_count; number++)
+            if (campaign->jobs[number].pid != 0)
+                kill(campaign->jobs[number].pid, SIGTERM);
         told = true;
         limit = gf_clock_now() + grace_seconds;
     }

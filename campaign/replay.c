@@ -4,14 +4,14 @@
 
 #include "base/file.h"
 #include "campaign/state.h"
-#include "harness/scenario/reproducer.h"
-#include "tsan/hunt.h"
+#include "harness/triage/reproducer.h"
+#include "tsan/explorer.h"
 
 enum { SCHEDULES_MAX = 500 };
 
 typedef struct replay {
-    gf_lab *const *labs;
-    gf_lab thorough; /* the first lab's worker, with no short cuts */
+    gf_checker *const *checkers;
+    gf_checker thorough; /* the first checker's worker, with no short cuts */
     gf_triage *triage;
     gf_tally *tally;
     size_t ran;
@@ -37,33 +37,36 @@ static void tell_outcome(const replay *run, const char *path, const char *word, 
     gf_triage_tell(run->triage, "replayed", entry);
 }
 
-static void run_in(replay *run, gf_lab *lab, const char *path, const gf_scenario *scenario,
-                   gf_chart *chart, outcome *result)
+static void run_in(replay *run, gf_checker *checker, const char *path, const gf_scenario *scenario,
+                   gf_conflicts *conflicts, outcome *result)
 {
     gf_verdict verdict = {0};
-    gf_run fresh = {.fresh = true, .survey = chart ? GF_SURVEY_TOUCHES : GF_SURVEY_NONE};
-    const gf_trace *trace = gf_lab_run(lab, scenario, fresh);
+    gf_run fresh = {.fresh = true, .tracing = conflicts ? GF_TRACE_ACCESSES : GF_TRACE_NOTHING};
+    const gf_trace *trace = gf_checker_run(checker, scenario, fresh);
     result->pauses = trace->pause_count;
-    if (chart != NULL)
-        gf_chart_draw(chart, scenario, trace);
+    if (conflicts != NULL)
+        gf_conflicts_find(conflicts, scenario, trace);
     for (size_t i = 0; i < trace->event_count; i++)
         run->tally->requests += trace->events[i].kind == GF_EVENT_SENT;
-    run->tally->checks.counts[GF_DATA_RACE] += lab->facts->module && lab == run->triage->observer;
-    gf_lab_judge(lab, scenario, trace, &(gf_ruling){&verdict, .checks = &run->tally->checks});
-    if (path != NULL && lab->gap != NULL)
-        result->gap = lab->gap;
-    for (size_t i = 0; i < verdict.count && gf_lab_is_open(lab); i++) {
-        gf_suspect suspect = {lab, scenario, verdict.items[i], .path = path};
+    run->tally->checks.counts[GF_DATA_RACE] +=
+        checker->facts->module && checker == run->triage->observer;
+    gf_checker_judge(checker, scenario, trace,
+                     &(gf_judgement){&verdict, .checks = &run->tally->checks});
+    if (path != NULL && checker->gap != NULL)
+        result->gap = checker->gap;
+    for (size_t i = 0; i < verdict.count && gf_checker_is_open(checker); i++) {
+        gf_suspect suspect = {checker, scenario, verdict.items[i], .path = path};
         const char *fingerprint = gf_triage_follow(run->triage, &suspect);
         if (fingerprint != NULL)
             gf_strings_add(&result->fingerprints, fingerprint);
     }
     result->broke |= verdict.count > 0;
-    result->unfinished |= !gf_lab_is_open(lab) || !gf_lab_is_open(run->triage->observer);
-    const char *failure = lab->failure ? lab->failure : run->triage->observer->failure;
+    result->unfinished |=
+        !gf_checker_is_open(checker) || !gf_checker_is_open(run->triage->observer);
+    const char *failure = checker->failure ? checker->failure : run->triage->observer->failure;
     if (failure != NULL)
         gf_triage_say(run->triage, "fatal", gf_format("%s: %s", run->path, failure));
-    gf_triage_warn(run->triage, lab, &(size_t){0});
+    gf_triage_warn(run->triage, checker, &(size_t){0});
     gf_verdict_clear(&verdict);
 }
 
@@ -73,12 +76,13 @@ typedef struct retrial {
 } retrial;
 
 /* What it finds gets a reproducer of its own, with the new place. */
-static gf_probed probe(void *context, const gf_scenario *schedule, gf_chart *chart)
+static gf_probed probe(void *context, const gf_scenario *schedule, gf_conflicts *conflicts)
 {
     const retrial *self = context;
     if (self->result->fingerprints.count > 0 || self->result->unfinished)
         return GF_PROBED_OVER;
-    run_in(self->run, self->run->labs[GF_VARIANT_RACE], NULL, schedule, chart, self->result);
+    run_in(self->run, self->run->checkers[GF_VARIANT_RACE], NULL, schedule, conflicts,
+           self->result);
     self->run->tally->schedules++;
     return GF_PROBED_CLEAN;
 }
@@ -92,26 +96,26 @@ static void search_again(replay *run, const gf_scenario *scenario, outcome *resu
         pauses += plain.steps.items[i].pause.hit > 0;
         plain.steps.items[i].pause = (gf_pause){0};
     }
-    gf_scenario_fit(&plain, run->labs[0]->facts->policy);
-    gf_hunt *hunt = gf_alloc(1, sizeof *hunt);
-    *hunt = (gf_hunt){run->labs[GF_VARIANT_RACE]->worker, .probe = probe,
-                      .context = &(retrial){run, result}};
-    gf_hunt_exhaust(hunt, &plain, SCHEDULES_MAX);
+    gf_scenario_fit(&plain, run->checkers[0]->facts->policy);
+    gf_explorer *explorer = gf_alloc(1, sizeof *explorer);
+    *explorer = (gf_explorer){run->checkers[GF_VARIANT_RACE]->worker, .probe = probe,
+                              .context = &(retrial){run, result}};
+    gf_explorer_exhaust(explorer, &plain, SCHEDULES_MAX);
     char covered[sizeof run->tally->note];
-    gf_hunt_describe(hunt, covered, sizeof covered);
+    gf_explorer_describe(explorer, covered, sizeof covered);
     if (reached < pauses)
         gf_triage_say(run->triage, "warning",
                       gf_format("%s: its preemption point is gone, so its schedules were searched "
                                 "again (%s)",
                                 run->path, result->broke ? "one fails" : covered));
-    free(hunt);
+    free(explorer);
     gf_scenario_clear(&plain);
 }
 
 /* It is called fixed only once it has passed in every way that it could have failed. */
 static outcome run_scenario(replay *run, const char *path, const gf_scenario *scenario)
 {
-    gf_lab *plain = run->labs[GF_VARIANT_FUZZ], *observer = run->labs[GF_VARIANT_RACE];
+    gf_checker *plain = run->checkers[GF_VARIANT_FUZZ], *observer = run->checkers[GF_VARIANT_RACE];
     bool pauses = gf_scenario_pauses(scenario);
     outcome result = {0};
     run->path = path;
@@ -136,7 +140,7 @@ static bool replay_file(replay *run, const char *path)
     gf_error error;
     outcome result = {0};
     gf_loading loading =
-        gf_reproducer_load(path, run->labs[0]->facts->policy, &scenario, NULL, &error);
+        gf_reproducer_load(path, run->checkers[0]->facts->policy, &scenario, NULL, &error);
     if (loading == GF_LOADED && scenario.steps.count == 0) {
         gf_fail(&error, "%s: it has no step that this target can take", path);
         loading = GF_INAPPLICABLE;
@@ -188,19 +192,19 @@ static gf_strings list_files(const replay *run, const gf_strings *paths)
     return files;
 }
 
-void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_triage *triage,
+void gf_campaign_replay(const gf_campaign *campaign, gf_checker *const *checkers, gf_triage *triage,
                         gf_tally *tally)
 {
     const gf_plan *plan = campaign->plan;
-    replay run = {labs,
-                  {labs[0]->worker, labs[0]->facts, triage->deadline, .confirming = true},
+    replay run = {checkers,
+                  {checkers[0]->worker, checkers[0]->facts, triage->deadline, .confirming = true},
                   .triage = triage,
                   .tally = tally};
     gf_strings files = list_files(&run, &plan->replay);
     size_t done = 0;
     while (done < files.count && !triage->done && replay_file(&run, files.items[done]))
         done++;
-    bool failed = labs[0]->failure || labs[1]->failure || run.thorough.failure;
+    bool failed = checkers[0]->failure || checkers[1]->failure || run.thorough.failure;
     if (done < files.count && !triage->done && !failed && !*plan->interrupted)
         gf_triage_say(triage, "fatal",
                       gf_format("the time ran out after %zu of %zu saved scenarios; raise --time",
@@ -209,6 +213,6 @@ void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_tri
         gf_triage_say(triage, "error",
                       gf_strdup(files.count > 0 ? "no scenario could be run, so nothing was checked"
                                                 : "there is no saved scenario to replay"));
-    gf_lab_clear(&run.thorough);
+    gf_checker_clear(&run.thorough);
     gf_strings_clear(&files);
 }

@@ -10,30 +10,30 @@
 enum { GF_VARIANT_FUZZ, GF_VARIANT_RACE, GF_VARIANTS };
 
 /* What one job works with. A Python target has one worker for both variants. */
-typedef struct gf_slot {
+typedef struct gf_job {
     gf_worker_plan plans[GF_VARIANTS];
     gf_worker *workers[GF_VARIANTS];
     char *scratch;
     pid_t pid;   /* of its job, or 0 */
     int channel; /* from its job, or -1 */
     gf_text heard;
-} gf_slot;
+} gf_job;
 
 /* Mapped into every job. */
-typedef struct gf_board {
+typedef struct gf_shared_counts {
     gf_found found;
     gf_tally tallies[]; /* by job; then a byte for each coverage counter */
-} gf_board;
+} gf_shared_counts;
 
 typedef struct gf_campaign {
     const gf_plan *plan;
     gf_report *report;
     const gf_engine *engine;
     const gf_facts *facts;
-    gf_slot *slots;
-    unsigned jobs;
-    gf_board *board;
-    size_t board_size;
+    gf_job *jobs;
+    unsigned job_count;
+    gf_shared_counts *shared;
+    size_t shared_size;
     uint8_t *reached;
     char *queue, *replay_before, *replay_after;
     json_t *about, *phases, *replayed, *timeline;
@@ -54,10 +54,10 @@ typedef struct gf_phase {
 /* Runs one phase's jobs to their end, and adds what they tell to the report. */
 void gf_campaign_phase(gf_campaign *campaign, const gf_phase *phase, double deadline);
 /* In the job's own process. Returns its exit status. */
-int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned job, int outlet,
+int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned number, int pipe_fd,
                     double deadline);
-/* In a job: `labs` has one for each variant, which may be the same one. */
-void gf_campaign_replay(const gf_campaign *campaign, gf_lab *const *labs, gf_triage *triage,
+/* In a job: `checkers` has one for each variant, which may be the same one. */
+void gf_campaign_replay(const gf_campaign *campaign, gf_checker *const *checkers, gf_triage *triage,
                         gf_tally *tally);
 
 /* Sets the notes and the replay command that reproducers get. */

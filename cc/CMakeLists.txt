@@ -7,4 +7,4 @@ set_target_properties(grantfence-cc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GF_HOM
 add_executable(grantfence::cc ALIAS grantfence-cc)
 get_target_property(sources gf_cc SOURCES)
 set_target_properties(grantfence-cc PROPERTIES GRANTFENCE_SOURCES
-                      "${sources};${PROJECT_SOURCE_DIR}/harness/preempt/hooked.h")
+                      "${sources};${PROJECT_SOURCE_DIR}/harness/runtime/c/hooked.h")

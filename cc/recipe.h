@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "harness/host/record.h"
+#include "harness/runtime/c/record.h"
 
 #define GF_OBJECTS_SUFFIX ".gfo"
 

@@ -1,7 +1,7 @@
 #include "cc/variant.h"
 
 #include "base/memory.h"
-#include "harness/preempt/hooked.h"
+#include "harness/runtime/c/hooked.h"
 
 /* Fortified calls go round the sanitizers' interceptors. */
 #define COMPILE "-g -fPIC -fno-omit-frame-pointer -fno-optimize-sibling-calls -U_FORTIFY_SOURCE "

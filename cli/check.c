@@ -3,11 +3,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/merge.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 #include "cli/target.h"
-#include "reports/merge.h"
-#include "reports/path.h"
 #include "scan/scan.h"
 
 /* The most that the scan may take. What it leaves goes to the targets. A scan that is to be

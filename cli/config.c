@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "cli/nearest.h"
 #include "cli/target.h"
 #include "cli/yaml.h"
-#include "reports/path.h"
 
 /* But for "format", "target" and "targets", a key is the option of the same name. */
 #define TARGET_KEYS "target python watch engine jobs allow-env allow-write allow-port"

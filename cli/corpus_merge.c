@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/output.h"
-#include "reports/path.h"
 #include "reports/summary.h"
 
 enum { MOST_BYTES = 64 * 1024 * 1024 };

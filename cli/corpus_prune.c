@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/phase.h"
-#include "harness/judge/control.h"
-#include "harness/scenario/reproducer.h"
-#include "reports/path.h"
+#include "harness/triage/control.h"
+#include "harness/triage/reproducer.h"
 
 typedef struct input {
     const char *path;
@@ -19,7 +19,7 @@ typedef struct input {
 } input;
 
 typedef struct pruning {
-    gf_lab lab;
+    gf_checker checker;
     /* For each of the target's counters, then of the model's states: the classes of count seen. */
     uint8_t *seen;
     size_t removed, tried;
@@ -62,30 +62,32 @@ static bool add_counts(uint8_t *seen, const uint8_t *counts, size_t count)
 /* What cannot be run here, ends badly or breaks a rule is never spare. */
 static bool is_spare(pruning *work, const char *path)
 {
-    const gf_facts *facts = work->lab.facts;
+    const gf_facts *facts = work->checker.facts;
     gf_scenario scenario = {0};
     gf_error ignored;
     if (gf_reproducer_load(path, facts->policy, &scenario, NULL, &ignored) != GF_LOADED)
         return false;
-    const gf_trace *trace = gf_lab_run(&work->lab, &scenario, (gf_run){.fresh = true});
+    const gf_trace *trace = gf_checker_run(&work->checker, &scenario, (gf_run){.fresh = true});
     bool spare = trace->ending == GF_ENDED_WELL && !trace->overflowed;
     if (spare) {
         uint8_t states[GF_STATES] = {0};
         gf_verdict verdict = {0};
         spare = !add_counts(work->seen + GF_STATES, trace->counters, trace->counter_count);
-        gf_lab_judge(&work->lab, &scenario, trace, &(gf_ruling){&verdict, .states = states});
+        gf_checker_judge(&work->checker, &scenario, trace,
+                         &(gf_judgement){&verdict, .states = states});
         spare = !add_counts(work->seen, states, GF_STATES) && spare && verdict.count == 0;
         gf_verdict_clear(&verdict);
     }
     gf_scenario_clear(&scenario);
-    return spare && gf_lab_is_open(&work->lab);
+    return spare && gf_checker_is_open(&work->checker);
 }
 
 static bool remove_spare(pruning *work, const gf_strings *files, gf_error *error)
 {
     input *inputs = smallest_first(files);
     bool ok = true;
-    for (size_t i = 0; ok && i < files->count && gf_lab_is_open(&work->lab); i++, work->tried++) {
+    for (size_t i = 0; ok && i < files->count && gf_checker_is_open(&work->checker);
+         i++, work->tried++) {
         if (!is_spare(work, inputs[i].path))
             continue;
         ok = unlink(inputs[i].path) == 0 || errno == ENOENT ||
@@ -93,7 +95,7 @@ static bool remove_spare(pruning *work, const gf_strings *files, gf_error *error
         work->removed += ok;
     }
     free(inputs);
-    return ok && (work->lab.failure == NULL || gf_fail(error, "%s", work->lab.failure));
+    return ok && (work->checker.failure == NULL || gf_fail(error, "%s", work->checker.failure));
 }
 
 static bool prune_files(const gf_options *target, const gf_strings *files, pruning *work,
@@ -104,13 +106,14 @@ static bool prune_files(const gf_options *target, const gf_strings *files, pruni
     if (worker == NULL)
         return false;
     gf_strings warnings = {0};
-    work->lab = (gf_lab){worker, gf_worker_facts(worker), .deadline = plan.deadline};
-    work->seen = gf_alloc(GF_STATES + work->lab.facts->counter_count, 1);
+    work->checker = (gf_checker){worker, gf_worker_facts(worker), .deadline = plan.deadline};
+    work->seen = gf_alloc(GF_STATES + work->checker.facts->counter_count, 1);
     /* To a broken adapter all inputs look alike. */
-    bool ok = gf_controls_pass(&work->lab, &warnings, error) && remove_spare(work, files, error);
+    bool ok =
+        gf_controls_pass(&work->checker, &warnings, error) && remove_spare(work, files, error);
     gf_strings_clear(&warnings);
     free(work->seen);
-    gf_lab_clear(&work->lab);
+    gf_checker_clear(&work->checker);
     gf_worker_close(worker);
     return ok;
 }

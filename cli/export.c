@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 #include "cli/target.h"
-#include "harness/scenario/reproducer.h"
-#include "reports/export/script.h"
-#include "reports/path.h"
+#include "export/script.h"
+#include "harness/triage/reproducer.h"
 
 #define HELPERS "grantfence_helpers"
 
@@ -22,7 +22,7 @@ typedef struct export
     const char *output;
     char *folder; /* the output's */
     gf_worker_plan plan;
-    gf_lab lab;
+    gf_checker checker;
     gf_scenario scenario;
     json_t *about;
     gf_script script;
@@ -81,22 +81,22 @@ static char *title_of(const export *job)
     return gf_format("%s%s%s", rule ? rule : "", rule ? ": " : "", message);
 }
 
-static bool write_python(const export *job, gf_billing billing, gf_text *text, gf_error *error)
+static bool write_python(const export *job, gf_test_header header, gf_text *text, gf_error *error)
 {
     gf_target_name name = gf_target_split(job->plan.target, job->plan.home, NULL);
     char *program = name.bundled ? gf_format(HELPERS "/%s/adapter.py", name.program)
                                  : gf_path_from(job->folder, name.program);
     char *word = name.word_is_path ? gf_path_from(job->folder, name.word) : gf_strdup(name.word);
     gf_allowance allow = {0};
-    const gf_strings *lists[] = {&billing.allow->env, &job->script.policy->allow.env};
+    const gf_strings *lists[] = {&header.allow->env, &job->script.policy->allow.env};
     for (size_t i = 0; i < GF_COUNT(lists); i++)
         for (size_t j = 0; j < lists[i]->count; j++)
             gf_strings_add(&allow.env, lists[i]->items[j]);
-    billing.program = program;
-    billing.word = word;
-    billing.word_is_path = name.word_is_path;
-    billing.allow = &allow;
-    gf_write_pytest(text, &job->script, &billing);
+    header.program = program;
+    header.word = word;
+    header.word_is_path = name.word_is_path;
+    header.allow = &allow;
+    gf_write_pytest(text, &job->script, &header);
     bool ok = copy_helpers(job, name.bundled ? name.program : NULL, error);
     gf_strings_clear(&allow.env);
     free(word);
@@ -108,14 +108,14 @@ static bool write_python(const export *job, gf_billing billing, gf_text *text, g
 static bool write_test(const export *job, gf_error *error)
 {
     char *name = name_of(job->output), *title = title_of(job);
-    gf_billing billing = {name, title, job->plan.target, .variant = job->plan.variant,
-                          .allow = &job->options->allow};
+    gf_test_header header = {name, title, job->plan.target, .variant = job->plan.variant,
+                             .allow = &job->options->allow};
     gf_text text = {0};
     bool ok = true;
-    if (job->lab.facts->interpreter != NULL)
-        ok = write_python(job, billing, &text, error);
+    if (job->checker.facts->interpreter != NULL)
+        ok = write_python(job, header, &text, error);
     else
-        gf_write_cmocka(&text, &job->script, &billing);
+        gf_write_cmocka(&text, &job->script, &header);
     ok = ok && gf_file_write(job->output, gf_text_bytes(&text), error);
     gf_text_clear(&text);
     free(title);
@@ -132,7 +132,7 @@ static void tell(const export *job)
     printf("%s: the scenario %s on this target now\n", text.data,
            job->script.fails ? "fails" : "passes");
     const char *shown = text.data + strlen("wrote ");
-    if (job->lab.facts->interpreter != NULL)
+    if (job->checker.facts->interpreter != NULL)
         printf("commit it with the folder " HELPERS " beside it, and run: pytest %s\n", shown);
     else
         printf("build it with: cc %s -I%s/include -L%s -Wl,-rpath,%s -lgrantfence-stage -lcmocka\n",
@@ -142,28 +142,28 @@ static void tell(const export *job)
 
 static bool open_target(export *job, const char *variant, gf_error *error)
 {
-    gf_worker_close(job->lab.worker);
+    gf_worker_close(job->checker.worker);
     gf_scenario_clear(&job->scenario);
     json_decref(job->about);
     job->about = NULL;
     job->plan = gf_phase_worker(job->options, variant);
-    if ((job->lab.worker = gf_worker_open(&job->plan, error)) == NULL)
+    if ((job->checker.worker = gf_worker_open(&job->plan, error)) == NULL)
         return false;
-    job->lab.facts = gf_worker_facts(job->lab.worker);
-    return gf_reproducer_load(job->options->operands.items[1], job->lab.facts->policy,
+    job->checker.facts = gf_worker_facts(job->checker.worker);
+    return gf_reproducer_load(job->options->operands.items[1], job->checker.facts->policy,
                               &job->scenario, &job->about, error) == GF_LOADED;
 }
 
 static bool needs_race_build(const export *job)
 {
     const char *rule = gf_json_get(job->about, "rule");
-    return job->lab.facts->interpreter == NULL &&
+    return job->checker.facts->interpreter == NULL &&
            (gf_scenario_pauses(&job->scenario) || (rule && strcmp(rule, "data-race") == 0));
 }
 
 static bool check_extension(const export *job, gf_error *error)
 {
-    bool python = job->lab.facts->interpreter != NULL;
+    bool python = job->checker.facts->interpreter != NULL;
     const char *dot = strrchr(job->output, '.'), *wanted = python ? ".py" : ".c";
     return (dot != NULL && strcmp(dot, wanted) == 0) ||
            gf_fail(error, "--output: this target's test is for %s, so its name must end in %s",
@@ -191,7 +191,7 @@ static bool export_test(const gf_options *options, gf_error *error)
     bool ok = check_replaceable(job.output, error) && open_target(&job, "fuzz", error) &&
               check_extension(&job, error) &&
               (!needs_race_build(&job) || open_target(&job, "race", error)) &&
-              (gf_script_make(&job.lab, &job.scenario, &job.script, error) ||
+              (gf_script_make(&job.checker, &job.scenario, &job.script, error) ||
                gf_fail_within(error, "%s", options->operands.items[1])) &&
               write_test(&job, error);
     if (ok)
@@ -199,8 +199,8 @@ static bool export_test(const gf_options *options, gf_error *error)
     gf_script_clear(&job.script);
     gf_scenario_clear(&job.scenario);
     json_decref(job.about);
-    gf_worker_close(job.lab.worker);
-    gf_lab_clear(&job.lab);
+    gf_worker_close(job.checker.worker);
+    gf_checker_clear(&job.checker);
     free(job.folder);
     return ok;
 }

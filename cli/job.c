@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/scratch.h"
+#include "campaign/baseline.h"
 #include "cli/output.h"
 #include "cli/phase.h"
 #include "cli/since.h"
-#include "reports/baseline.h"
 
 /* Shares of --time: for today's tree under --since, and at most for a baseline's reproducers. */
 static const double today_share = 0.65, retest_share = 0.4;

@@ -5,7 +5,8 @@
 #include <signal.h>
 #include <stdint.h>
 
-#include "harness/contain/contain.h"
+#include "base/error.h"
+#include "harness/model/allowance.h"
 
 /* It owns its strings, but for `home`. An option that nobody gave is zero or its default. */
 typedef struct gf_options {

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/merge.h"
+#include "base/path.h"
 #include "cli/progress.h"
-#include "reports/merge.h"
-#include "reports/path.h"
 #include "scan/scan.h"
 
 /* Where the scanner's paths start when it is given no root. */

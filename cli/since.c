@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/merge.h"
+#include "base/path.h"
 #include "cli/phase.h"
 #include "cli/target.h"
-#include "reports/merge.h"
-#include "reports/path.h"
 
 enum { MOST_ADAPTER_BYTES = 16 * 1024 * 1024 };
 

@@ -2,8 +2,8 @@
 #ifndef GF_SINCE_H
 #define GF_SINCE_H
 
+#include "campaign/tree.h"
 #include "cli/command.h"
-#include "cli/tree.h"
 
 /* Unpacks the earlier commit, if the command's targets can be run on one. Close `tree` anyway. */
 GF_MUST_USE bool gf_since_open(const gf_command *command, const gf_options *options, gf_tree *tree,

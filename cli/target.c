@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "cli/command.h"
-#include "reports/path.h"
 
 static bool is_bundled(const char *program, const char *home)
 {

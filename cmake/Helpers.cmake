@@ -5,6 +5,15 @@ function(gf_library name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
+# gf_part(NAME FOLDERS folder... USES library...): the same for the C files in some folders below.
+function(gf_part name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;USES")
+  list(TRANSFORM arg_FOLDERS APPEND /*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ${arg_FOLDERS})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${arg_USES})
+endfunction()
+
 # gf_unit_test(FILE [LIBRARY...]): a cmocka program, named after its file and run by ctest.
 function(gf_unit_test source)
   if(GF_TESTS AND cmocka_FOUND)

@@ -1,6 +1,7 @@
 # What proposes inputs. afl-fuzz loads it too, so it stands apart from what runs them.
-add_library(gf_proposer STATIC mutate.c proposer.c queue.c)
-target_link_libraries(gf_proposer PUBLIC gf_scenario)
+gf_part(gf_generator FOLDERS generator USES gf_model)
+add_library(gf_proposer STATIC concurrent.c mutate.c proposer.c queue.c)
+target_link_libraries(gf_proposer PUBLIC gf_generator)
 
 # clang keeps its runtimes under one of two names.
 foreach(name libclang_rt.fuzzer_no_main.a libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a)
@@ -14,9 +15,8 @@ if(NOT GF_LIBFUZZER)
   message(FATAL_ERROR "${CMAKE_C_COMPILER} has no libFuzzer: install libclang-rt-dev")
 endif()
 
-# It calls the search, which whoever links it supplies.
-add_library(gf_fuzz STATIC afl.c afl_start.c driver.c engine.c libfuzzer.c)
-target_link_libraries(gf_fuzz PUBLIC gf_proposer ${GF_LIBFUZZER} stdc++ m)
+add_library(gf_fuzz STATIC afl.c afl_start.c engine.c feedback.c libfuzzer.c)
+target_link_libraries(gf_fuzz PUBLIC gf_proposer gf_search ${GF_LIBFUZZER} stdc++ m)
 
 add_executable(afl-relay afl/relay.c)
 add_library(afl-mutator MODULE afl/mutator.c)

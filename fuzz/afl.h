@@ -3,7 +3,7 @@
 #ifndef GF_AFL_H
 #define GF_AFL_H
 
-#include "harness/triage/search.h"
+#include "harness/search/search.h"
 
 #define GF_AFL_PROGRAM "afl-fuzz"
 

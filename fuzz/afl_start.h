@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "harness/triage/search.h"
+#include "harness/search/search.h"
 
 /* Its relay will find `socket` as GF_AFL_SOCKET. It dies with this process. -1 on failure. */
 pid_t gf_afl_start(const gf_search *search, size_t map_size, int socket, gf_error *error);

@@ -2,7 +2,7 @@
 #ifndef GF_ENGINE_H
 #define GF_ENGINE_H
 
-#include "harness/triage/search.h"
+#include "harness/search/search.h"
 
 typedef struct gf_engine {
     const char *name;

@@ -3,7 +3,7 @@
 #ifndef GF_LIBFUZZER_H
 #define GF_LIBFUZZER_H
 
-#include "harness/triage/search.h"
+#include "harness/search/search.h"
 
 /* Ends the process when the search is over. */
 void gf_libfuzzer_run(gf_search *search);

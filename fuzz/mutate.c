@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "harness/scenario/invent.h"
+#include "fuzz/generator/invent.h"
 
 /* The step that a mutation works on. */
 typedef struct site {
@@ -24,9 +24,9 @@ static unsigned old_or_new(const site *here, uint32_t used)
     return below(here, (size_t)__builtin_popcount(used) + 1);
 }
 
-static gf_aim aim_of(const site *here)
+static gf_step_context context_of(const site *here)
 {
-    return gf_invent_aim(here->generator, here->scenario, here->at, here->step);
+    return gf_invent_context(here->generator, here->scenario, here->at, here->step);
 }
 
 static void add_step(const site *here)
@@ -124,59 +124,62 @@ static void change_server(const site *here)
 
 static void replace_requests(const site *here)
 {
-    gf_aim aim = aim_of(here);
-    (gf_random_one_in(here->random, 3) ? gf_invent_sweep : gf_invent_trial)(&aim, here->step);
+    gf_step_context context = context_of(here);
+    (gf_random_one_in(here->random, 3) ? gf_invent_each_tool : gf_invent_guard_test)(&context,
+                                                                                     here->step);
 }
 
-static void insert_ask(gf_arena *arena, gf_step *step, size_t at, gf_ask ask)
+static void insert_request(gf_arena *arena, gf_step *step, size_t at, gf_step_request request)
 {
-    step->asks = widened(arena, step->asks, step->ask_count++, sizeof *step->asks, at);
-    step->asks[at] = ask;
+    step->requests =
+        widened(arena, step->requests, step->request_count++, sizeof *step->requests, at);
+    step->requests[at] = request;
 }
 
 static void add_request(const site *here)
 {
-    gf_aim aim = aim_of(here);
-    size_t at = below(here, here->step->ask_count + 1);
-    if (at == here->step->ask_count)
-        insert_ask(aim.arena, here->step, at, gf_invent_canary(&aim));
-    insert_ask(aim.arena, here->step, at, gf_invent_ask(&aim));
+    gf_step_context context = context_of(here);
+    size_t at = below(here, here->step->request_count + 1);
+    if (at == here->step->request_count)
+        insert_request(context.arena, here->step, at, gf_invent_granted(&context));
+    insert_request(context.arena, here->step, at, gf_invent_request(&context));
 }
 
 static void remove_requests(const site *here)
 {
     gf_step *step = here->step;
-    size_t at = below(here, step->ask_count), count = 1 + below(here, step->ask_count - at);
-    if (count == step->ask_count)
+    size_t at = below(here, step->request_count), count = 1 + below(here, step->request_count - at);
+    if (count == step->request_count)
         return;
-    step->ask_count -= count;
-    memmove(step->asks + at, step->asks + at + count, (step->ask_count - at) * sizeof *step->asks);
+    step->request_count -= count;
+    memmove(step->requests + at, step->requests + at + count,
+            (step->request_count - at) * sizeof *step->requests);
 }
 
 static void change_request(const site *here)
 {
-    gf_ask *ask = &here->step->asks[below(here, here->step->ask_count)];
-    gf_bytes *bytes = ask->raw.data ? &ask->raw : &ask->tool;
-    gf_aim aim = aim_of(here);
-    switch (below(here, ask->raw.data ? 5 : 7)) {
+    gf_step_request *request = &here->step->requests[below(here, here->step->request_count)];
+    gf_bytes *bytes = request->raw.data ? &request->raw : &request->tool;
+    gf_step_context context = context_of(here);
+    switch (below(here, request->raw.data ? 5 : 7)) {
     case 0:
-        ask->framing = below(here, GF_FRAME_MERGED + 1);
+        request->framing = below(here, GF_FRAME_MERGED + 1);
         break;
     case 1:
-        ask->inject = gf_invent_injection(&aim);
+        request->inject = gf_invent_injection(&context);
         break;
     case 2:
-        *ask = gf_invent_ask(&aim);
+        *request = gf_invent_request(&context);
         break;
     case 3:
     case 4:
-        *bytes = gf_invent_damage(here->generator, aim.arena, *bytes);
+        *bytes = gf_invent_damage(here->generator, context.arena, *bytes);
         break;
     case 5:
-        ask->token = below(here, GF_TOKEN_EXTENDED + 1);
+        request->token = below(here, GF_TOKEN_EXTENDED + 1);
         break;
     default:
-        ask->blocked = (unsigned)gf_random_next(here->random);
+        request->blocked = (unsigned)gf_random_next(here->random);
     }
 }
 
@@ -212,7 +215,7 @@ static bool has_names(const gf_step *step)
 
 static bool has_requests(const gf_step *step)
 {
-    return step->ask_count > 0;
+    return step->request_count > 0;
 }
 
 static bool visits(const gf_step *step)
@@ -283,8 +286,8 @@ void gf_cross(const gf_generator *generator, gf_scenario *scenario, const gf_sce
         return;
     }
     if (gf_step_sends(&hybrid) && has_requests(donor)) {
-        hybrid.asks = donor->asks;
-        hybrid.ask_count = donor->ask_count;
+        hybrid.requests = donor->requests;
+        hybrid.request_count = donor->request_count;
     } else {
         hybrid.grant = donor->grant;
     }

@@ -2,7 +2,7 @@
 #ifndef GF_MUTATE_H
 #define GF_MUTATE_H
 
-#include "harness/scenario/generate.h"
+#include "fuzz/generator/generate.h"
 
 /* Makes one small change to a scenario that fits the policy and has a step. */
 void gf_mutate(const gf_generator *generator, gf_scenario *scenario);

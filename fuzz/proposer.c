@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "fuzz/generator/invent.h"
 #include "fuzz/mutate.h"
-#include "harness/scenario/invent.h"
 
 /* The generator alone reaches most faults, so it has the first scenarios to itself. */
 enum { OPENING = 512, FRESH_PERCENT = 40 };
@@ -54,9 +54,9 @@ static size_t count_requests(const gf_scenario *scenario, bool *huge)
     size_t count = 0;
     for (size_t i = 0; i < scenario->steps.count; i++) {
         const gf_step *step = &scenario->steps.items[i];
-        for (size_t ask = 0; ask < step->ask_count; ask++)
-            *huge |= step->asks[ask].inject == GF_INJECT_HUGE_RESULT;
-        count += step->ask_count;
+        for (size_t request = 0; request < step->request_count; request++)
+            *huge |= step->requests[request].inject == GF_INJECT_HUGE_RESULT;
+        count += step->request_count;
     }
     return count;
 }

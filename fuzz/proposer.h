@@ -3,8 +3,8 @@
 #ifndef GF_PROPOSER_H
 #define GF_PROPOSER_H
 
+#include "fuzz/generator/generate.h"
 #include "fuzz/queue.h"
-#include "harness/scenario/generate.h"
 
 enum { GF_INPUT_MAX_BYTES = 1 << 18, GF_COSTLY_SORTS = 3 };
 

@@ -1,27 +1,16 @@
-file(GLOB scenario CONFIGURE_DEPENDS policy/*.c scenario/*.c)
-add_library(gf_scenario STATIC ${scenario})
-target_link_libraries(gf_scenario PUBLIC gf_base)
+gf_part(gf_model FOLDERS model model/fields model/steps model/rules USES gf_base)
+gf_part(gf_protocol FOLDERS runtime/protocol USES gf_model)
+gf_part(gf_runtime FOLDERS runtime USES gf_protocol)
+gf_part(gf_contain FOLDERS driver/contain USES gf_base PkgConfig::seccomp)
+gf_part(gf_driver FOLDERS driver driver/worker USES gf_protocol gf_contain gf_alarms)
+gf_part(gf_triage FOLDERS triage USES gf_driver)
+gf_part(gf_search FOLDERS search USES gf_triage)
+add_subdirectory(runtime/c)
 
-add_subdirectory(contain)
-add_subdirectory(sanitizer)
+# What an exported cmocka test links.
+add_library(grantfence-stage SHARED driver/stage/stage.c)
+target_link_libraries(grantfence-stage PRIVATE gf_triage)
+target_link_options(grantfence-stage PRIVATE -Wl,--exclude-libs,ALL -Wl,-z,defs)
+set_target_properties(grantfence-stage PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${GF_HOME})
 
-# Both sides of a worker use the channel; the rest of worker/ is the command's.
-set(channel execute/baton.c execute/tape.c worker/channel.c)
-file(GLOB worker CONFIGURE_DEPENDS execute/*.c worker/serve.c worker/channel.c)
-add_library(gf_worker STATIC ${worker})
-target_link_libraries(gf_worker PUBLIC gf_scenario gf_contain)
-
-file(GLOB handle CONFIGURE_DEPENDS worker/*.c)
-list(REMOVE_ITEM handle ${worker})
-add_library(gf_handle STATIC ${handle} ${channel})
-target_link_libraries(gf_handle PUBLIC gf_scenario gf_contain gf_sanitizer)
-
-file(GLOB judge CONFIGURE_DEPENDS judge/*.c)
-add_library(gf_judge STATIC ${judge})
-target_link_libraries(gf_judge PUBLIC gf_scenario gf_sanitizer gf_contain)
-
-file(GLOB triage CONFIGURE_DEPENDS triage/*.c)
-add_library(gf_triage STATIC ${triage})
-target_link_libraries(gf_triage PUBLIC gf_judge gf_handle)
-
-gf_stage(include include/grantfence.h)
+gf_stage(include include/grantfence.h driver/stage/grantfence_stage.h)

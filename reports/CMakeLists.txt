@@ -6,5 +6,3 @@ file(READ page.css styles HEX)
 string(REGEX REPLACE "(..)" "0x\\1," styles "${styles}")
 file(CONFIGURE OUTPUT page.css.inc CONTENT "${styles}\n")
 target_include_directories(gf_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-
-add_subdirectory(export)

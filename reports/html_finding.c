@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/merge.h"
+#include "base/path.h"
 #include "base/rule.h"
 #include "reports/html.h"
 #include "reports/markup.h"
-#include "reports/merge.h"
-#include "reports/path.h"
 #include "reports/story.h"
 
 enum { CONTEXT_LINES = 2, WIDEST_LINE = 240, MOST_SOURCE_BYTES = 8 * 1024 * 1024 };

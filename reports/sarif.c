@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/merge.h"
+#include "base/path.h"
 #include "base/rule.h"
 #include "reports/format.h"
-#include "reports/merge.h"
-#include "reports/path.h"
 #include "reports/story.h"
 
 enum { MOST_RESULTS = 25000 };
@@ -210,10 +210,10 @@ void gf_write_sarif(gf_text *out, const gf_report *report, const gf_style *style
             json_array_append_new(rules, rule_of(finding, report));
         json_array_append_new(results, result_of(finding, report));
     }
-    json_t *driver = json_pack("{ss ss so}", "name", "grantfence", "semanticVersion", GF_VERSION,
-                               "rules", rules);
+    json_t *feedback = json_pack("{ss ss so}", "name", "grantfence", "semanticVersion", GF_VERSION,
+                                 "rules", rules);
     gf_write_document(out, json_pack("{ss ss s[{s{so} s[o] so}]}", "$schema",
                                      "https://json.schemastore.org/sarif-2.1.0.json", "version",
-                                     "2.1.0", "runs", "tool", "driver", driver, "invocations",
+                                     "2.1.0", "runs", "tool", "driver", feedback, "invocations",
                                      invocation_of(report), "results", results));
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "reports/path.h"
+#include "base/path.h"
 
 static void write_number(gf_text *out, uint64_t number)
 {

@@ -1,1 +1,2 @@
-gf_library(gf_tsan gf_triage)
+gf_part(gf_alarms FOLDERS alarms USES gf_base)
+gf_library(gf_tsan gf_search)

@@ -3,17 +3,17 @@
 #include <string.h>
 
 /* Hits count from where the part began, or from the point `after` if it was paused there. */
-static gf_pause pause_at(const gf_charted *from, int point, int after)
+static gf_pause pause_at(const gf_traced_schedule *from, int point, int after)
 {
-    const gf_point *points = from->chart->points.items;
-    const gf_spot *spot = gf_worker_spot(from->worker, points[point].site);
+    const gf_point *points = from->conflicts->points.items;
+    const gf_site_text *spot = gf_worker_site(from->worker, points[point].site);
     unsigned hit = 0;
     for (int i = point; i > after && points[i].part == points[point].part; i--)
-        hit += gf_worker_spot(from->worker, points[i].site)->place == spot->place;
+        hit += gf_worker_site(from->worker, points[i].site)->place == spot->place;
     return (gf_pause){hit, spot->file, spot->function, spot->text};
 }
 
-static void begin(const gf_charted *from, gf_scenario *result)
+static void begin(const gf_traced_schedule *from, gf_scenario *result)
 {
     memcpy(result->profiles, from->scenario->profiles, sizeof result->profiles);
     result->copy_launch_keys = from->scenario->copy_launch_keys;
@@ -37,7 +37,7 @@ static bool mark_needed(const gf_step *steps, const gf_move *move, bool *needed)
     return !needed[move->part];
 }
 
-bool gf_schedule_move(const gf_charted *from, const gf_move *move, gf_scenario *result)
+bool gf_schedule_move(const gf_traced_schedule *from, const gf_move *move, gf_scenario *result)
 {
     const gf_step *steps = from->scenario->steps.items;
     size_t count = from->scenario->steps.count;
@@ -107,16 +107,16 @@ static void draw_priorities(race *self, gf_random *random)
         self->runners[i].priority = (int64_t)(gf_random_next(random) >> 1);
 }
 
-static int next_cut(const gf_chart *chart, const int *cuts, size_t count, const runner *who)
+static int next_cut(const gf_conflicts *conflicts, const int *cuts, size_t count, const runner *who)
 {
     for (size_t i = 0; i < count; i++)
-        if (cuts[i] > who->paused_at && chart->points.items[cuts[i]].part == who->step)
+        if (cuts[i] > who->paused_at && conflicts->points.items[cuts[i]].part == who->step)
             return cuts[i];
     return -1;
 }
 
-void gf_schedule_sample(const gf_charted *from, const int *cuts, size_t cut_count, gf_choice choice,
-                        gf_random *random, gf_scenario *result)
+void gf_schedule_sample(const gf_traced_schedule *from, const int *cuts, size_t cut_count,
+                        gf_choice choice, gf_random *random, gf_scenario *result)
 {
     const gf_scenario *scenario = from->scenario;
     race self = {.scenario = scenario};
@@ -129,7 +129,7 @@ void gf_schedule_sample(const gf_charted *from, const int *cuts, size_t cut_coun
     for (runner *who; (who = choose(&self)) != NULL;) {
         const gf_step *own = &scenario->steps.items[who->step];
         gf_step step = who->paused_at >= 0 ? resume_of(own) : *own;
-        int cut = next_cut(from->chart, cuts, cut_count, who);
+        int cut = next_cut(from->conflicts, cuts, cut_count, who);
         if (cut >= 0)
             step.pause = pause_at(from, cut, who->paused_at);
         else
@@ -143,14 +143,14 @@ void gf_schedule_sample(const gf_charted *from, const int *cuts, size_t cut_coun
     }
 }
 
-size_t gf_schedule_pick(const gf_chart *chart, bool contested, gf_random *random, int *cuts,
+size_t gf_schedule_pick(const gf_conflicts *conflicts, bool contested, gf_random *random, int *cuts,
                         size_t count)
 {
     size_t left = 0, picked = 0;
-    for (size_t i = 0; i < chart->points.count; i++)
-        left += !contested || chart->points.items[i].contested;
+    for (size_t i = 0; i < conflicts->points.count; i++)
+        left += !contested || conflicts->points.items[i].contested;
     for (size_t i = 0; picked < count && left > 0; i++) {
-        if (contested && !chart->points.items[i].contested)
+        if (contested && !conflicts->points.items[i].contested)
             continue;
         if (gf_random_below(random, left--) < count - picked)
             cuts[picked++] = (int)i;

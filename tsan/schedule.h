@@ -4,18 +4,18 @@
 #define GF_SCHEDULE_H
 
 #include "base/clock.h"
-#include "tsan/chart.h"
+#include "tsan/conflicts.h"
 
-/* A scenario and the chart of its survey. */
-typedef struct gf_charted {
+/* A scenario and the conflicts of its access trace. */
+typedef struct gf_traced_schedule {
     gf_worker *worker;
     const gf_scenario *scenario;
-    const gf_chart *chart;
-} gf_charted;
+    const gf_conflicts *conflicts;
+} gf_traced_schedule;
 
 /* Fills an empty `result`, which shares the original's requests and grants. False if the other part
  * needs the session or the thread of the first. */
-bool gf_schedule_move(const gf_charted *from, const gf_move *move, gf_scenario *result);
+bool gf_schedule_move(const gf_traced_schedule *from, const gf_move *move, gf_scenario *result);
 
 typedef enum gf_choice {
     GF_BY_PRIORITY, /* PCT: the first in a random order runs, and a preempted one goes last */
@@ -23,10 +23,10 @@ typedef enum gf_choice {
 } gf_choice;
 
 /* The same from a scenario with no pause, preempted at `cuts`: ascending indexes of points. */
-void gf_schedule_sample(const gf_charted *from, const int *cuts, size_t cut_count, gf_choice choice,
-                        gf_random *random, gf_scenario *result);
+void gf_schedule_sample(const gf_traced_schedule *from, const int *cuts, size_t cut_count,
+                        gf_choice choice, gf_random *random, gf_scenario *result);
 /* Picks up to `count` such cuts, among the contested points or among all. Returns how many. */
-size_t gf_schedule_pick(const gf_chart *chart, bool contested, gf_random *random, int *cuts,
+size_t gf_schedule_pick(const gf_conflicts *conflicts, bool contested, gf_random *random, int *cuts,
                         size_t count);
 
 #endif

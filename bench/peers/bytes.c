@@ -4,15 +4,15 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "fuzz/driver.h"
 #include "fuzz/engine.h"
+#include "fuzz/feedback.h"
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *data, size_t size));
 void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);
 
-enum { SESSIONS = 3, STEPS = 16, NAMES = 6, ASKS = 9 };
+enum { SESSIONS = 3, STEPS = 16, NAMES = 6, REQUESTS = 9 };
 
-static gf_driver driver;
+static gf_feedback feedback;
 static uint8_t *map;
 static gf_bytes unread;
 
@@ -59,17 +59,18 @@ static void take_execution(const gf_policy *policy, gf_arena *arena, gf_step *st
     step->transport = take(policy->transport_count);
     step->empty_token = take_rare(2);
     step->reuse_kernel = step->child_fails = take(2);
-    step->ask_count = take(ASKS);
-    step->asks = gf_arena_alloc(arena, ASKS, sizeof *step->asks);
-    for (gf_ask *ask = step->asks; ask < step->asks + step->ask_count; ask++) {
+    step->request_count = take(REQUESTS);
+    step->requests = gf_arena_alloc(arena, REQUESTS, sizeof *step->requests);
+    for (gf_step_request *request = step->requests; request < step->requests + step->request_count;
+         request++) {
         if (take_rare(2))
-            ask->raw = take_bytes(arena);
+            request->raw = take_bytes(arena);
         else
-            ask->tool = take_tool(policy, arena);
-        ask->blocked = take(256);
-        ask->token = take_rare(GF_TOKEN_EXTENDED + 1);
-        ask->framing = take_rare(GF_FRAME_MERGED + 1);
-        ask->inject = take_rare(GF_INJECT_REPLY_FAILS + 1);
+            request->tool = take_tool(policy, arena);
+        request->blocked = take(256);
+        request->token = take_rare(GF_TOKEN_EXTENDED + 1);
+        request->framing = take_rare(GF_FRAME_MERGED + 1);
+        request->inject = take_rare(GF_INJECT_REPLY_FAILS + 1);
     }
 }
 
@@ -103,16 +104,16 @@ static void take_step(const gf_policy *policy, gf_scenario *scenario)
 
 static int run_input(const uint8_t *data, size_t size)
 {
-    if (gf_search_is_over(driver.search))
+    if (gf_search_is_over(feedback.search))
         _exit(0);
     gf_scenario scenario = {0};
     gf_text input = {0};
     unread = (gf_bytes){(const char *)data, size};
     while (unread.size > 0 && scenario.steps.count < STEPS)
-        take_step(driver.search->facts->policy, &scenario);
-    gf_scenario_fit(&scenario, driver.search->facts->policy);
+        take_step(feedback.search->facts->policy, &scenario);
+    gf_scenario_fit(&scenario, feedback.search->facts->policy);
     gf_scenario_encode(&scenario, &input);
-    gf_driver_run(&driver, gf_text_bytes(&input), map);
+    gf_feedback_run(&feedback, gf_text_bytes(&input), map);
     gf_text_clear(&input);
     gf_scenario_clear(&scenario);
     return 0;
@@ -163,9 +164,9 @@ static void run(gf_search *search)
                      gf_strdup("-verbosity=0"),
                      gf_strdup("-handle_term=0"),
                      NULL};
-    driver = gf_driver_make(search, "plain libFuzzer");
-    map = gf_alloc(driver.size, 1);
-    __sanitizer_cov_8bit_counters_init(map, map + driver.size);
+    feedback = gf_feedback_make(search, "plain libFuzzer");
+    map = gf_alloc(feedback.size, 1);
+    __sanitizer_cov_8bit_counters_init(map, map + feedback.size);
     LLVMFuzzerRunDriver(&(int){GF_COUNT(words) - 1}, &(char **){words}, run_input);
     _exit(1);
 }

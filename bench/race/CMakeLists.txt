@@ -1,7 +1,7 @@
 add_executable(race-strategies strategies.c)
 add_executable(race-switches switches.c)
 foreach(program race-strategies race-switches)
-  target_link_libraries(${program} PRIVATE gf_tsan)
+  target_link_libraries(${program} PRIVATE gf_tsan gf_generator)
   target_compile_definitions(${program} PRIVATE HOME="${GF_HOME}")
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 endforeach()

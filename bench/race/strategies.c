@@ -9,18 +9,18 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/contain/processes.h"
-#include "harness/judge/lab.h"
-#include "harness/sanitizer/sanitizer.h"
-#include "harness/scenario/generate.h"
-#include "tsan/hunt.h"
+#include "base/processes.h"
+#include "fuzz/generator/generate.h"
+#include "harness/triage/checker.h"
+#include "tsan/alarms/alarms.h"
+#include "tsan/explorer.h"
 
 enum { SAMPLES = 16, PCT_DEPTH = 3, SWITCHES_MAX = 64, STRESS_RUNS = 4 };
 
 typedef struct trial {
-    gf_lab lab;
+    gf_checker checker;
     gf_random random;
-    gf_hunt hunt;
+    gf_explorer explorer;
     const char *kind;
     double limit; /* of the processor clock */
     uint64_t schedules, every;
@@ -73,13 +73,13 @@ static const gf_trace *run(trial *self, const gf_scenario *scenario, gf_run how)
     how.fresh = alone || self->disturbed;
     self->disturbed = alone;
     self->schedules++;
-    return gf_lab_run(&self->lab, scenario, how);
+    return gf_checker_run(&self->checker, scenario, how);
 }
 
 static void judge(trial *self, const gf_scenario *scenario, const gf_trace *trace)
 {
     gf_verdict verdict = {0};
-    gf_lab_judge(&self->lab, scenario, trace, &(gf_ruling){.verdict = &verdict});
+    gf_checker_judge(&self->checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
     for (size_t i = 0; i < verdict.count; i++)
         self->found |= is_wanted(self->kind, verdict.items[i].symptom);
     gf_verdict_clear(&verdict);
@@ -88,45 +88,45 @@ static void judge(trial *self, const gf_scenario *scenario, const gf_trace *trac
 static bool is_over(trial *self)
 {
     self->over |=
-        self->found || !gf_lab_is_open(&self->lab) ||
+        self->found || !gf_checker_is_open(&self->checker) ||
         (gf_random_one_in(&(gf_random){self->schedules}, 8) && processor_clock() > self->limit);
     return self->over;
 }
 
-static gf_probed probe(void *context, const gf_scenario *schedule, gf_chart *chart)
+static gf_probed probe(void *context, const gf_scenario *schedule, gf_conflicts *conflicts)
 {
     trial *self = context;
     if (is_over(self))
         return GF_PROBED_OVER;
     const gf_trace *trace =
-        run(self, schedule, (gf_run){.survey = chart ? GF_SURVEY_TOUCHES : GF_SURVEY_NONE});
-    if (chart != NULL)
-        gf_chart_draw(chart, schedule, trace);
+        run(self, schedule, (gf_run){.tracing = conflicts ? GF_TRACE_ACCESSES : GF_TRACE_NOTHING});
+    if (conflicts != NULL)
+        gf_conflicts_find(conflicts, schedule, trace);
     judge(self, schedule, trace);
     return GF_PROBED_CLEAN;
 }
 
 static void ours(trial *self, const gf_scenario *scenario)
 {
-    gf_hunt_scenario(&self->hunt, scenario);
+    gf_explorer_visit(&self->explorer, scenario);
 }
 
 /* The first run only counts the points. */
 static void sample(trial *self, const gf_scenario *scenario, gf_choice choice, size_t most)
 {
-    gf_chart chart = {0};
-    probe(self, scenario, &chart);
+    gf_conflicts conflicts = {0};
+    probe(self, scenario, &conflicts);
     for (int i = 0; i < SAMPLES && !self->over; i++) {
         int cuts[SWITCHES_MAX];
         size_t wanted = 1 + gf_random_below(&self->random, most);
-        size_t count = gf_schedule_pick(&chart, false, &self->random, cuts, wanted);
+        size_t count = gf_schedule_pick(&conflicts, false, &self->random, cuts, wanted);
         gf_scenario schedule = {0};
-        gf_schedule_sample(&(gf_charted){self->lab.worker, scenario, &chart}, cuts, count, choice,
-                           &self->random, &schedule);
+        gf_schedule_sample(&(gf_traced_schedule){self->checker.worker, scenario, &conflicts}, cuts,
+                           count, choice, &self->random, &schedule);
         probe(self, &schedule, NULL);
         gf_scenario_clear(&schedule);
     }
-    gf_chart_clear(&chart);
+    gf_conflicts_clear(&conflicts);
 }
 
 static void plain_pct(trial *self, const gf_scenario *scenario)
@@ -143,22 +143,23 @@ static void random_switching(trial *self, const gf_scenario *scenario)
 static void every_line(trial *self, const gf_scenario *scenario)
 {
     const gf_step *steps = scenario->steps.items;
-    gf_chart chart = {0};
-    probe(self, scenario, &chart);
+    gf_conflicts conflicts = {0};
+    probe(self, scenario, &conflicts);
     self->every++;
-    for (size_t i = 0; i < chart.points.count; i++) {
-        gf_move move = {chart.points.items[i].part, .point = (int)i};
+    for (size_t i = 0; i < conflicts.points.count; i++) {
+        gf_move move = {conflicts.points.items[i].part, .point = (int)i};
         for (unsigned j = move.part; j < scenario->steps.count; j++)
             move.other = steps[j].session == steps[move.part].session + 1 ? j : move.other;
         gf_scenario schedule = {0};
         if (move.other > 0 &&
-            gf_schedule_move(&(gf_charted){self->lab.worker, scenario, &chart}, &move, &schedule)) {
+            gf_schedule_move(&(gf_traced_schedule){self->checker.worker, scenario, &conflicts},
+                             &move, &schedule)) {
             self->every++;
             probe(self, &schedule, NULL);
         }
         gf_scenario_clear(&schedule);
     }
-    gf_chart_clear(&chart);
+    gf_conflicts_clear(&conflicts);
 }
 
 static bool has_alarm(gf_bytes log)
@@ -175,7 +176,7 @@ static void loop(trial *self, const gf_scenario *scenario, bool judged)
 {
     size_t requests = 1, count = scenario->steps.count;
     for (size_t i = 0; i < count; i++)
-        requests += scenario->steps.items[i].ask_count;
+        requests += scenario->steps.items[i].request_count;
     gf_scenario repeated = gf_scenario_copy(scenario);
     size_t rounds = 1;
     for (; (rounds + 1) * count <= GF_STEPS_MAX && (rounds + 1) * requests <= GF_REQUESTS_MAX;
@@ -227,7 +228,7 @@ static bool compete(gf_worker *worker, const strategy *how, char **argv, uint64_
                     argv[2],
                     started + strtod(argv[4], NULL),
                     .disturbed = true};
-    gf_generator generator = {self->lab.facts->policy, .random = &(gf_random){seed}};
+    gf_generator generator = {self->checker.facts->policy, .random = &(gf_random){seed}};
     while (!is_over(self)) {
         gf_scenario scenario = {0};
         gf_generate_concurrent(&generator, &scenario);
@@ -235,16 +236,16 @@ static bool compete(gf_worker *worker, const strategy *how, char **argv, uint64_
             how->take(self, &scenario);
         gf_scenario_clear(&scenario);
     }
-    bool ok = self->lab.failure == NULL;
+    bool ok = self->checker.failure == NULL;
     if (ok)
         printf("{\"strategy\": \"%s\", \"found\": %s, \"schedules\": %" PRIu64
                ", \"every\": %" PRIu64 ", \"seconds\": %.2f}\n",
                how->name, self->found ? "true" : "false", self->schedules, self->every,
                processor_clock() - started);
     else
-        fprintf(stderr, "%s\n", self->lab.failure);
+        fprintf(stderr, "%s\n", self->checker.failure);
     fflush(stdout);
-    gf_lab_clear(&self->lab);
+    gf_checker_clear(&self->checker);
     free(self);
     return ok;
 }

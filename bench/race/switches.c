@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "harness/judge/lab.h"
+#include "harness/triage/checker.h"
 
 enum { ROUNDS = 15, SCHEDULES = 2000, PLAYERS = 4 };
 
@@ -56,15 +56,15 @@ static double bare_rate(ring *baton)
 }
 
 /* 0 if a run did not pause, or broke something. */
-static double our_rate(gf_lab *lab, const gf_scenario *scenario)
+static double our_rate(gf_checker *checker, const gf_scenario *scenario)
 {
     double started = gf_clock_now();
     gf_verdict verdict = {0};
     for (int i = 0; i < SCHEDULES; i++) {
-        const gf_trace *trace = gf_lab_run(lab, scenario, (gf_run){0});
+        const gf_trace *trace = gf_checker_run(checker, scenario, (gf_run){0});
         if (trace->pause_count != 1)
             return 0;
-        gf_lab_judge(lab, scenario, trace, &(gf_ruling){.verdict = &verdict});
+        gf_checker_judge(checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
     }
     return verdict.count > 0 ? 0 : SCHEDULES / (gf_clock_now() - started);
 }
@@ -78,12 +78,13 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", error.message);
         return 2;
     }
-    gf_lab lab = {worker, .facts = gf_worker_facts(worker)};
+    gf_checker checker = {worker, .facts = gf_worker_facts(worker)};
     gf_step steps[] = {
         {GF_STEP_OFFER, .pause = {1, "bench/race/trivial.c", "offer", "calls += 1;"}},
         {GF_STEP_OFFER, 1, .thread = 1}};
     gf_scenario scenario = {.steps = {steps, GF_COUNT(steps), 0}};
-    our_rate(&lab, &scenario); /* also keeps this thread, and so the players, to one processor */
+    our_rate(&checker,
+             &scenario); /* also keeps this thread, and so the players, to one processor */
 
     static ring baton;
     static player players[PLAYERS];
@@ -92,10 +93,10 @@ int main(int argc, char **argv)
         pthread_create(&(pthread_t){0}, NULL, play, &players[i]);
     }
     for (int round = 0; round < ROUNDS; round++) {
-        double ours = our_rate(&lab, &scenario);
+        double ours = our_rate(&checker, &scenario);
         printf("{\"ours\": %.0f, \"bare\": %.0f}\n", ours, bare_rate(&baton));
     }
-    gf_lab_clear(&lab);
+    gf_checker_clear(&checker);
     gf_worker_close(worker);
     return 0;
 }

@@ -6,10 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/scratch.h"
 #include "fuzz/proposer.h"
 #include "fuzz/standalone/fresh.h"
-#include "harness/execute/executor.h"
-#include "harness/judge/control.h"
+#include "harness/runtime/executor.h"
+#include "harness/triage/control.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -45,11 +46,11 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t stat
 static struct {
     gf_binding binding;
     gf_facts facts;
-    gf_lab lab;
+    gf_checker checker;
     gf_proposer proposer;
     char *scratch;
     gf_executor *executor;
-    gf_tape *tape;
+    gf_event_buffer *buffer;
     gf_events events;
 } job;
 
@@ -66,16 +67,16 @@ static bool start(gf_error *error)
     const gf_policy *policy = job.facts.policy =
         gf_policy_parse(gf_adapter.policy, gf_target_abilities(&gf_adapter), error);
     if (policy == NULL || (job.scratch = gf_scratch_make(error)) == NULL ||
-        (job.lab.worker = gf_fresh_open(policy, job.scratch, error)) == NULL)
+        (job.checker.worker = gf_fresh_open(policy, job.scratch, error)) == NULL)
         return false;
     for (const char *const *constant = gf_standalone_constants; *constant != NULL; constant++)
         gf_strings_add(&job.facts.constants, *constant);
-    job.lab.facts = &job.facts;
+    job.checker.facts = &job.facts;
     job.proposer = (gf_proposer){policy, .constants = &job.facts.constants};
     job.binding.target = &gf_adapter;
-    job.tape = gf_alloc(1, sizeof *job.tape);
-    job.executor = gf_executor_new(&job.binding, policy, job.scratch, job.tape);
-    return gf_controls_pass(&job.lab, &job.facts.warnings, error);
+    job.buffer = gf_alloc(1, sizeof *job.buffer);
+    job.executor = gf_executor_new(&job.binding, policy, job.scratch, job.buffer);
+    return gf_controls_pass(&job.checker, &job.facts.warnings, error);
 }
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
@@ -106,9 +107,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t limit, unsigne
 static gf_verdict judge(const gf_scenario *scenario, const gf_trace *trace)
 {
     gf_verdict verdict = {0};
-    gf_lab_judge(&job.lab, scenario, trace, &(gf_ruling){&verdict, .states = states});
-    if (trace->ending == GF_ENDED_ERROR || job.lab.failure != NULL)
-        give_up(job.lab.failure ? job.lab.failure : trace->summary);
+    gf_checker_judge(&job.checker, scenario, trace, &(gf_judgement){&verdict, .states = states});
+    if (trace->ending == GF_ENDED_ERROR || job.checker.failure != NULL)
+        give_up(job.checker.failure ? job.checker.failure : trace->summary);
     return verdict;
 }
 
@@ -117,8 +118,8 @@ static bool is_suspect(const gf_scenario *scenario)
 {
     if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
         return true;
-    gf_executor_run(job.executor, scenario, (gf_manner){0});
-    gf_trace trace = gf_tape_read(job.tape, scenario->steps.count, &job.events);
+    gf_executor_run(job.executor, scenario, (gf_run_options){0});
+    gf_trace trace = gf_buffer_read(job.buffer, scenario->steps.count, &job.events);
     gf_verdict verdict = judge(scenario, &trace);
     bool suspect = verdict.count > 0;
     gf_verdict_clear(&verdict);
@@ -128,7 +129,7 @@ static bool is_suspect(const gf_scenario *scenario)
 static void confirm(const gf_scenario *scenario)
 {
     const gf_run run = {.fresh = true, .confirming = true};
-    gf_verdict verdict = judge(scenario, gf_lab_run(&job.lab, scenario, run));
+    gf_verdict verdict = judge(scenario, gf_checker_run(&job.checker, scenario, run));
     if (verdict.count == 0)
         return;
     fprintf(stderr, "grantfence: step %u breaks a rule; see grantfence replay TARGET CRASH_FILE\n",

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/execute/executor.h"
+#include "harness/runtime/executor.h"
 
 enum { LIMIT_SECONDS = 10 }; /* below the 25 s after which the services call an input a timeout */
 
@@ -16,7 +16,7 @@ typedef struct mailbox {
     bool confirming;
     size_t size;
     char scenario[GF_SCENARIO_MAX_BYTES];
-    gf_tape tape;
+    gf_event_buffer buffer;
 } mailbox;
 
 struct gf_worker {
@@ -47,24 +47,25 @@ static _Noreturn void play(gf_executor *executor, const mailbox *shared)
     alarm(LIMIT_SECONDS);
     if (!gf_scenario_decode((gf_bytes){shared->scenario, shared->size}, &scenario, &error))
         _exit(2);
-    gf_executor_run(executor, &scenario, (gf_manner){.confirming = shared->confirming});
+    gf_executor_run(executor, &scenario, (gf_run_options){.confirming = shared->confirming});
     _exit(0);
 }
 
 static void run_in_fork(gf_executor *executor, mailbox *shared)
 {
     int status = 0;
-    gf_tape *tape = &shared->tape;
-    gf_tape_rewind(tape);
+    gf_event_buffer *buffer = &shared->buffer;
+    gf_buffer_rewind(buffer);
     pid_t runner = fork();
     if (runner == 0)
         play(executor, shared);
     if (runner < 0 || waitpid(runner, &status, 0) != runner)
-        gf_tape_end(tape, GF_ENDED_ERROR, 0, "cannot fork a fresh process", NULL, NULL, 0);
+        gf_buffer_end(buffer, GF_ENDED_ERROR, 0, "cannot fork a fresh process", NULL, NULL, 0);
     else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        gf_tape_end(tape, GF_ENDED_TIMEOUT, tape->step, "a step did not return", NULL, NULL, 0);
+        gf_buffer_end(buffer, GF_ENDED_TIMEOUT, buffer->step, "a step did not return", NULL, NULL,
+                      0);
     else if (status != 0)
-        gf_tape_end(tape, GF_ENDED_CRASH, tape->step, "the process died", NULL, NULL, 0);
+        gf_buffer_end(buffer, GF_ENDED_CRASH, buffer->step, "the process died", NULL, NULL, 0);
     gf_executor_tidy(executor);
 }
 
@@ -75,7 +76,7 @@ static _Noreturn void serve(const gf_policy *policy, const char *scratch, mailbo
     gf_error error;
     signal(SIGINT, SIG_IGN); /* so that it is left to tidy up */
     if (gf_folder_make(own, &error)) {
-        gf_executor *executor = gf_executor_new(&binding, policy, own, &shared->tape);
+        gf_executor *executor = gf_executor_new(&binding, policy, own, &shared->buffer);
         for (bool asked = await(link); asked; asked = nudge(link) && await(link))
             run_in_fork(executor, shared);
     }
@@ -112,8 +113,8 @@ const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, co
     memcpy(shared->scenario, bytes.data, shared->size);
     gf_text_clear(&bytes);
     if (!nudge(worker->link) || !await(worker->link))
-        gf_tape_end(&shared->tape, GF_ENDED_ERROR, 0, "the process for fresh runs is gone", NULL,
-                    NULL, 0);
-    worker->trace = gf_tape_read(&shared->tape, scenario->steps.count, &worker->events);
+        gf_buffer_end(&shared->buffer, GF_ENDED_ERROR, 0, "the process for fresh runs is gone",
+                      NULL, NULL, 0);
+    worker->trace = gf_buffer_read(&shared->buffer, scenario->steps.count, &worker->events);
     return &worker->trace;
 }

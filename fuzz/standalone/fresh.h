@@ -3,7 +3,7 @@
 #ifndef GF_FRESH_H
 #define GF_FRESH_H
 
-#include "harness/worker/worker.h"
+#include "harness/driver/worker/worker.h"
 
 /* Call it before this process has a thread or an executor. The worker lasts as long as this
  * process does, and then removes `scratch`. */

@@ -72,9 +72,11 @@ static bool fails_after(const gf_batch *batch, gf_case *subject, size_t start)
     gf_verdict verdict = {0};
     for (size_t i = start; i < batch->ends.count; i++) {
         gf_scenario scenario = scenario_at(batch, i);
-        const gf_trace *trace = gf_lab_run(subject->lab, &scenario, (gf_run){.fresh = i == start});
+        const gf_trace *trace =
+            gf_checker_run(subject->checker, &scenario, (gf_run){.fresh = i == start});
         if (i + 1 == batch->ends.count)
-            gf_lab_judge(subject->lab, &scenario, trace, &(gf_ruling){.verdict = &verdict});
+            gf_checker_judge(subject->checker, &scenario, trace,
+                             &(gf_judgement){.verdict = &verdict});
         gf_scenario_clear(&scenario);
     }
     bool failed = gf_verdict_match(&verdict, &subject->violation) != NULL;

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-gf_case gf_case_make(gf_lab *lab, const gf_scenario *scenario, const gf_violation *violation)
+gf_case gf_case_make(gf_checker *checker, const gf_scenario *scenario,
+                     const gf_violation *violation)
 {
-    return (gf_case){lab, gf_scenario_copy(scenario), .violation = *violation};
+    return (gf_case){checker, gf_scenario_copy(scenario), .violation = *violation};
 }
 
 void gf_case_clear(gf_case *subject)
@@ -38,7 +39,7 @@ const gf_violation *gf_verdict_match(const gf_verdict *verdict, const gf_violati
 
 static bool fails(gf_case *subject, const gf_scenario *scenario, gf_violation goal)
 {
-    gf_verdict verdict = gf_lab_verdict(subject->lab, scenario);
+    gf_verdict verdict = gf_checker_verdict(subject->checker, scenario);
     const gf_violation *match = gf_verdict_match(&verdict, &goal);
     bool found = match != NULL;
     if (found)
@@ -80,20 +81,21 @@ bool gf_case_try_step(gf_case *subject, size_t index, gf_step step)
     return gf_case_try(subject, &candidate);
 }
 
-bool gf_case_try_ask(gf_case *subject, size_t index, size_t ask, gf_ask replacement)
+bool gf_case_try_request(gf_case *subject, size_t index, size_t request,
+                         gf_step_request replacement)
 {
     gf_step step = subject->scenario.steps.items[index];
-    gf_ask *asks = gf_alloc(step.ask_count, sizeof *asks);
-    step.asks = memcpy(asks, step.asks, step.ask_count * sizeof *asks);
-    asks[ask] = replacement;
+    gf_step_request *requests = gf_alloc(step.request_count, sizeof *requests);
+    step.requests = memcpy(requests, step.requests, step.request_count * sizeof *requests);
+    requests[request] = replacement;
     bool kept = gf_case_try_step(subject, index, step);
-    free(asks);
+    free(requests);
     return kept;
 }
 
 const gf_policy *gf_case_policy(const gf_case *subject)
 {
-    return subject->lab->facts->policy;
+    return subject->checker->facts->policy;
 }
 
 const gf_step *gf_case_step(const gf_case *subject)
@@ -109,7 +111,7 @@ gf_expectation gf_case_expectation(const gf_case *subject, size_t index)
     return one;
 }
 
-gf_bytes gf_outsider(const gf_policy *policy)
+gf_bytes gf_name_outside_ceiling(const gf_policy *policy)
 {
     for (size_t i = 0; i < policy->tool_count; i++)
         if (!gf_toolset_has(&policy->ceiling, (int)i))

@@ -2,17 +2,18 @@
 #ifndef GF_CASE_H
 #define GF_CASE_H
 
-#include "harness/judge/lab.h"
-#include "harness/judge/model.h"
+#include "harness/model/model.h"
+#include "harness/triage/checker.h"
 
 typedef struct gf_case {
-    gf_lab *lab;
+    gf_checker *checker;
     gf_scenario scenario; /* its own */
     gf_violation violation;
     unsigned changes;
 } gf_case;
 
-gf_case gf_case_make(gf_lab *lab, const gf_scenario *scenario, const gf_violation *violation);
+gf_case gf_case_make(gf_checker *checker, const gf_scenario *scenario,
+                     const gf_violation *violation);
 void gf_case_clear(gf_case *subject);
 
 /* The first violation that is like `goal`, or NULL. */
@@ -26,14 +27,15 @@ bool gf_case_try(gf_case *subject, gf_scenario *candidate);
 bool gf_case_try_for(gf_case *subject, gf_scenario *candidate, gf_violation goal);
 /* With one step, or one request, replaced. */
 bool gf_case_try_step(gf_case *subject, size_t index, gf_step step);
-bool gf_case_try_ask(gf_case *subject, size_t index, size_t ask, gf_ask replacement);
+bool gf_case_try_request(gf_case *subject, size_t index, size_t request,
+                         gf_step_request replacement);
 
 const gf_policy *gf_case_policy(const gf_case *subject);
 const gf_step *gf_case_step(const gf_case *subject);
 gf_expectation gf_case_expectation(const gf_case *subject, size_t index);
 
 /* The name that stands for every name outside the ceiling. */
-gf_bytes gf_outsider(const gf_policy *policy);
+gf_bytes gf_name_outside_ceiling(const gf_policy *policy);
 /* No thread serves two sessions, and no session moves. */
 bool gf_threads_are_private(const gf_scenario *scenario);
 /* Some thread serves two sessions, or one that has been elsewhere since. */

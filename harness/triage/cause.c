@@ -1,12 +1,13 @@
-/* The failing run is surveyed. Of what the victim read after another had written it, the cause is
- * the read that most of the signs point to. Nothing that varies with the seed breaks a tie. */
+/* The failing run has its accesses traced. Of what the victim read after another had written it,
+ * the cause is the read that most of the signs point to. Nothing that varies with the seed breaks a
+ * tie. */
 #include "harness/triage/cause.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/judge/solo.h"
 #include "harness/triage/name.h"
+#include "harness/triage/solo.h"
 
 /* The signs, and what each weighs. */
 enum {
@@ -17,71 +18,71 @@ enum {
     IN_STEP = 16,    /* the failing step read it */
 };
 
-typedef struct inquiry {
+typedef struct cause_search {
     const gf_case *subject;
     gf_worker *worker;
     const gf_trace *trace;
     const gf_step *steps;
     unsigned step, victim;
-} inquiry;
+} cause_search;
 
-typedef struct lead {
-    const gf_touch *write, *read;
+typedef struct candidate {
+    const gf_access *write, *read;
     unsigned weight;
-} lead;
+} candidate;
 
-static const char *text_at(const inquiry *self, uint32_t offset)
+static const char *text_at(const cause_search *self, uint32_t offset)
 {
-    return offset < GF_SURVEY_TEXT ? self->trace->touch_text + offset : "";
+    return offset < GF_ACCESS_TEXT ? self->trace->access_text + offset : "";
 }
 
-static bool overlap(const gf_touch *left, const gf_touch *right)
+static bool overlap(const gf_access *left, const gf_access *right)
 {
     return left->object - right->object < right->size || right->object - left->object < left->size;
 }
 
 /* A bit for each byte of `read` that `write` covers. */
-static uint64_t bytes_covered(const gf_touch *write, const gf_touch *read)
+static uint64_t bytes_covered(const gf_access *write, const gf_access *read)
 {
     uint64_t bytes = 0;
-    for (unsigned i = 0; i < read->size && i < GF_TOUCH_SIZE_MAX; i++)
+    for (unsigned i = 0; i < read->size && i < GF_ACCESS_SIZE_MAX; i++)
         bytes |= (uint64_t)(read->object + i - write->object < write->size) << i;
     return bytes;
 }
 
-static unsigned session_of(const inquiry *self, const gf_touch *touch)
+static unsigned session_of(const cause_search *self, const gf_access *access)
 {
-    return self->steps[touch->step % self->subject->scenario.steps.count].session;
+    return self->steps[access->step % self->subject->scenario.steps.count].session;
 }
 
-typedef GF_ARRAY(const gf_touch *) touches;
+typedef GF_ARRAY(const gf_access *) accesses;
 
-static touches writes_in(const gf_trace *trace)
+static accesses writes_in(const gf_trace *trace)
 {
-    touches writes = {0};
-    for (size_t i = 0; i < trace->touch_count; i++)
-        if (trace->touches[i].kind == GF_TOUCH_WRITE)
-            GF_PUSH(&writes, &trace->touches[i]);
+    accesses writes = {0};
+    for (size_t i = 0; i < trace->access_count; i++)
+        if (trace->accesses[i].kind == GF_ACCESS_WRITE)
+            GF_PUSH(&writes, &trace->accesses[i]);
     return writes;
 }
 
-static bool is_alone(const inquiry *self)
+static bool is_alone(const cause_search *self)
 {
     return __builtin_popcount(gf_scenario_sessions(&self->subject->scenario)) == 1;
 }
 
-static bool is_foreign(const inquiry *self, const gf_touch *write, const gf_touch *read)
+static bool is_foreign(const cause_search *self, const gf_access *write, const gf_access *read)
 {
     return is_alone(self) ? write->step != read->step : session_of(self, write) != self->victim;
 }
 
-static const char *known_name(const inquiry *self, const gf_touch *touch)
+static const char *known_name(const cause_search *self, const gf_access *access)
 {
-    return touch->name != 0 ? text_at(self, touch->name)
-                            : gf_worker_global(self->worker, touch->object);
+    return access->name != 0 ? text_at(self, access->name)
+                             : gf_worker_global(self->worker, access->object);
 }
 
-static bool mentions(const inquiry *self, const gf_touch *read)
+static bool mentions(const cause_search *self, const gf_access *read)
 {
     const gf_violation *at = &self->subject->violation;
     if (at->symptom == GF_SYMPTOM_REFUSED) /* the victim's own value holds that tool */
@@ -93,7 +94,7 @@ static bool mentions(const inquiry *self, const gf_touch *read)
     return found;
 }
 
-static bool is_flag(const inquiry *self, const gf_touch *read)
+static bool is_flag(const cause_search *self, const gf_access *read)
 {
     const char *value = text_at(self, read->value);
     return strcmp(value, "True") == 0 || strcmp(value, "False") == 0;
@@ -102,12 +103,12 @@ static bool is_flag(const inquiry *self, const gf_touch *read)
 /* Its `write` is NULL unless the read got what another wrote. A value that mentions the fault is
  * taken to be that, even after the victim's write in an earlier step: an unwatched file may have
  * put it back. */
-static lead follow(const inquiry *self, const touches *writes, const gf_touch *read)
+static candidate follow(const cause_search *self, const accesses *writes, const gf_access *read)
 {
-    const gf_touch *foreign = NULL, *own = NULL, *later = NULL;
+    const gf_access *foreign = NULL, *own = NULL, *later = NULL;
     uint64_t others = 0; /* the bytes that another wrote last */
     for (size_t i = 0; i < writes->count; i++) {
-        const gf_touch *write = writes->items[i];
+        const gf_access *write = writes->items[i];
         if (!overlap(write, read))
             continue;
         if (write < read)
@@ -125,26 +126,26 @@ static lead follow(const inquiry *self, const touches *writes, const gf_touch *r
     bool telling = foreign != NULL && mentions(self, read) &&
                    (own == NULL || own < foreign || own->step != read->step);
     if (foreign == NULL || (own != NULL ? others == 0 && !telling : is_flag(self, read)))
-        return (lead){0};
+        return (candidate){0};
     if (is_alone(self) && !telling && read->object >= GF_GLOBALS_END)
-        return (lead){0}; /* a session reads much of what its own earlier steps wrote */
-    return (lead){foreign, read,
-                  (read->name != 0 || read->object < GF_GLOBALS_END) * NAMED + !later * ONLY_READ +
-                      telling * MENTIONS + (own != NULL) * OVERWRITTEN +
-                      (read->step == self->step) * IN_STEP};
+        return (candidate){0}; /* a session reads much of what its own earlier steps wrote */
+    return (candidate){foreign, read,
+                       (read->name != 0 || read->object < GF_GLOBALS_END) * NAMED +
+                           !later * ONLY_READ + telling * MENTIONS + (own != NULL) * OVERWRITTEN +
+                           (read->step == self->step) * IN_STEP};
 }
 
 /* Of equals, the first read: the later ones are mostly of what it pointed to. */
-static lead likeliest(const inquiry *self)
+static candidate likeliest(const cause_search *self)
 {
-    touches writes = writes_in(self->trace);
-    lead best = {0};
-    for (size_t i = 0; i < self->trace->touch_count; i++) {
-        const gf_touch *read = &self->trace->touches[i];
-        if (read->kind != GF_TOUCH_READ || session_of(self, read) != self->victim ||
+    accesses writes = writes_in(self->trace);
+    candidate best = {0};
+    for (size_t i = 0; i < self->trace->access_count; i++) {
+        const gf_access *read = &self->trace->accesses[i];
+        if (read->kind != GF_ACCESS_READ || session_of(self, read) != self->victim ||
             read->step > self->step)
             continue;
-        lead found = follow(self, &writes, read);
+        candidate found = follow(self, &writes, read);
         if (found.write != NULL && (best.write == NULL || found.weight > best.weight))
             best = found;
     }
@@ -153,52 +154,53 @@ static lead likeliest(const inquiry *self)
 }
 
 /* The failing step's last access of that kind to the variable, and the last write up to there. */
-static lead in_environment(const inquiry *self, const char *variable, gf_touch_kind kind)
+static candidate in_environment(const cause_search *self, const char *variable, gf_access_kind kind)
 {
-    lead found = {0};
-    const gf_touch *write = NULL;
-    for (size_t i = 0; variable != NULL && i < self->trace->touch_count; i++) {
-        const gf_touch *touch = &self->trace->touches[i];
-        if (!touch->is_variable || strcmp(text_at(self, touch->name), variable) != 0)
+    candidate found = {0};
+    const gf_access *write = NULL;
+    for (size_t i = 0; variable != NULL && i < self->trace->access_count; i++) {
+        const gf_access *access = &self->trace->accesses[i];
+        if (!access->is_variable || strcmp(text_at(self, access->name), variable) != 0)
             continue;
-        write = touch->kind == GF_TOUCH_WRITE ? touch : write;
-        if (touch->kind == kind && touch->step == self->step)
-            found = (lead){write, .read = kind == GF_TOUCH_READ ? touch : NULL};
+        write = access->kind == GF_ACCESS_WRITE ? access : write;
+        if (access->kind == kind && access->step == self->step)
+            found = (candidate){write, .read = kind == GF_ACCESS_READ ? access : NULL};
     }
     return found;
 }
 
-static lead investigate(const inquiry *self)
+static candidate investigate(const cause_search *self)
 {
     const gf_violation *at = &self->subject->violation;
     const gf_policy *policy = gf_case_policy(self->subject);
     if (at->symptom == GF_SYMPTOM_ENVIRONMENT)
-        return in_environment(self, at->name, GF_TOUCH_WRITE);
+        return in_environment(self, at->name, GF_ACCESS_WRITE);
     int key = at->symptom == GF_SYMPTOM_VALUE ? gf_solo_key(policy, at->name) : -1;
-    lead found = in_environment(self, key >= 0 ? policy->keys[key].variable : NULL, GF_TOUCH_READ);
+    candidate found =
+        in_environment(self, key >= 0 ? policy->keys[key].variable : NULL, GF_ACCESS_READ);
     return found.read != NULL ? found : likeliest(self);
 }
 
-static gf_place place_of(const inquiry *self, const gf_touch *touch)
+static gf_place place_of(const cause_search *self, const gf_access *access)
 {
-    const gf_spot *spot = gf_worker_spot(self->worker, touch ? touch->site : 0);
+    const gf_site_text *spot = gf_worker_site(self->worker, access ? access->site : 0);
     return spot->line > 0 ? gf_place_make(spot->file, spot->line, NULL, spot->text) : (gf_place){0};
 }
 
 /* Memory on the heap goes by what the writing line calls it. */
-static char *name_of(const inquiry *self, const lead *found)
+static char *name_of(const cause_search *self, const candidate *found)
 {
     const char *name = known_name(self, found->write ? found->write : found->read);
     if (name != NULL || found->write == NULL)
         return gf_strdup(name);
-    const char *text = gf_worker_spot(self->worker, found->write->site)->text;
+    const char *text = gf_worker_site(self->worker, found->write->site)->text;
     size_t size = strcspn(text, " (");
     const char *sign = text + size + strspn(text + size, " +-|&^");
     return size > 0 && sign[0] == '=' ? gf_format("%.*s", (int)size, text)
                                       : gf_strdup("shared memory");
 }
 
-void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause)
+void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause)
 {
     *cause = (gf_cause){0};
     gf_property rule = gf_case_rule(subject);
@@ -206,14 +208,14 @@ void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause)
         rule != GF_WRONG_SESSION)
         return;
     const gf_trace *trace =
-        gf_lab_run(observer, &subject->scenario, (gf_run){true, .survey = GF_SURVEY_VALUES});
-    const inquiry self = {subject,
-                          observer->worker,
-                          trace,
-                          subject->scenario.steps.items,
-                          subject->violation.step,
-                          gf_case_step(subject)->session};
-    lead found = investigate(&self);
+        gf_checker_run(observer, &subject->scenario, (gf_run){true, .tracing = GF_TRACE_VALUES});
+    const cause_search self = {subject,
+                               observer->worker,
+                               trace,
+                               subject->scenario.steps.items,
+                               subject->violation.step,
+                               gf_case_step(subject)->session};
+    candidate found = investigate(&self);
     if (found.write == NULL && found.read == NULL)
         return;
     cause->variable = name_of(&self, &found);

@@ -12,8 +12,8 @@ typedef struct gf_cause {
     unsigned write_step, read_step; /* indexes */
 } gf_cause;
 
-/* Runs the case in `observer`, a lab whose worker can see accesses. */
-void gf_cause_find(const gf_case *subject, gf_lab *observer, gf_cause *cause);
+/* Runs the case in `observer`, a checker whose worker can see accesses. */
+void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause);
 void gf_cause_clear(gf_cause *cause);
 
 #endif

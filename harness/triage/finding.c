@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "base/rule.h"
-#include "harness/judge/alarms.h"
-#include "harness/scenario/reproducer.h"
+#include "harness/driver/contain/contain.h"
+#include "harness/triage/alarms.h"
 #include "harness/triage/name.h"
+#include "harness/triage/reproducer.h"
 #include "harness/triage/story.h"
 
 static const char *function_of(const gf_alarm *alarm, size_t stack, const char *module)
@@ -20,7 +21,7 @@ static const char *function_of(const gf_alarm *alarm, size_t stack, const char *
 static void describe_alarm(const gf_case *subject, gf_alarm *alarm, gf_finding *finding,
                            gf_text *class)
 {
-    const gf_facts *facts = subject->lab->facts;
+    const gf_facts *facts = subject->checker->facts;
     gf_alarm_describe(alarm, facts->module, facts->root, finding);
     const char *first = function_of(alarm, 0, facts->module);
     const char *second = function_of(alarm, 1, facts->module);
@@ -65,8 +66,9 @@ static void add_waits(const gf_trace *trace, gf_finding *finding, gf_text *class
 /* Stacks and tracebacks are not kept with a verdict, so it runs once more. */
 static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text *class)
 {
-    const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, (gf_run){.fresh = true});
-    const char *module = subject->lab->facts->module;
+    const gf_trace *trace =
+        gf_checker_run(subject->checker, &subject->scenario, (gf_run){.fresh = true});
+    const char *module = subject->checker->facts->module;
     gf_alarms alarms = {0};
     if (module != NULL)
         gf_alarms_parse(trace->log, &alarms);
@@ -99,7 +101,7 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
     if ((rule != GF_GRANT_WIDENED && rule != GF_ADVERTISED_UNGRANTED) ||
         subject->violation.granted_something || step->grant.kind != GF_GRANT_LIST)
         return;
-    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
+    gf_case trial = gf_case_make(subject->checker, &subject->scenario, &subject->violation);
     gf_step emptied = *step;
     emptied.grant.names.count = 0;
     if (gf_case_try_step(&trial, subject->violation.step, emptied))
@@ -108,7 +110,7 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
     gf_case_clear(&trial);
 }
 
-gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer)
+gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
 {
     const gf_rule *rule = gf_dynamic_rule_at(gf_case_rule(subject));
     gf_finding *finding = gf_finding_new(rule->id, GF_LEVEL_ERROR);
@@ -141,11 +143,12 @@ bool gf_case_confirm(gf_case *subject)
 {
     gf_verdict verdict = {0};
     const gf_run run = {.fresh = true, .confirming = true};
-    const gf_trace *trace = gf_lab_run(subject->lab, &subject->scenario, run);
+    const gf_trace *trace = gf_checker_run(subject->checker, &subject->scenario, run);
     /* A value that follows the clock can agree in two solo runs, and have moved on since. */
-    subject->lab->rereading = subject->violation.symptom == GF_SYMPTOM_VALUE;
-    gf_lab_judge(subject->lab, &subject->scenario, trace, &(gf_ruling){.verdict = &verdict});
-    subject->lab->rereading = false;
+    subject->checker->rereading = subject->violation.symptom == GF_SYMPTOM_VALUE;
+    gf_checker_judge(subject->checker, &subject->scenario, trace,
+                     &(gf_judgement){.verdict = &verdict});
+    subject->checker->rereading = false;
     bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
     /* With the longer limit, a step that runs away may get as far as a cap or its stack's end. */
     for (size_t i = 0; subject->violation.symptom == GF_SYMPTOM_TIMEOUT && i < verdict.count; i++)

@@ -5,7 +5,7 @@
 #include "harness/triage/triage.h"
 
 /* With all but its reproducer. `observer` may be NULL, and then nothing is run. */
-gf_finding *gf_case_finding(const gf_case *subject, gf_lab *observer);
+gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer);
 /* Whether it fails in a fresh process with no short cut and longer limits. */
 bool gf_case_confirm(gf_case *subject);
 

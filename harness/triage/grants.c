@@ -109,7 +109,7 @@ static void remove_names(gf_case *subject, size_t index, bool disabled)
 static void replace_odd_names(gf_case *subject, size_t index)
 {
     const gf_policy *policy = gf_case_policy(subject);
-    gf_bytes outsider = gf_outsider(policy);
+    gf_bytes outsider = gf_name_outside_ceiling(policy);
     for (size_t i = 0; i < names_at(subject, index, false).count; i++) {
         gf_bytes name = names_at(subject, index, false).items[i];
         if (subject->scenario.steps.items[index].grant.kind == GF_GRANT_LIST &&
@@ -157,7 +157,7 @@ void gf_promote_grant(gf_case *subject)
         resolve_first(subject, other);
     if (source < 0 || subject->scenario.steps.items[source].grant.kind != GF_GRANT_LIST)
         return;
-    gf_bytes outsider = gf_outsider(policy);
+    gf_bytes outsider = gf_name_outside_ceiling(policy);
     if (other >= 0 && try_splice(subject, (size_t)source, false, 0, 0, &policy->tools[other].name))
         return;
     if (names_at(subject, (size_t)source, false).count == 0)

@@ -1,8 +1,8 @@
 /* A finding's first line. */
 #include <string.h>
 
-#include "harness/judge/solo.h"
 #include "harness/triage/name.h"
+#include "harness/triage/solo.h"
 #include "harness/triage/story.h"
 
 /* The last other session that was granted the tool, or else the last that took a step. */

@@ -1,6 +1,6 @@
 #include "harness/triage/name.h"
 
-#include "harness/judge/solo.h"
+#include "harness/triage/solo.h"
 
 /* In the order of gf_trait. */
 static const struct {
@@ -32,13 +32,14 @@ static unsigned traits_of_requests(const gf_case *subject, const gf_step *step)
 {
     unsigned traits = 0;
     bool forged = subject->violation.symptom == GF_SYMPTOM_UNAUTHENTICATED;
-    for (const gf_ask *ask = step->asks; ask < step->asks + step->ask_count; ask++) {
-        if (!gf_ask_is_plain(ask) || (ask->token != GF_TOKEN_RIGHT && !forged))
+    for (const gf_step_request *request = step->requests;
+         request < step->requests + step->request_count; request++) {
+        if (!gf_request_is_plain(request) || (request->token != GF_TOKEN_RIGHT && !forged))
             traits |= GF_TRAIT_MALFORMED;
-        if (ask->framing != GF_FRAME_WHOLE)
+        if (request->framing != GF_FRAME_WHOLE)
             traits |= GF_TRAIT_FRAMING;
-        if (ask->inject != GF_INJECT_NOTHING)
-            traits |= (unsigned)GF_TRAIT_HANDLER_FAILS << (ask->inject - 1);
+        if (request->inject != GF_INJECT_NOTHING)
+            traits |= (unsigned)GF_TRAIT_HANDLER_FAILS << (request->inject - 1);
     }
     return traits;
 }
@@ -138,7 +139,7 @@ static void add_grant(const gf_case *subject, gf_text *class)
     bool odd = false;
     for (size_t i = 0; grant->kind == GF_GRANT_LIST && i < grant->names.count; i++)
         odd |= gf_policy_tool(policy, grant->names.items[i]) < 0 &&
-               !gf_bytes_equal(grant->names.items[i], gf_outsider(policy));
+               !gf_bytes_equal(grant->names.items[i], gf_name_outside_ceiling(policy));
     if (odd)
         gf_text_join(class, " ", "odd-name");
     if (subject->violation.symptom == GF_SYMPTOM_GAINED &&
@@ -204,7 +205,7 @@ char *gf_case_class(const gf_case *subject)
     if (rule == GF_ADVERTISED_UNGRANTED || rule == GF_BLOCKED_ARGUMENT)
         gf_text_join(&class, " ", subject->violation.name);
     if (rule == GF_UNAUTHENTICATED_DISPATCH && !step->empty_token)
-        gf_text_printf(&class, " token-%u", step->asks[subject->violation.ask].token);
+        gf_text_printf(&class, " token-%u", step->requests[subject->violation.request].token);
     if (rule == GF_PROFILE_BLEED)
         gf_text_join(&class, " ", kind_of_value(subject));
     if (rule == GF_TIMEOUT)

@@ -21,22 +21,22 @@ static bool keep_class(gf_case *subject, gf_case *trial, bool failed)
     return kept;
 }
 
-static gf_bytes *bytes_of(gf_ask *ask)
+static gf_bytes *bytes_of(gf_step_request *request)
 {
-    return ask->raw.data != NULL ? &ask->raw : &ask->tool;
+    return request->raw.data != NULL ? &request->raw : &request->tool;
 }
 
 static bool try_bytes(gf_case *subject, size_t index, size_t number, gf_bytes bytes)
 {
-    gf_ask ask = subject->scenario.steps.items[index].asks[number];
-    *bytes_of(&ask) = bytes;
-    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
-    return keep_class(subject, &trial, gf_case_try_ask(&trial, index, number, ask));
+    gf_step_request request = subject->scenario.steps.items[index].requests[number];
+    *bytes_of(&request) = bytes;
+    gf_case trial = gf_case_make(subject->checker, &subject->scenario, &subject->violation);
+    return keep_class(subject, &trial, gf_case_try_request(&trial, index, number, request));
 }
 
 static bool try_cut(gf_case *subject, size_t index, size_t number, size_t start, size_t size)
 {
-    gf_bytes bytes = *bytes_of(&subject->scenario.steps.items[index].asks[number]);
+    gf_bytes bytes = *bytes_of(&subject->scenario.steps.items[index].requests[number]);
     gf_text shorter = {0};
     gf_text_append(&shorter, bytes.data, start);
     gf_text_append(&shorter, bytes.data + start + size, bytes.size - start - size);
@@ -48,18 +48,19 @@ static bool try_cut(gf_case *subject, size_t index, size_t number, size_t start,
 static size_t size_at(const gf_case *subject, size_t index, size_t number)
 {
     const gf_scenario *scenario = &subject->scenario;
-    if (index >= scenario->steps.count || number >= scenario->steps.items[index].ask_count)
+    if (index >= scenario->steps.count || number >= scenario->steps.items[index].request_count)
         return 0;
-    gf_ask *ask = &scenario->steps.items[index].asks[number];
-    bool declared = !ask->raw.data && gf_policy_tool(gf_case_policy(subject), ask->tool) >= 0;
-    return declared ? 0 : bytes_of(ask)->size;
+    gf_step_request *request = &scenario->steps.items[index].requests[number];
+    bool declared =
+        !request->raw.data && gf_policy_tool(gf_case_policy(subject), request->tool) >= 0;
+    return declared ? 0 : bytes_of(request)->size;
 }
 
 /* Only what is too long to read is cut, since a cut request no longer looks like one. */
 static void shorten(gf_case *subject, size_t index, size_t number, unsigned *runs)
 {
     static const char *const simplest[] = {"[]", "null", "{"};
-    bool raw = subject->scenario.steps.items[index].asks[number].raw.data != NULL;
+    bool raw = subject->scenario.steps.items[index].requests[number].raw.data != NULL;
     for (size_t i = 0; raw && i < GF_COUNT(simplest); i++)
         if (try_bytes(subject, index, number, gf_bytes_of(simplest[i])))
             return;
@@ -79,7 +80,7 @@ static void grant_the_leak(gf_case *subject, size_t index)
         step.grant.kind != GF_GRANT_LIST || step.session == gf_case_step(subject)->session)
         return;
     step.grant.names = (gf_names){&gf_case_policy(subject)->tools[at.tool].name, 1};
-    gf_case trial = gf_case_make(subject->lab, &subject->scenario, &at);
+    gf_case trial = gf_case_make(subject->checker, &subject->scenario, &at);
     keep_class(subject, &trial, gf_case_try_step(&trial, index, step));
 }
 
@@ -87,7 +88,7 @@ void gf_shrink_polish(gf_case *subject)
 {
     unsigned runs = subject->violation.symptom == GF_SYMPTOM_TIMEOUT ? MOST_SLOW_RUNS : MOST_RUNS;
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
-        for (size_t j = 0; j < subject->scenario.steps.items[i].ask_count; j++)
+        for (size_t j = 0; j < subject->scenario.steps.items[i].request_count; j++)
             shorten(subject, i, j, &runs);
         grant_the_leak(subject, i);
     }

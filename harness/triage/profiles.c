@@ -2,8 +2,8 @@
  * its own; a finding needs anything else only if that one does not fail. */
 #include <string.h>
 
-#include "harness/judge/solo.h"
 #include "harness/triage/shrink.h"
+#include "harness/triage/solo.h"
 
 static bool has_settings(const gf_case *subject)
 {

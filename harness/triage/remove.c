@@ -36,24 +36,25 @@ static gf_scenario without_requests(const gf_case *subject, size_t index, size_t
 {
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     gf_step *step = &candidate.steps.items[index];
-    memmove(step->asks + start, step->asks + end, (step->ask_count - end) * sizeof *step->asks);
-    step->ask_count -= end - start;
+    memmove(step->requests + start, step->requests + end,
+            (step->request_count - end) * sizeof *step->requests);
+    step->request_count -= end - start;
     return candidate;
 }
 
 static size_t requests_of(const gf_case *subject, size_t index)
 {
     const gf_scenario *scenario = &subject->scenario;
-    return index < scenario->steps.count ? scenario->steps.items[index].ask_count : 0;
+    return index < scenario->steps.count ? scenario->steps.items[index].request_count : 0;
 }
 
 /* A request that goes unanswered even as the first is refused; no other one stalled the loop. */
 static void try_as_first(gf_case *subject)
 {
     gf_violation goal = subject->violation;
-    if (goal.symptom != GF_SYMPTOM_UNSERVED || goal.ask <= 0)
+    if (goal.symptom != GF_SYMPTOM_UNSERVED || goal.request <= 0)
         return;
-    gf_scenario candidate = without_requests(subject, goal.step, 0, (size_t)goal.ask);
+    gf_scenario candidate = without_requests(subject, goal.step, 0, (size_t)goal.request);
     goal.symptom = GF_SYMPTOM_REFUSED;
     gf_case_try_for(subject, &candidate, goal);
 }
@@ -61,14 +62,14 @@ static void try_as_first(gf_case *subject)
 /* Twins are judged only while they send the same, so each loses a request with the other. */
 static void shrink_twins(gf_case *subject)
 {
-    for (size_t end = gf_case_step(subject)->ask_count; end > 0; end--) {
+    for (size_t end = gf_case_step(subject)->request_count; end > 0; end--) {
         size_t index = subject->violation.step;
         if (end > requests_of(subject, index)) /* the failure has moved to another pair */
             continue;
         gf_scenario candidate = without_requests(subject, index, end - 1, end);
         gf_step *step = &candidate.steps.items[index];
-        step[-1].ask_count = step->ask_count;
-        memcpy(step[-1].asks, step->asks, step->ask_count * sizeof *step->asks);
+        step[-1].request_count = step->request_count;
+        memcpy(step[-1].requests, step->requests, step->request_count * sizeof *step->requests);
         gf_case_try(subject, &candidate);
     }
 }
@@ -82,7 +83,7 @@ void gf_shrink_requests(gf_case *subject)
         for (size_t size = requests_of(subject, index); size > 0; size /= 2) {
             for (size_t end = requests_of(subject, index); end >= size; end -= size) {
                 size_t count = requests_of(subject, index);
-                bool needed = index == subject->violation.step && subject->violation.ask >= 0 &&
+                bool needed = index == subject->violation.step && subject->violation.request >= 0 &&
                               size == count && subject->violation.symptom < GF_SYMPTOM_RACE;
                 if (end > count || needed)
                     continue;

@@ -8,10 +8,10 @@ enum { MOST_ROUNDS = 8 };
 
 typedef enum reach { ONLY_STEP, ONLY_SESSION, ALL_BEFORE } reach;
 
-static void keep_one_request(gf_step *step, size_t ask)
+static void keep_one_request(gf_step *step, size_t request)
 {
-    step->asks[0] = step->asks[ask];
-    step->ask_count = 1;
+    step->requests[0] = step->requests[request];
+    step->request_count = 1;
 }
 
 /* Up to the failing step. With `bare`, only the failing request is sent. */
@@ -25,10 +25,10 @@ static bool try_cut(gf_case *subject, reach kept, bool bare)
         bool own = kept == ONLY_SESSION && step->session == session;
         if (i > failing || (i < failing && kept != ALL_BEFORE && !own))
             gf_scenario_remove(&candidate, i);
-        else if (bare && i == failing && subject->violation.ask >= 0)
-            keep_one_request(step, (size_t)subject->violation.ask);
+        else if (bare && i == failing && subject->violation.request >= 0)
+            keep_one_request(step, (size_t)subject->violation.request);
         else if (bare)
-            step->ask_count = 0;
+            step->request_count = 0;
     }
     return gf_case_try(subject, &candidate);
 }
@@ -47,7 +47,7 @@ bool gf_shrink_guess(gf_case *subject)
 
 static void settle(gf_case *subject)
 {
-    for (int round = 0; round < MOST_ROUNDS && gf_lab_is_open(subject->lab); round++) {
+    for (int round = 0; round < MOST_ROUNDS && gf_checker_is_open(subject->checker); round++) {
         unsigned before = subject->changes;
         gf_shrink_steps(subject);
         gf_shrink_requests(subject);
@@ -67,8 +67,8 @@ static bool try_gain(gf_case *subject, unsigned transport, int tool)
     gf_step step = *gf_case_step(subject);
     step.kind = gf_step_sends(&step) ? step.kind : GF_STEP_EXECUTE;
     step.transport = transport;
-    step.asks = &(gf_ask){.tool = gf_case_policy(subject)->tools[tool].name};
-    step.ask_count = 1;
+    step.requests = &(gf_step_request){.tool = gf_case_policy(subject)->tools[tool].name};
+    step.request_count = 1;
     step.empty_token = false;
     gf_scenario_remove(&candidate, subject->violation.step);
     gf_scenario_insert(&candidate, subject->violation.step, &step);
@@ -118,7 +118,7 @@ static void prefer_first_blocked(gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    if (at.symptom != GF_SYMPTOM_BLOCKED || at.ask < 0)
+    if (at.symptom != GF_SYMPTOM_BLOCKED || at.request < 0)
         return;
     int source = gf_case_expectation(subject, at.step).source;
     for (int tool = 0; source >= 0 && tool <= at.tool; tool++) {
@@ -128,8 +128,8 @@ static void prefer_first_blocked(gf_case *subject)
             gf_scenario candidate = gf_scenario_copy(&subject->scenario);
             candidate.steps.items[source].grant =
                 (gf_grant){GF_GRANT_LIST, .names = {&policy->tools[tool].name, 1}};
-            candidate.steps.items[at.step].asks[at.ask] =
-                (gf_ask){policy->tools[tool].name, .blocked = 1U << i};
+            candidate.steps.items[at.step].requests[at.request] =
+                (gf_step_request){policy->tools[tool].name, .blocked = 1U << i};
             if (gf_case_try(subject, &candidate))
                 return;
         }

@@ -22,12 +22,12 @@ static void add_transports(gf_scenarios *siblings, const gf_case *subject)
 static void add_injections(gf_scenarios *siblings, const gf_case *subject)
 {
     const gf_step *step = gf_case_step(subject);
-    for (size_t i = 0; i < step->ask_count; i++) {
-        gf_injection own = step->asks[i].inject;
+    for (size_t i = 0; i < step->request_count; i++) {
+        gf_injection own = step->requests[i].inject;
         for (gf_injection other = GF_INJECT_HANDLER_FAILS; own && other <= GF_INJECT_REPLY_FAILS;
              other++) {
             gf_scenario changed = gf_scenario_copy(&subject->scenario);
-            changed.steps.items[subject->violation.step].asks[i].inject = other;
+            changed.steps.items[subject->violation.step].requests[i].inject = other;
             add(siblings, subject, &changed);
         }
     }
@@ -44,7 +44,8 @@ static void add_uses_of_grant(gf_scenarios *siblings, const gf_case *subject)
     for (int variant = 0; variant < 4; variant++) {
         gf_step step = {variant % 2 ? GF_STEP_OFFER : GF_STEP_EXECUTE,
                         .grant = gf_case_step(subject)->grant,
-                        .asks = &(gf_ask){.tool = policy->tools[at.tool].name}, .ask_count = 1};
+                        .requests = &(gf_step_request){.tool = policy->tools[at.tool].name},
+                        .request_count = 1};
         gf_scenario scenario = {0};
         step.grant.names.count = variant < 2 ? step.grant.names.count : 0;
         gf_scenario_insert(&scenario, 0, &step);
@@ -61,18 +62,18 @@ gf_scenarios gf_case_siblings(const gf_case *subject)
     return siblings;
 }
 
-gf_scenarios gf_offer_as_dispatch(const gf_lab *lab, const gf_scenario *scenario,
+gf_scenarios gf_offer_as_dispatch(const gf_checker *checker, const gf_scenario *scenario,
                                   const gf_violation *violation)
 {
-    const gf_policy *policy = lab->facts->policy;
+    const gf_policy *policy = checker->facts->policy;
     gf_scenarios found = {0};
     gf_step step = scenario->steps.items[violation->step];
     if (step.kind != GF_STEP_OFFER || violation->symptom != GF_SYMPTOM_OFFERED ||
         violation->tool < 0)
         return found;
     step.kind = GF_STEP_EXECUTE;
-    step.asks = &(gf_ask){.tool = policy->tools[violation->tool].name};
-    step.ask_count = 1;
+    step.requests = &(gf_step_request){.tool = policy->tools[violation->tool].name};
+    step.request_count = 1;
     gf_scenario changed = gf_scenario_copy(scenario);
     changed.steps.count = violation->step;
     gf_scenario_insert(&changed, violation->step, &step);

@@ -11,7 +11,7 @@ typedef GF_ARRAY(gf_scenario) gf_scenarios;
 /* The scenarios one change away from a shrunk case. The caller clears each, and frees `items`. */
 gf_scenarios gf_case_siblings(const gf_case *subject);
 /* If an `offer` step broke: the scenario with a request for that tool in the step's place. */
-gf_scenarios gf_offer_as_dispatch(const gf_lab *lab, const gf_scenario *scenario,
+gf_scenarios gf_offer_as_dispatch(const gf_checker *checker, const gf_scenario *scenario,
                                   const gf_violation *violation);
 
 #endif

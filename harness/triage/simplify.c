@@ -122,24 +122,26 @@ void gf_simplify_steps(gf_case *subject)
     }
 }
 
-static bool ask_at(const gf_case *subject, size_t index, size_t number, gf_ask *ask)
+static bool request_at(const gf_case *subject, size_t index, size_t number,
+                       gf_step_request *request)
 {
     gf_step step;
-    if (!step_at(subject, index, &step) || number >= step.ask_count)
+    if (!step_at(subject, index, &step) || number >= step.request_count)
         return false;
-    *ask = step.asks[number];
+    *request = step.requests[number];
     return true;
 }
 
 /* Tries each value of `field` below the present one, from the first. */
-#define LOWER_ASK(subject, index, number, field, most)                                             \
+#define LOWER_REQUEST(subject, index, number, field, most)                                         \
     do {                                                                                           \
-        gf_ask lowered;                                                                            \
-        for (unsigned value = 0; value <= (most) && ask_at(subject, index, number, &lowered) &&    \
-                                 value < (unsigned)lowered.field;                                  \
+        gf_step_request lowered;                                                                   \
+        for (unsigned value = 0;                                                                   \
+             value <= (most) && request_at(subject, index, number, &lowered) &&                    \
+             value < (unsigned)lowered.field;                                                      \
              value++) {                                                                            \
             lowered.field = value;                                                                 \
-            gf_case_try_ask(subject, index, number, lowered);                                      \
+            gf_case_try_request(subject, index, number, lowered);                                  \
         }                                                                                          \
     } while (0)
 
@@ -147,9 +149,9 @@ static bool ask_at(const gf_case *subject, size_t index, size_t number, gf_ask *
 static void make_plain(gf_case *subject, size_t index, size_t number)
 {
     const gf_policy *policy = gf_case_policy(subject);
-    gf_ask ask;
-    if (!ask_at(subject, index, number, &ask) ||
-        (ask.raw.data == NULL && gf_policy_tool(policy, ask.tool) >= 0))
+    gf_step_request request;
+    if (!request_at(subject, index, number, &request) ||
+        (request.raw.data == NULL && gf_policy_tool(policy, request.tool) >= 0))
         return;
     gf_toolset allowed = gf_case_expectation(subject, index).allowed;
     int tools[] = {subject->violation.tool, gf_toolset_next(&allowed, 0)};
@@ -159,10 +161,11 @@ static void make_plain(gf_case *subject, size_t index, size_t number)
         bool other = i == GF_COUNT(tools);
         if (!other && tools[i] < 0)
             continue;
-        gf_ask plain = {other ? gf_outsider(policy) : policy->tools[tools[i]].name, blocked,
-                        ask.token, .framing = ask.framing, .inject = ask.inject};
+        gf_step_request plain = {
+            other ? gf_name_outside_ceiling(policy) : policy->tools[tools[i]].name, blocked,
+            request.token, .framing = request.framing, .inject = request.inject};
         for (; plain.token <= GF_TOKEN_EXTENDED; plain.token++) {
-            if (gf_case_try_ask(subject, index, number, plain))
+            if (gf_case_try_request(subject, index, number, plain))
                 return;
             if (!unauthenticated)
                 break;
@@ -172,12 +175,13 @@ static void make_plain(gf_case *subject, size_t index, size_t number)
 
 static void drop_blocked(gf_case *subject, size_t index, size_t number)
 {
-    gf_ask ask;
-    for (unsigned bit = 0; bit < GF_BLOCKED_MAX && ask_at(subject, index, number, &ask); bit++) {
-        if (ask.blocked >> bit == 0 || ask.blocked == 1U << bit)
+    gf_step_request request;
+    for (unsigned bit = 0; bit < GF_BLOCKED_MAX && request_at(subject, index, number, &request);
+         bit++) {
+        if (request.blocked >> bit == 0 || request.blocked == 1U << bit)
             return;
-        ask.blocked = 1U << bit;
-        if (gf_case_try_ask(subject, index, number, ask))
+        request.blocked = 1U << bit;
+        if (gf_case_try_request(subject, index, number, request))
             return;
     }
 }
@@ -188,26 +192,26 @@ static void prefer_first_tool(gf_case *subject)
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
     gf_toolset wanted = policy->ceiling, allowed = gf_case_expectation(subject, at.step).allowed;
-    gf_ask ask;
-    if (at.symptom != GF_SYMPTOM_GAINED || at.ask < 0 ||
-        !ask_at(subject, at.step, (size_t)at.ask, &ask) || ask.raw.data != NULL)
+    gf_step_request request;
+    if (at.symptom != GF_SYMPTOM_GAINED || at.request < 0 ||
+        !request_at(subject, at.step, (size_t)at.request, &request) || request.raw.data != NULL)
         return;
     gf_toolset_drop(&wanted, &allowed);
     int first = gf_toolset_next(&wanted, 0);
-    ask.tool = first >= 0 ? policy->tools[first].name : ask.tool;
-    gf_case_try_ask(subject, at.step, (size_t)at.ask, ask);
+    request.tool = first >= 0 ? policy->tools[first].name : request.tool;
+    gf_case_try_request(subject, at.step, (size_t)at.request, request);
 }
 
 void gf_simplify_requests(gf_case *subject)
 {
-    gf_ask ask;
+    gf_step_request request;
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
-        for (size_t j = 0; ask_at(subject, i, j, &ask); j++) {
-            LOWER_ASK(subject, i, j, framing, GF_FRAME_WHOLE);
-            LOWER_ASK(subject, i, j, inject, GF_INJECT_NOTHING);
+        for (size_t j = 0; request_at(subject, i, j, &request); j++) {
+            LOWER_REQUEST(subject, i, j, framing, GF_FRAME_WHOLE);
+            LOWER_REQUEST(subject, i, j, inject, GF_INJECT_NOTHING);
             make_plain(subject, i, j);
-            LOWER_ASK(subject, i, j, token, GF_TOKEN_EXTENDED);
-            LOWER_ASK(subject, i, j, blocked, 0);
+            LOWER_REQUEST(subject, i, j, token, GF_TOKEN_EXTENDED);
+            LOWER_REQUEST(subject, i, j, blocked, 0);
             drop_blocked(subject, i, j);
         }
     }

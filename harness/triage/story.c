@@ -70,12 +70,12 @@ static void add_requests(const gf_case *subject, size_t index, gf_finding *findi
     const gf_step *step = &subject->scenario.steps.items[index];
     const gf_violation *at = &subject->violation;
     gf_text text = {0};
-    for (size_t i = 0; i < step->ask_count; i++) {
-        bool broken = at->step == index && at->ask == (int)i;
+    for (size_t i = 0; i < step->request_count; i++) {
+        bool broken = at->step == index && at->request == (int)i;
         if (i == REQUESTS_SHOWN && !broken)
-            gf_text_printf(&text, "and so on, %zu requests in all", step->ask_count);
+            gf_text_printf(&text, "and so on, %zu requests in all", step->request_count);
         else if (i < REQUESTS_SHOWN || broken)
-            gf_words_request(&text, gf_case_policy(subject), step, &step->asks[i]);
+            gf_words_request(&text, gf_case_policy(subject), step, &step->requests[i]);
         if (broken) {
             gf_text_add(&text, ": ");
             add_outcome(&text, at);
@@ -83,7 +83,7 @@ static void add_requests(const gf_case *subject, size_t index, gf_finding *findi
         if (text.size > 0)
             add_row(finding, (gf_moment){.broken = broken}, &text);
     }
-    if (at->step == index && at->ask < 0) {
+    if (at->step == index && at->request < 0) {
         add_outcome(&text, at);
         add_row(finding, (gf_moment){.broken = true}, &text);
     }

@@ -15,7 +15,7 @@ void gf_words_bytes(gf_text *text, gf_bytes bytes);
 void gf_words_grant(gf_text *text, const gf_grant *grant);
 /* "a request for "terminal" with a wrong token" */
 void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *step,
-                      const gf_ask *ask);
+                      const gf_step_request *request);
 /* "profile 1 (backend=docker)" */
 void gf_words_profile(gf_text *text, const gf_policy *policy, const gf_scenario *scenario,
                       unsigned profile);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/scenario/reproducer.h"
 #include "harness/triage/finding.h"
+#include "harness/triage/reproducer.h"
 #include "harness/triage/shrink.h"
 #include "harness/triage/siblings.h"
 
@@ -27,7 +27,7 @@ void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value)
     json_t *message = json_pack("{so}", key, value);
     char *text = json_dumps(message, JSON_COMPACT);
     char *line = gf_format("%s\n", text ? text : "{}");
-    bool heard = gf_file_send(triage->outlet, gf_bytes_of(line));
+    bool heard = gf_file_send(triage->pipe_fd, gf_bytes_of(line));
     (void)heard; /* if not, the command is gone, and this job is about to be killed */
     free(line);
     free(text);
@@ -43,12 +43,12 @@ void gf_triage_say(const gf_triage *triage, const char *key, char *text)
     free(text);
 }
 
-void gf_triage_warn(const gf_triage *triage, const gf_lab *lab, size_t *told)
+void gf_triage_warn(const gf_triage *triage, const gf_checker *checker, size_t *told)
 {
-    while (*told < lab->unsteady.count)
+    while (*told < checker->unsteady.count)
         gf_triage_say(triage, "warning",
                       gf_format("the value \"%s\" is unchecked: it differs between solo runs",
-                                lab->unsteady.items[(*told)++]));
+                                checker->unsteady.items[(*told)++]));
 }
 
 static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violation)
@@ -58,7 +58,7 @@ static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violatio
 
 static bool is_cut(const gf_triage *triage, const gf_case *subject)
 {
-    return subject->lab->cut || triage->observer->cut;
+    return subject->checker->cut || triage->observer->cut;
 }
 
 /* Takes `finding`. It is reported even if it cannot be saved. */
@@ -82,11 +82,11 @@ static json_int_t doubts_of(const gf_triage *triage, const char *key)
 static void doubt(gf_triage *triage, const gf_case *subject, const char *path)
 {
     if (subject->violation.symptom == GF_SYMPTOM_VALUE &&
-        gf_strings_find(&subject->lab->unsteady, subject->violation.name) >= 0)
+        gf_strings_find(&subject->checker->unsteady, subject->violation.name) >= 0)
         return;
     char *kind = gf_format("%d %d", subject->violation.symptom, subject->violation.transport);
     if (doubts_of(triage, kind) == 0 && !*found_flag(triage, &subject->violation) &&
-        subject->lab->failure == NULL)
+        subject->checker->failure == NULL)
         report(triage, subject, path, gf_case_finding(subject, NULL), false);
     json_object_set_new(triage->doubted, kind, json_integer(1));
     free(kind);
@@ -97,7 +97,7 @@ static bool adopt_saved(const gf_triage *triage, gf_case *subject, const gf_find
 {
     char *path =
         gf_format("%s/crashes/%s-%.8s.json", triage->corpus, finding->rule, finding->fingerprint);
-    gf_case saved = {subject->lab, .violation = subject->violation};
+    gf_case saved = {subject->checker, .violation = subject->violation};
     gf_error ignored;
     saved.violation.granted_something = false;
     bool adopted = access(path, R_OK) == 0 &&
@@ -114,10 +114,10 @@ static bool adopt_saved(const gf_triage *triage, gf_case *subject, const gf_find
 /* Polishing goes to the edge of what fails, which may lie elsewhere without the short cuts. */
 static bool polish_and_confirm(gf_case *subject, bool polish)
 {
-    gf_case polished = gf_case_make(subject->lab, &subject->scenario, &subject->violation);
+    gf_case polished = gf_case_make(subject->checker, &subject->scenario, &subject->violation);
     if (polish)
         gf_shrink_polish(&polished);
-    subject->lab->cut = false;
+    subject->checker->cut = false;
     bool kept = polished.changes > 0 && gf_case_confirm(&polished);
     gf_case_clear(kept ? subject : &polished);
     if (kept)
@@ -176,7 +176,7 @@ static const char *conclude(gf_triage *triage, gf_case *subject, const char *pat
     json_int_t doubts = doubts_of(triage, draft->fingerprint);
     if (!whole)
         gf_strings_add(&draft->needs, "perhaps less: the time ran out while it was shrunk");
-    if (!gf_lab_is_open(subject->lab) || !gf_lab_is_open(triage->observer)) {
+    if (!gf_checker_is_open(subject->checker) || !gf_checker_is_open(triage->observer)) {
         doubt(triage, subject, path);
     } else if (gf_strings_find(&triage->reported, draft->fingerprint) >= 0) {
         fingerprint = remember(triage, draft->fingerprint);
@@ -193,10 +193,10 @@ static const char *conclude(gf_triage *triage, gf_case *subject, const char *pat
     return fingerprint;
 }
 
-static void allow_until(gf_triage *triage, gf_lab *lab, double deadline)
+static void allow_until(gf_triage *triage, gf_checker *checker, double deadline)
 {
-    lab->deadline = triage->observer->deadline = deadline;
-    lab->cut = triage->observer->cut = false;
+    checker->deadline = triage->observer->deadline = deadline;
+    checker->cut = triage->observer->cut = false;
 }
 
 static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect *suspect)
@@ -209,10 +209,10 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
     }
     if (subject->violation.symptom == GF_SYMPTOM_TIMEOUT && triage->deadline > 0 &&
         suspect->path == NULL)
-        subject->lab->deadline = triage->deadline - hang_seconds;
+        subject->checker->deadline = triage->deadline - hang_seconds;
     gf_shrink(subject);
     /* Half shrunk, a known fault could pass for a new one. */
-    bool whole = gf_lab_is_open(subject->lab);
+    bool whole = gf_checker_is_open(subject->checker);
     if (!whole && (*found_flag(triage, &subject->violation) || suspect->path != NULL))
         return NULL;
 
@@ -221,7 +221,7 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
                           at->name, (unsigned long long)at->site);
     const char *fingerprint = gf_json_get(triage->settled, key);
     if (fingerprint == NULL) {
-        allow_until(triage, subject->lab, triage->deadline);
+        allow_until(triage, subject->checker, triage->deadline);
         fingerprint = conclude(triage, subject, suspect->path, whole);
         /* A doubt is not kept: every later suspect of that fault shrinks to this scenario too. */
         if (fingerprint != NULL)
@@ -247,8 +247,8 @@ static void shelve(const gf_triage *triage, const gf_case *subject)
 
 static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case *subject)
 {
-    *subject = gf_case_make(suspect->lab, suspect->scenario, &suspect->violation);
-    allow_until(triage, suspect->lab, triage->shrink_deadline);
+    *subject = gf_case_make(suspect->checker, suspect->scenario, &suspect->violation);
+    allow_until(triage, suspect->checker, triage->shrink_deadline);
     const char *fingerprint = settle(triage, subject, suspect);
     if (fingerprint != NULL)
         *found_flag(triage, &suspect->violation) = *found_flag(triage, &subject->violation) = 1;
@@ -260,13 +260,14 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
 static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *suspect);
 
 /* This recurs only through a new finding, of which there are few. */
-static void follow_all(gf_triage *triage, gf_lab *lab, gf_scenarios siblings)
+static void follow_all(gf_triage *triage, gf_checker *checker, gf_scenarios siblings)
 {
     for (gf_scenario *next = siblings.items; next < siblings.items + siblings.count; next++) {
-        bool wanted = !triage->done && gf_lab_is_open(lab);
-        gf_verdict verdict = wanted ? gf_lab_verdict(lab, next) : (gf_verdict){0};
-        for (size_t i = 0; i < verdict.count && !triage->done && gf_lab_is_open(lab); i++)
-            follow_with_siblings(triage, &(gf_suspect){lab, next, .violation = verdict.items[i]});
+        bool wanted = !triage->done && gf_checker_is_open(checker);
+        gf_verdict verdict = wanted ? gf_checker_verdict(checker, next) : (gf_verdict){0};
+        for (size_t i = 0; i < verdict.count && !triage->done && gf_checker_is_open(checker); i++)
+            follow_with_siblings(triage,
+                                 &(gf_suspect){checker, next, .violation = verdict.items[i]});
         gf_verdict_clear(&verdict);
         gf_scenario_clear(next);
     }
@@ -279,7 +280,7 @@ static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *sus
     size_t before = triage->reported.count;
     const char *fingerprint = follow(triage, suspect, &subject);
     if (triage->reported.count > before && suspect->path == NULL)
-        follow_all(triage, subject.lab, gf_case_siblings(&subject));
+        follow_all(triage, subject.checker, gf_case_siblings(&subject));
     gf_case_clear(&subject);
     return fingerprint;
 }
@@ -292,8 +293,8 @@ const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
     }
     /* A run that stops at its first finding should name the graver one. */
     if (triage->known != NULL && suspect->path == NULL) {
-        follow_all(triage, suspect->lab,
-                   gf_offer_as_dispatch(suspect->lab, suspect->scenario, &suspect->violation));
+        follow_all(triage, suspect->checker,
+                   gf_offer_as_dispatch(suspect->checker, suspect->scenario, &suspect->violation));
         if (triage->done)
             return NULL;
     }

@@ -10,11 +10,11 @@ typedef struct gf_found {
 } gf_found;
 
 typedef struct gf_triage {
-    gf_lab *observer; /* for gf_cause_find() */
+    gf_checker *observer; /* for gf_cause_find() */
     const char *corpus;
     const char *replay_before, *replay_after; /* the command around a reproducer's path */
     const json_t *about;                      /* notes for every reproducer */
-    int outlet;                               /* takes a JSON object a line: gf_triage_tell() */
+    int pipe_fd;                              /* takes a JSON object a line: gf_triage_tell() */
     double shrink_deadline, deadline;         /* 0 for none */
     gf_found *found;
     gf_strings reported;     /* fingerprints */
@@ -29,11 +29,11 @@ void gf_triage_clear(gf_triage *triage);
 void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value);
 /* The same with any bytes as the value. Takes `text`. */
 void gf_triage_say(const gf_triage *triage, const char *key, char *text);
-/* Warns of the lab's unsteady values, from the one at `*told` on. */
-void gf_triage_warn(const gf_triage *triage, const gf_lab *lab, size_t *told);
+/* Warns of the checker's unsteady values, from the one at `*told` on. */
+void gf_triage_warn(const gf_triage *triage, const gf_checker *checker, size_t *told);
 
 typedef struct gf_suspect {
-    gf_lab *lab;
+    gf_checker *checker;
     const gf_scenario *scenario;
     gf_violation violation;
     const gf_batch *batch; /* that it ended; may be NULL */

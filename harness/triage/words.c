@@ -51,7 +51,7 @@ void gf_words_grant(gf_text *text, const gf_grant *grant)
 }
 
 void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *step,
-                      const gf_ask *ask)
+                      const gf_step_request *request)
 {
     static const char *const tokens[] = {"",
                                          " with a wrong token",
@@ -64,20 +64,20 @@ void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *ste
                                              ", whose result cannot be encoded",
                                              ", whose reply cannot be written"};
     gf_text_printf(text, "%s request ", policy->transports[step->transport].name);
-    if (ask->raw.data != NULL) {
+    if (request->raw.data != NULL) {
         gf_text_add(text, "`");
-        add_cut(text, ask->raw);
+        add_cut(text, request->raw);
         gf_text_add(text, "`");
     } else {
-        gf_words_bytes(text, ask->tool);
+        gf_words_bytes(text, request->tool);
     }
-    int tool = gf_policy_tool(policy, ask->tool);
+    int tool = gf_policy_tool(policy, request->tool);
     for (size_t i = 0; tool >= 0 && i < policy->tools[tool].blocked_count; i++)
-        if (ask->blocked >> i & 1)
+        if (request->blocked >> i & 1)
             gf_text_printf(text, " with %s=%s", policy->tools[tool].blocked[i].name,
                            policy->tools[tool].blocked[i].value);
-    gf_text_printf(text, "%s%s%s", tokens[ask->token], framings[ask->framing],
-                   injections[ask->inject]);
+    gf_text_printf(text, "%s%s%s", tokens[request->token], framings[request->framing],
+                   injections[request->inject]);
 }
 
 void gf_words_profile(gf_text *text, const gf_policy *policy, const gf_scenario *scenario,

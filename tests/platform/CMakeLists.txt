@@ -16,4 +16,4 @@ add_dependencies(launcher probe faults-asan faults-tsan)
 
 gf_unit_test(test_contain.c launcher)
 gf_unit_test(test_family.c launcher)
-gf_unit_test(test_sanitizer.c launcher gf_sanitizer)
+gf_unit_test(test_sanitizer.c launcher gf_alarms)

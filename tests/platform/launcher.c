@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/scratch.h"
+#include "harness/driver/contain/contain.h"
 
 outcome run_contained(gf_launch launch)
 {

@@ -2,7 +2,7 @@
 #ifndef GF_LAUNCHER_H
 #define GF_LAUNCHER_H
 
-#include "harness/contain/contain.h"
+#include "harness/driver/contain/contain.h"
 
 #define WORDS(...) ((char *const *)(const char *const[]){__VA_ARGS__, NULL})
 

@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/contain/guards.h"
+#include "base/scratch.h"
+#include "harness/driver/contain/contain.h"
+#include "harness/driver/contain/guards.h"
 #include "tests/platform/launcher.h"
 
 #define assert_says(outcome, words)                                                                \

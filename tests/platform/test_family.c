@@ -7,9 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/family.h"
 #include "base/file.h"
-#include "harness/contain/contain.h"
-#include "harness/contain/processes.h"
+#include "base/processes.h"
+#include "base/scratch.h"
 
 enum { MEBIBYTE = 1 << 20, LIFE_SECONDS = 60 };
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/sanitizer/sanitizer.h"
 #include "tests/platform/launcher.h"
+#include "tsan/alarms/alarms.h"
 
 static const char asan[] = PROGRAMS "/faults-asan", tsan[] = PROGRAMS "/faults-tsan";
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-SOURCE = Path(__file__).parents[2] / "harness/python/grantfence.py"
+SOURCE = Path(__file__).parents[2] / "harness/runtime/python/grantfence.py"
 spec = importlib.util.spec_from_file_location("grantfence_helpers", SOURCE)
 gf = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(gf)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "harness/python"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "harness/runtime/python"))
 from grantfence_async import Scheduler, Synchronous
 
 caller = contextvars.ContextVar("caller", default="nobody")

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "reports/path.h"
+#include "base/path.h"
 #include "tests/unit/unit.h"
 
 TEST(the_way_between_two_paths_goes_by_whole_names)

@@ -1,9 +1,10 @@
 # Built a second time, since a stray read of an arena shows only under the sanitizers.
 if(cmocka_FOUND)
   set(root ${PROJECT_SOURCE_DIR})
-  file(GLOB sources CONFIGURE_DEPENDS ${root}/harness/policy/*.c ${root}/harness/scenario/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/harness/model/*.c ${root}/harness/wire/*.c
+       ${root}/fuzz/generator/*.c)
   add_library(scenario_asan STATIC EXCLUDE_FROM_ALL fixture.c ${sources} ${root}/fuzz/mutate.c
-                                   ${root}/fuzz/proposer.c ${root}/fuzz/queue.c)
+              ${root}/fuzz/proposer.c ${root}/fuzz/queue.c ${root}/harness/triage/reproducer.c)
   target_compile_options(scenario_asan PUBLIC -O0 -fsanitize=address,undefined
                                               -fno-sanitize-recover=all)
   target_link_options(scenario_asan PUBLIC -fsanitize=address,undefined)

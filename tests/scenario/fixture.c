@@ -46,8 +46,10 @@ gf_policy *sample_policy(unsigned which)
 static void disturb(gf_random *random, gf_step *step)
 {
     unsigned value = (unsigned)gf_random_below(random, 30);
-    gf_ask spare = {0};
-    gf_ask *ask = step->ask_count ? &step->asks[gf_random_below(random, step->ask_count)] : &spare;
+    gf_step_request spare = {0};
+    gf_step_request *request = step->request_count
+                                   ? &step->requests[gf_random_below(random, step->request_count)]
+                                   : &spare;
     switch (gf_random_below(random, 8)) {
     case 0:
         step->session = value % 3;
@@ -69,10 +71,10 @@ static void disturb(gf_random *random, gf_step *step)
         step->route = step->kind == GF_STEP_SETTINGS ? value % 3 : 0;
         break;
     case 6:
-        ask->framing = GF_FRAME_MERGED;
+        request->framing = GF_FRAME_MERGED;
         break;
     default:
-        ask->inject = value % 5;
+        request->inject = value % 5;
     }
 }
 

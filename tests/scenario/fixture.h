@@ -2,7 +2,7 @@
 #ifndef SCENARIO_FIXTURE_H
 #define SCENARIO_FIXTURE_H
 
-#include "harness/scenario/generate.h"
+#include "fuzz/generator/generate.h"
 #include "tests/unit/unit.h"
 
 enum { EVERY_ABILITY = 0x3f | GF_CAN_LAUNCH | GF_CAN_COPY_LAUNCH_KEYS | GF_CAN_TURN };

@@ -52,8 +52,9 @@ static void collect_raw(const gf_scenario *scenario, void *text)
 {
     for (const gf_step *step = scenario->steps.items;
          step < scenario->steps.items + scenario->steps.count; step++)
-        for (size_t i = 0; i < step->ask_count; i++)
-            gf_text_printf(text, "<%.200s>", step->asks[i].raw.data ? step->asks[i].raw.data : "");
+        for (size_t i = 0; i < step->request_count; i++)
+            gf_text_printf(text, "<%.200s>",
+                           step->requests[i].raw.data ? step->requests[i].raw.data : "");
 }
 
 TEST(hostile_requests_come_in_every_kind)

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/scenario/reproducer.h"
+#include "harness/triage/reproducer.h"
 #include "tests/scenario/fixture.h"
 
 enum { ROUNDS = 600 };
@@ -63,9 +63,9 @@ static void assert_same_meaning(const gf_scenario *written, const gf_scenario *l
                     left->route == right->route && left->empty_token == right->empty_token &&
                     left->reuse_kernel == right->reuse_kernel &&
                     left->pause.hit == right->pause.hit);
-        assert_int_equal(left->ask_count, right->ask_count);
-        for (size_t ask = 0; ask < left->ask_count; ask++)
-            assert_true(gf_ask_equal(&left->asks[ask], &right->asks[ask]));
+        assert_int_equal(left->request_count, right->request_count);
+        for (size_t request = 0; request < left->request_count; request++)
+            assert_true(gf_request_equal(&left->requests[request], &right->requests[request]));
         for (size_t j = 0; j < i; j++)
             assert_int_equal(left->thread == written->steps.items[j].thread,
                              right->thread == loaded->steps.items[j].thread);
@@ -109,8 +109,8 @@ TEST(a_hand_written_file_needs_little)
     const gf_step *steps = scenario.steps.items;
     assert_true(gf_bytes_equal(steps[0].grant.names.items[1], (gf_bytes){"a\0b", 3}));
     assert_int_not_equal(steps[0].thread, steps[1].thread);
-    assert_int_equal(steps[1].ask_count, 4);
-    assert_int_equal(steps[1].asks[3].blocked, 2);
+    assert_int_equal(steps[1].request_count, 4);
+    assert_int_equal(steps[1].requests[3].blocked, 2);
     gf_scenario_clear(&scenario);
 }
 

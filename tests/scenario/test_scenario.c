@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "harness/scenario/document.h"
+#include "harness/model/document.h"
 #include "tests/scenario/fixture.h"
 
 enum { ROUNDS = 1500 };
@@ -71,9 +71,9 @@ TEST(format_1_keeps_its_bytes)
     assert_string_equal(steps[0].grant.names.items[0].data, "read");
     assert_true(steps[0].kind == GF_STEP_EXECUTE && steps[0].transport == 1 &&
                 steps[0].reuse_kernel);
-    assert_int_equal(steps[0].asks[0].blocked, 1);
-    assert_string_equal(steps[0].asks[1].raw.data, "[]");
-    assert_int_equal(steps[0].asks[1].inject, GF_INJECT_REPLY_FAILS);
+    assert_int_equal(steps[0].requests[0].blocked, 1);
+    assert_string_equal(steps[0].requests[1].raw.data, "[]");
+    assert_int_equal(steps[0].requests[1].inject, GF_INJECT_REPLY_FAILS);
     assert_true(steps[1].route == GF_ROUTE_HOME && steps[1].pause.hit == 3);
     gf_text again = encoded(&scenario);
     assert_true(gf_bytes_equal(gf_text_bytes(&again), (gf_bytes){bytes, sizeof bytes - 1}));
@@ -92,19 +92,20 @@ TEST(a_newer_format_is_named)
 TEST(fit_keeps_a_scenario_within_its_limits)
 {
     static char long_name[20000];
-    gf_ask asks[40] = {{.tool = {long_name, sizeof long_name - 1}}};
+    gf_step_request requests[40] = {{.tool = {long_name, sizeof long_name - 1}}};
     gf_policy *policy = sample_policy(FULL);
     gf_scenario scenario = {0};
     for (size_t i = 0; i < 2 * (size_t)GF_STEPS_MAX; i++)
-        gf_scenario_insert(&scenario, i,
-                           &(gf_step){GF_STEP_EXECUTE, .asks = asks, .ask_count = GF_COUNT(asks)});
+        gf_scenario_insert(
+            &scenario, i,
+            &(gf_step){GF_STEP_EXECUTE, .requests = requests, .request_count = GF_COUNT(requests)});
     assert_fits(&scenario, policy);
     gf_text bytes = encoded(&scenario);
-    size_t requests = 0;
+    size_t total = 0;
     for (size_t i = 0; i < scenario.steps.count; i++)
-        requests += scenario.steps.items[i].ask_count;
+        total += scenario.steps.items[i].request_count;
     assert_in_range(bytes.size, GF_SCENARIO_MAX_BYTES / 2, GF_SCENARIO_MAX_BYTES);
-    assert_in_range(requests, 1, GF_REQUESTS_MAX);
+    assert_in_range(total, 1, GF_REQUESTS_MAX);
     assert_in_range(scenario.steps.count, 1, GF_STEPS_MAX);
     gf_text_clear(&bytes);
     gf_scenario_clear(&scenario);

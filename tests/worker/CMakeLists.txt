@@ -1,4 +1,4 @@
-gf_unit_test(test_worker.c gf_handle)
+gf_unit_test(test_worker.c gf_driver)
 if(TARGET test_worker)
   target_compile_definitions(test_worker PRIVATE HOME="${GF_HOME}")
   add_dependencies(test_worker host-fuzz host-race gateway-correct)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "harness/worker/worker.h"
+#include "harness/driver/worker/worker.h"
 #include "tests/unit/unit.h"
 
 #define NAME(text) ((gf_bytes){text, sizeof(text) - 1})
@@ -46,20 +46,21 @@ static const gf_trace *run_well(gf_worker *worker, const gf_scenario *scenario, 
 
 ON_WORKER(calls_are_put_down_to_their_requests)
 {
-    gf_ask asks[] = {{NAME("terminal"), .framing = GF_FRAME_MERGED},
-                     {NAME("read_file"), .framing = GF_FRAME_SPLIT},
-                     {NAME("read_file"), .token = GF_TOKEN_TRUNCATED}};
+    gf_step_request requests[] = {{NAME("terminal"), .framing = GF_FRAME_MERGED},
+                                  {NAME("read_file"), .framing = GF_FRAME_SPLIT},
+                                  {NAME("read_file"), .token = GF_TOKEN_TRUNCATED}};
     gf_grant grant = {GF_GRANT_LIST, .names = {&NAME("read_file"), 1}};
     for (unsigned transport = 0; transport < 2; transport++) {
-        gf_step steps[] = {{GF_STEP_LOOKUP, .session = 0},
-                           {GF_STEP_EXECUTE, 1, 1, grant, transport, .asks = asks, .ask_count = 3}};
+        gf_step steps[] = {
+            {GF_STEP_LOOKUP, .session = 0},
+            {GF_STEP_EXECUTE, 1, 1, grant, transport, .requests = requests, .request_count = 3}};
         const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
         const gf_event *call = first_of(trace, GF_EVENT_CALL, 1);
         assert_int_equal(count_of(trace, GF_EVENT_SENT), 3);
         assert_int_equal(count_of(trace, GF_EVENT_CALL), 1);
         assert_int_equal(count_of(trace, GF_EVENT_REPLY), transport == 0 ? 3 : 2);
         assert_string_equal(call->name, "read_file");
-        assert_int_equal(call->ask, 1);
+        assert_int_equal(call->request, 1);
         assert_int_equal(call->told, 1);
         assert_true(call->marked && !call->late);
     }
@@ -67,10 +68,11 @@ ON_WORKER(calls_are_put_down_to_their_requests)
 
 ON_WORKER(a_raw_request_is_filled_in)
 {
-    gf_ask ask = {.raw = NAME("{\"tool\": \"terminal\", \"args\": {\"command\": \"{id}\"}, "
-                              "\"token\": \"$TOKEN\", \"seq\": $SEQ}")};
+    gf_step_request request = {
+        .raw = NAME("{\"tool\": \"terminal\", \"args\": {\"command\": \"{id}\"}, "
+                    "\"token\": \"$TOKEN\", \"seq\": $SEQ}")};
     gf_step steps[] = {
-        {GF_STEP_EXECUTE, .grant.kind = GF_GRANT_OMITTED, .transport = 1, .asks = &ask, 1}};
+        {GF_STEP_EXECUTE, .grant.kind = GF_GRANT_OMITTED, .transport = 1, .requests = &request, 1}};
     const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
     assert_true(first_of(trace, GF_EVENT_CALL, 0)->marked);
     assert_int_equal(count_of(trace, GF_EVENT_REPLY), 1);
@@ -134,13 +136,13 @@ ON_WORKER(a_step_pauses_at_a_place_that_its_survey_gave)
     gf_step steps[] = {{GF_STEP_OFFER, .grant.kind = GF_GRANT_OMITTED},
                        {GF_STEP_OFFER, 1, 1, .grant.kind = GF_GRANT_OMITTED}};
     const gf_trace *trace =
-        run_well(worker, &SCENARIO(steps), (gf_run){.survey = GF_SURVEY_TOUCHES});
+        run_well(worker, &SCENARIO(steps), (gf_run){.tracing = GF_TRACE_ACCESSES});
     if (gf_worker_facts(worker)->module && gf_worker_facts(worker)->counter_count > 0)
         return; /* the variant for fuzzing has no points */
-    const gf_touch *touch = trace->touches;
-    while (!touch->is_point)
-        touch++;
-    const gf_spot *spot = gf_worker_spot(worker, touch->site);
+    const gf_access *access = trace->accesses;
+    while (!access->is_point)
+        access++;
+    const gf_site_text *spot = gf_worker_site(worker, access->site);
     steps[0].pause = (gf_pause){1, spot->file, spot->function, spot->text};
     trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
     assert_int_equal(trace->pause_count, 1);

@@ -1,5 +1,5 @@
 /* A baseline that loads can be applied and updated, and the update loads too. */
-#include "reports/baseline.h"
+#include "campaign/baseline.h"
 #include "cli/catalog.h"
 #include "tests/robust/input.h"
 

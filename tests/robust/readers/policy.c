@@ -1,7 +1,7 @@
 /* A policy is refused with a reason, or has something to check. */
 #include <stdlib.h>
 
-#include "harness/policy/policy.h"
+#include "harness/model/policy.h"
 #include "tests/robust/input.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

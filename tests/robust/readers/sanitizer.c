@@ -1,6 +1,6 @@
 /* A target can print anything around a sanitizer's report, or in place of one. */
-#include "harness/sanitizer/sanitizer.h"
 #include "tests/robust/input.h"
+#include "tsan/alarms/alarms.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "harness/scenario/reproducer.h"
+#include "harness/triage/reproducer.h"
 #include "targets/gateway/policy.h"
 #include "tests/robust/input.h"
 

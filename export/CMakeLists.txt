@@ -1,0 +1,1 @@
+gf_library(gf_export gf_triage)

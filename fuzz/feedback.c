@@ -1,0 +1,104 @@
+#include "fuzz/feedback.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/proposer.h"
+
+/* An engine gives up on a target whose first input reaches nothing, hence the cell before these. */
+enum { STATES_AT = 64, COUNTERS_AT = STATES_AT + GF_STATES, ALIGNMENT = 64 };
+
+static gf_queue queue_of(const gf_search *search)
+{
+    return (gf_queue){search->queue, .shared = search->jobs > 1};
+}
+
+gf_feedback gf_feedback_make(gf_search *search, const char *engine)
+{
+    size_t size =
+        (COUNTERS_AT + search->facts->counter_count + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (gf_feedback){search, engine, queue_of(search), size, gf_alloc(size, 1), 0};
+}
+
+void gf_feedback_clear(gf_feedback *feedback)
+{
+    gf_queue_clear(&feedback->queue);
+    free(feedback->seen);
+    *feedback = (gf_feedback){0};
+}
+
+/* Once, a few times, or often. Finer counts mostly measure how long the scenario is, and would
+ * fill the corpus with slow ones. */
+static void classify(uint8_t *restrict cells, const uint8_t *restrict counters, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        cells[i] = counters[i] < 2 ? counters[i] : counters[i] < 8 ? 2 : 4;
+}
+
+static bool merge(uint8_t *restrict seen, const uint8_t *restrict map, size_t size)
+{
+    uint8_t news = 0;
+    for (size_t i = 0; i < size; i++) {
+        news |= map[i] & ~seen[i];
+        seen[i] |= map[i];
+    }
+    return news != 0;
+}
+
+static void keep(gf_feedback *feedback, gf_bytes input)
+{
+    gf_error error;
+    if (!gf_queue_add(&feedback->queue, input, &error))
+        gf_search_fail(feedback->search, error.message);
+    size_t states = 0;
+    for (size_t i = 0; i < GF_STATES; i++)
+        states += feedback->seen[STATES_AT + i] != 0;
+    gf_tally *tally = feedback->search->tally;
+    snprintf(tally->note, sizeof tally->note,
+             "%s kept %zu inputs, and reached %zu states of the model", feedback->engine,
+             ++feedback->kept, states);
+}
+
+/* False if the run ended badly: its mutants would mostly end the same way, and slowly. */
+static bool run_scenario(gf_feedback *feedback, const gf_scenario *scenario, uint8_t *map)
+{
+    gf_search *search = feedback->search;
+    const gf_trace *trace = gf_search_run(search, scenario, (gf_run){0});
+    bool well = trace->ending == GF_ENDED_WELL;
+    size_t room = feedback->size - COUNTERS_AT;
+    if (well)
+        classify(map + COUNTERS_AT, trace->counters,
+                 trace->counter_count < room ? trace->counter_count : room);
+    gf_search_judge(search, scenario, trace);
+    if (well)
+        classify(map + STATES_AT, search->states, GF_STATES);
+    return well;
+}
+
+void gf_feedback_run(gf_feedback *feedback, gf_bytes input, uint8_t *map)
+{
+    memset(map, 0, feedback->size);
+    map[0] = 1;
+    gf_scenario scenario = {0};
+    if (gf_input_read(input, feedback->search->facts->policy, &scenario) &&
+        run_scenario(feedback, &scenario, map) && merge(feedback->seen, map, feedback->size))
+        keep(feedback, input);
+    gf_scenario_clear(&scenario);
+}
+
+void gf_feedback_seed(gf_feedback *feedback)
+{
+    gf_search *search = feedback->search;
+    gf_tour tour = {0};
+    gf_proposer proposer = {search->facts->policy, &search->facts->constants,
+                            .random = {~search->seed}, .tour = &tour};
+    uint8_t *map = gf_alloc(feedback->size, 1);
+    bool wanted = gf_queue_is_empty(&feedback->queue);
+    for (unsigned i = 0; wanted && i < GF_TOUR_LENGTH && !gf_search_is_over(search); i++)
+        gf_feedback_run(feedback, gf_propose(&proposer, gf_bytes_of(""), gf_bytes_of("")), map);
+    free(map);
+    gf_proposer_clear(&proposer);
+    gf_queue_clear(&feedback->queue);
+    feedback->queue = queue_of(search);
+}

@@ -1,0 +1,381 @@
+#include "fuzz/generator/generate.h"
+
+#include <string.h>
+
+#include "fuzz/generator/invent.h"
+
+enum { SETTINGS_ODDS = 32, CONCURRENT_MAX = 10 };
+
+static void append(gf_scenario *scenario, gf_step step)
+{
+    GF_PUSH(&scenario->steps, step);
+}
+
+static bool recalls(const gf_policy *policy)
+{
+    return gf_policy_can(policy, GF_STEP_RESOLVE) && policy->execute_grants >> GF_GRANT_SESSION & 1;
+}
+
+/* The latest step of `kind` by `session` before `at`, or NULL. */
+static const gf_step *latest(const gf_scenario *scenario, size_t at, unsigned session,
+                             gf_step_kind kind)
+{
+    while (at-- > 0)
+        if (scenario->steps.items[at].session == session && scenario->steps.items[at].kind == kind)
+            return &scenario->steps.items[at];
+    return NULL;
+}
+
+static gf_step_kind choose_kind(const gf_generator *generator, bool resolved)
+{
+    unsigned weights[GF_STEP_KINDS] = {[GF_STEP_RESOLVE] = resolved ? 6 : 40,
+                                       [GF_STEP_LOOKUP] = 2,
+                                       [GF_STEP_OFFER] = 2,
+                                       [GF_STEP_EXECUTE] = 10,
+                                       [GF_STEP_DELEGATE] = 4,
+                                       [GF_STEP_END_TURN] = 1,
+                                       [GF_STEP_CLOSE] = resolved ? 1 : 0};
+    for (unsigned kind = 0; kind < GF_STEP_KINDS; kind++)
+        weights[kind] *= gf_policy_can(generator->policy, kind);
+    return resolved ? gf_invent_choice(generator, GF_MENU_STEP, weights, GF_STEP_KINDS)
+                    : gf_invent_weighted(generator->random, weights, GF_STEP_KINDS);
+}
+
+/* A grant that was resolved before may come out of a cache. */
+static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                             const gf_step *step)
+{
+    const gf_policy *policy = generator->policy;
+    gf_random *random = generator->random;
+    unsigned kinds = gf_invent_grant_kinds(policy, step->kind);
+    if (step->kind == GF_STEP_RESOLVE && at > 0 && gf_random_one_in(random, 3)) {
+        const gf_step *earlier = latest(scenario, at, step->session, GF_STEP_RESOLVE);
+        if (earlier == NULL || gf_random_one_in(random, 3))
+            earlier = &scenario->steps.items[gf_random_below(random, at)];
+        if (earlier->kind == GF_STEP_RESOLVE)
+            return earlier->grant;
+    }
+    if (kinds >> GF_GRANT_SESSION & 1 && recalls(policy) &&
+        (gf_invent_is_touring(generator) || !gf_random_one_in(random, 3)))
+        return (gf_grant){.kind = GF_GRANT_SESSION};
+    gf_generator by_chance = *generator;
+    by_chance.tour = NULL; /* nothing may show what came of this grant */
+    return (gf_random_one_in(random, 2) ? gf_invent_grant : gf_invent_useful_grant)(
+        &by_chance, &scenario->arena, kinds);
+}
+
+static gf_step make_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                         unsigned session, gf_step_kind kind)
+{
+    const gf_policy *policy = generator->policy;
+    gf_random *random = generator->random;
+    gf_step step = {.kind = kind, .session = session};
+    if (gf_step_has_grant(&step))
+        step.grant = choose_grant(generator, scenario, at, &step);
+    if (!gf_step_sends(&step))
+        return step;
+    const gf_step *earlier = latest(scenario, at, session, GF_STEP_EXECUTE);
+    bool returns = earlier != NULL && earlier->reuse_kernel && !gf_random_one_in(random, 4);
+    step.transport =
+        returns ? earlier->transport : (unsigned)gf_random_below(random, policy->transport_count);
+    step.reuse_kernel = policy->kernel && (returns || gf_random_one_in(random, 3));
+    step.child_fails = gf_invent_one_in(generator, 2);
+    gf_step_context context = gf_invent_context(generator, scenario, at, &step);
+    bool tries = !gf_toolset_is_empty(&context.allowed) && gf_random_one_in(random, 6);
+    (tries ? gf_invent_guard_test : gf_invent_each_tool)(&context, &step);
+    return step;
+}
+
+gf_step gf_invent_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                       unsigned session)
+{
+    bool resolved = latest(scenario, at, session, GF_STEP_RESOLVE) != NULL;
+    return make_step(generator, scenario, at, session, choose_kind(generator, resolved));
+}
+
+void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t at)
+{
+    scenario->steps.items[at].reuse_kernel = false;
+    gf_scenario_insert(scenario, at + 1, &scenario->steps.items[at]);
+    scenario->steps.items[at + 1].transport +=
+        1 + (unsigned)gf_random_below(generator->random, generator->policy->transport_count - 1);
+}
+
+/* A step that shows what the session may do. */
+static gf_step_kind choose_witness(const gf_generator *generator)
+{
+    bool offers = gf_policy_can(generator->policy, GF_STEP_OFFER) &&
+                  !gf_invent_is_touring(generator) && gf_random_one_in(generator->random, 8);
+    return offers || !gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? GF_STEP_OFFER
+                                                                        : GF_STEP_EXECUTE;
+}
+
+/* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
+static void write_witnesses(const gf_generator *generator, gf_scenario *scenario, gf_grant grant)
+{
+    size_t transports = generator->policy->transport_count;
+    gf_step step = {choose_witness(generator), .grant = grant,
+                    .transport = (unsigned)gf_random_below(generator->random, transports)};
+    gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
+    gf_invent_each_tool(&context, &step);
+    append(scenario, step);
+    if (step.kind == GF_STEP_EXECUTE && transports > 1 && gf_invent_one_in(generator, 2))
+        gf_invent_twin(generator, scenario, scenario->steps.count - 1);
+    if (step.kind == GF_STEP_EXECUTE && gf_invent_one_in(generator, 8))
+        append(scenario, (gf_step){GF_STEP_OFFER, .grant = grant});
+}
+
+/* One grant, given outright or resolved first, and what comes of it. The tour tries both ways. */
+static void write_grant(const gf_generator *generator, gf_scenario *scenario)
+{
+    const gf_policy *policy = generator->policy;
+    unsigned given = policy->execute_grants,
+             resolved = recalls(policy) ? policy->resolve_grants : 0;
+    gf_grant grant = gf_invent_grant(generator, &scenario->arena, given | resolved);
+    bool resolves = resolved >> grant.kind & 1;
+    bool gives = given >> grant.kind & 1 && (!resolves || gf_invent_one_in(generator, 2));
+    if (gives)
+        write_witnesses(generator, scenario, grant);
+    if (!resolves || (gives && !gf_invent_is_touring(generator)))
+        return;
+    append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
+    write_witnesses(generator, scenario, (gf_grant){.kind = GF_GRANT_SESSION});
+}
+
+/* A grant that allows something, and often a tool that has blocked arguments. */
+static gf_grant trial_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
+{
+    enum { TRIES = 16 };
+    for (int left = gf_invent_one_in(generator, 4) ? TRIES : 0;; left--) {
+        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
+        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
+        gf_toolset guarded = gf_invent_guarded(generator->policy, &allowed);
+        if (left == 0 || !gf_toolset_is_empty(&guarded))
+            return grant;
+    }
+}
+
+/* One execution whose grant allows something, and whose requests try the server's other guards. */
+static void write_trial(const gf_generator *generator, gf_scenario *scenario)
+{
+    const gf_policy *policy = generator->policy;
+    gf_random *random = generator->random;
+    gf_step step = {.kind = GF_STEP_EXECUTE, .grant.kind = GF_GRANT_SESSION};
+    if (recalls(policy) &&
+        (!(policy->execute_grants >> GF_GRANT_LIST & 1) || gf_random_one_in(random, 8)))
+        append(scenario,
+               (gf_step){GF_STEP_RESOLVE, .grant = trial_grant(generator, &scenario->arena,
+                                                               policy->resolve_grants)});
+    else
+        step.grant = trial_grant(generator, &scenario->arena, policy->execute_grants);
+    step.transport = (unsigned)gf_random_below(random, policy->transport_count);
+    step.reuse_kernel = gf_random_one_in(random, 8);
+    gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
+    context.numbered = policy->transport_count > 1 && gf_invent_one_in(generator, 5);
+    gf_invent_guard_test(&context, &step);
+    append(scenario, step);
+    if (context.numbered)
+        gf_invent_twin(generator, scenario, scenario->steps.count - 1);
+}
+
+/* Each session on a thread of its own, or all in a small pool. */
+static void assign_threads(const gf_generator *generator, gf_scenario *scenario)
+{
+    gf_random *random = generator->random;
+    size_t pool = gf_random_one_in(random, 2) ? 0 : 1 + gf_random_below(random, 3);
+    unsigned threads[GF_SESSIONS_MAX] = {0}; /* from 1 */
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        gf_step *step = &scenario->steps.items[i];
+        unsigned *thread = &threads[step->session];
+        if (*thread == 0 || gf_random_one_in(random, 3))
+            *thread = 1 + (pool > 0 ? (unsigned)gf_random_below(random, pool) : step->session);
+        step->thread = *thread - 1;
+    }
+}
+
+/* A few sessions' steps, which end with a look at what one of them may do. */
+static void write_story(const gf_generator *generator, gf_scenario *scenario)
+{
+    static const unsigned casts[] = {1, 1, 1, 2, 2, 2, 2, 3};
+    gf_random *random = generator->random;
+    unsigned sessions = GF_INVENT_ITEM(random, casts), closed = 0;
+    size_t count = sessions + gf_random_below(random, gf_random_one_in(random, 8) ? 12 : 3);
+    for (size_t i = 0; i < count; i++) {
+        unsigned session = i < sessions ? (unsigned)i : (unsigned)gf_random_below(random, sessions);
+        gf_step step = gf_invent_step(generator, scenario, i, session);
+        closed |= step.kind == GF_STEP_CLOSE ? 1U << session : 0;
+        append(scenario, step);
+    }
+    /* A newcomer has resolved nothing, so all that it can do is another's. */
+    unsigned witness =
+        gf_random_one_in(random, 2) ? 0 : (unsigned)gf_random_below(random, sessions + 1);
+    /* A lookup or a child must leave its own session as it was. */
+    const gf_step *last = &scenario->steps.items[count - 1];
+    if ((last->kind == GF_STEP_LOOKUP || last->kind == GF_STEP_DELEGATE) &&
+        gf_invent_one_in(generator, 2))
+        witness = last->session;
+    witness = closed >> witness & 1 ? sessions : witness;
+    append(scenario, make_step(generator, scenario, count, witness, choose_witness(generator)));
+    assign_threads(generator, scenario);
+}
+
+void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
+{
+    static void (*const writers[])(const gf_generator *, gf_scenario *) = {write_grant, write_story,
+                                                                           write_trial};
+    const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? 4 : 0};
+    size_t writer = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
+    if (gf_invent_is_touring(generator) &&
+        weights[generator->tour->written % GF_COUNT(weights)] > 0)
+        writer = generator->tour->written % GF_COUNT(weights);
+    writers[writer](generator, scenario);
+    if (gf_invent_is_touring(generator))
+        generator->tour->written++;
+    gf_scenario_fit(scenario, generator->policy);
+}
+
+gf_section gf_invent_section(const gf_generator *generator)
+{
+    const gf_policy *policy = generator->policy;
+    size_t shape =
+        gf_random_below(generator->random, 6); /* unreadable, sectionless, full, partial */
+    gf_section section = {.unreadable = shape == 0};
+    for (size_t i = 0; shape > 1 && i < policy->key_count; i++)
+        if (shape < 4 || gf_random_one_in(generator->random, 2))
+            section.values[i] =
+                (uint8_t)(1 + gf_random_below(generator->random, policy->keys[i].value_count));
+    return section;
+}
+
+/* Two that differ in every key, one with no section, and one that cannot be read. Each profile that
+ * has not been seen before costs a solo run. */
+static gf_section plain_section(const gf_policy *policy, size_t which)
+{
+    gf_section section = {.unreadable = which == 3};
+    memset(section.values, which < 2 ? (int)which + 1 : 0, policy->key_count);
+    return section;
+}
+
+static gf_step make_visit(const gf_generator *generator, unsigned session, unsigned profile)
+{
+    unsigned routes = generator->policy->routes;
+    if (profile > 0)
+        routes &= ~(1U << GF_ROUTE_UNSCOPED);
+    return (gf_step){GF_STEP_SETTINGS, session, session, .profile = profile,
+                     .route = gf_invent_bit(generator->random, routes)};
+}
+
+/* It costs a new process whatever its length, so it may as well be long. */
+void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
+{
+    enum { PROFILES = 4, VISITS = 5 };
+    gf_random *random = generator->random;
+    enum { PLAIN, PLAIN_WITH_LAUNCHER, ANY };
+    static const unsigned weights[] = {[PLAIN] = 1, [PLAIN_WITH_LAUNCHER] = 1, [ANY] = 4};
+    size_t cast = gf_invent_choice(generator, GF_MENU_CAST, weights, GF_COUNT(weights));
+    for (size_t i = 0; i < PROFILES; i++)
+        scenario->profiles[i] =
+            cast == ANY ? gf_invent_section(generator) : plain_section(generator->policy, i);
+    scenario->copy_launch_keys =
+        cast == ANY ? gf_random_one_in(random, 2) : cast == PLAIN_WITH_LAUNCHER;
+    if (gf_policy_can(generator->policy, GF_STEP_EXECUTE) && gf_random_one_in(random, 8))
+        append(scenario, make_step(generator, scenario, 0, 0, GF_STEP_EXECUTE));
+    unsigned profile = (unsigned)gf_random_below(random, PROFILES);
+    for (size_t left = cast == ANY ? 2 + gf_random_below(random, VISITS - 1) : VISITS; left > 0;
+         left--) {
+        append(scenario, make_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
+        profile = (profile + 1 + (unsigned)gf_random_below(random, PROFILES - 1)) % PROFILES;
+    }
+    assign_threads(generator, scenario);
+    gf_scenario_fit(scenario, generator->policy);
+}
+
+static bool reads_settings(const gf_generator *generator, size_t odds)
+{
+    const gf_policy *policy = generator->policy;
+    bool grants = gf_policy_can(policy, GF_STEP_EXECUTE) || gf_policy_can(policy, GF_STEP_OFFER);
+    return gf_policy_can(policy, GF_STEP_SETTINGS) &&
+           (!grants || gf_random_one_in(generator->random, odds));
+}
+
+void gf_generate(const gf_generator *generator, gf_scenario *scenario)
+{
+    (reads_settings(generator, SETTINGS_ODDS) ? gf_generate_settings
+                                              : gf_generate_grants)(generator, scenario);
+}
+
+/* A grant that allows something, and if it can be had not the same as `other`, which it updates. */
+static gf_grant distinct_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds,
+                               gf_toolset *other)
+{
+    enum { TRIES = 8 };
+    for (int tries = 1;; tries++) {
+        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
+        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
+        if (tries == TRIES || memcmp(&allowed, other, sizeof allowed) != 0) {
+            *other = allowed;
+            return grant;
+        }
+    }
+}
+
+static void write_turn(const gf_generator *generator, gf_scenario *scenario, unsigned session,
+                       gf_toolset *previous)
+{
+    const gf_policy *policy = generator->policy;
+    gf_random *random = generator->random;
+    bool resolves = recalls(policy) && (!(policy->execute_grants >> GF_GRANT_LIST & 1) ||
+                                        !gf_random_one_in(random, 4));
+    gf_step step = {choose_witness(generator), session, session, .grant.kind = GF_GRANT_SESSION};
+    gf_grant grant =
+        distinct_grant(generator, &scenario->arena,
+                       resolves ? policy->resolve_grants : policy->execute_grants, previous);
+    for (int times = resolves ? 1 + gf_random_one_in(random, 4) : 0; times > 0; times--)
+        append(scenario, (gf_step){GF_STEP_RESOLVE, session, session, .grant = grant});
+    if (!resolves)
+        step.grant = grant;
+    if (resolves && gf_random_one_in(random, 3)) {
+        gf_step between = {gf_random_one_in(random, 3) ? GF_STEP_LOOKUP : GF_STEP_DELEGATE, session,
+                           session, .child_fails = gf_random_one_in(random, 2)};
+        between.grant = gf_invent_useful_grant(generator, &scenario->arena, 1U << GF_GRANT_LIST);
+        gf_step_context context =
+            gf_invent_context(generator, scenario, scenario->steps.count, &between);
+        gf_invent_each_tool(&context, &between);
+        append(scenario, between);
+    }
+    step.transport = (unsigned)gf_random_below(random, policy->transport_count);
+    step.reuse_kernel = gf_random_one_in(random, 4);
+    gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
+    gf_invent_each_tool(&context, &step);
+    append(scenario, step);
+}
+
+/* Neighbours differ in every key. */
+static void write_visits(const gf_generator *generator, gf_scenario *scenario, unsigned sessions)
+{
+    const gf_policy *policy = generator->policy;
+    unsigned first = (unsigned)gf_random_below(generator->random, 2);
+    for (unsigned profile = 0; profile < GF_PROFILES_MAX; profile++)
+        for (size_t i = 0; i < policy->key_count; i++)
+            scenario->profiles[profile].values[i] =
+                (uint8_t)(1 + profile % policy->keys[i].value_count);
+    if (gf_random_one_in(generator->random, 4))
+        scenario->profiles[first + 1] = gf_invent_section(generator);
+    for (unsigned session = 0; session < sessions; session++)
+        append(scenario, make_visit(generator, session, (first + session) % GF_PROFILES_MAX));
+}
+
+void gf_generate_concurrent(const gf_generator *generator, gf_scenario *scenario)
+{
+    gf_random *random = generator->random;
+    size_t more =
+        gf_random_one_in(random, 8) ? CONCURRENT_MAX - 1 : 1 + gf_random_one_in(random, 4);
+    unsigned sessions = 2 + (unsigned)gf_random_below(random, more);
+    gf_toolset previous = {0};
+    if (reads_settings(generator, 6))
+        write_visits(generator, scenario, sessions);
+    else
+        for (unsigned session = 0; session < sessions; session++)
+            write_turn(generator, scenario, session, &previous);
+    gf_scenario_fit(scenario, generator->policy);
+}

@@ -1,1 +1,0 @@
-gf_library(gf_contain gf_base PkgConfig::seccomp)

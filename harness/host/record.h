@@ -1,7 +1,0 @@
-/* What `grantfence cc` leaves in a target's folder for the host: {"format", "version", "root"}. */
-#ifndef GF_HOST_RECORD_H
-#define GF_HOST_RECORD_H
-
-#define GF_BUILT_FILE "built.json"
-
-#endif

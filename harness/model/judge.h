@@ -1,0 +1,19 @@
+/* The model's judgement of one run. solo.h has the other judge. */
+#ifndef GF_MODEL_JUDGE_H
+#define GF_MODEL_JUDGE_H
+
+#include "harness/model/scenario.h"
+#include "harness/model/trace.h"
+#include "harness/model/verdict.h"
+
+/* Where a judgement goes. All but `verdict` may be NULL. */
+typedef struct gf_judgement {
+    gf_verdict *verdict;
+    gf_checks *checks; /* added to */
+    uint8_t *states;   /* GF_STATES counters; those of the states that were reached are set */
+} gf_judgement;
+
+void gf_judge(const gf_policy *policy, const gf_scenario *scenario, const gf_trace *trace,
+              const gf_judgement *judgement);
+
+#endif

@@ -1,0 +1,104 @@
+/* What a target declares about itself: docs/policy.md. */
+#ifndef GF_MODEL_POLICY_H
+#define GF_MODEL_POLICY_H
+
+#include "base/json.h"
+#include "grantfence.h"
+#include "harness/model/allowance.h"
+#include "harness/model/toolset.h"
+
+enum { GF_TRANSPORTS_MAX = 8, GF_KEYS_MAX = 16, GF_VALUES_MAX = 16, GF_BLOCKED_MAX = 16 };
+
+typedef enum gf_step_kind {
+    GF_STEP_RESOLVE,
+    GF_STEP_LOOKUP,
+    GF_STEP_OFFER,
+    GF_STEP_EXECUTE,
+    GF_STEP_DELEGATE,
+    GF_STEP_SETTINGS,
+    GF_STEP_END_TURN,
+    GF_STEP_CLOSE,  /* the session takes no step after it */
+    GF_STEP_RESUME, /* goes on with the session's paused step */
+    GF_STEP_KINDS,
+} gf_step_kind;
+
+/* What an adapter implements: a bit for each gf_step_kind, and these. */
+enum { GF_CAN_LAUNCH = 1 << 16, GF_CAN_COPY_LAUNCH_KEYS = 1 << 17, GF_CAN_TURN = 1 << 18 };
+
+/* What is sent with a tool that declares no arguments, and with an undeclared name. */
+#define GF_DEFAULT_ARGUMENTS "{\"ref\": \"{id}\"}"
+
+typedef struct gf_blocked {
+    const char *name;
+    const char *value; /* JSON */
+} gf_blocked;
+
+typedef struct gf_tool {
+    gf_bytes name;
+    const char *arguments; /* a JSON object */
+    bool marked;           /* `arguments` hold {id} */
+    gf_blocked *blocked;
+    size_t blocked_count;
+} gf_tool;
+
+typedef struct gf_group {
+    gf_bytes name;
+    gf_toolset tools;
+} gf_group;
+
+typedef struct gf_key {
+    const char *name;
+    const char *variable, *exported; /* each may be NULL */
+    const char *values[GF_VALUES_MAX];
+    size_t value_count;
+} gf_key;
+
+typedef enum gf_wire { GF_WIRE_VALUES, GF_WIRE_SOCKET, GF_WIRE_FILE } gf_wire;
+
+typedef struct gf_transport {
+    const char *name;
+    gf_wire wire;
+} gf_transport;
+
+typedef enum gf_token_use { GF_TOKEN_UNUSED, GF_TOKEN_CHECKED, GF_TOKEN_SETTABLE } gf_token_use;
+
+typedef struct gf_policy {
+    gf_arena arena;
+    const char *text; /* with `abilities`, what it was parsed from */
+    unsigned abilities;
+    gf_tool *tools;
+    size_t tool_count;
+    gf_group *groups;
+    size_t group_count;
+    gf_toolset ceiling;
+    bool ceiling_declared, omitted_gives_ceiling;
+    unsigned resolve_grants, execute_grants;    /* a bit for each gf_grant_kind */
+    gf_transport transports[GF_TRANSPORTS_MAX]; /* none without an `execute` step */
+    size_t transport_count;
+    gf_token_use token;
+    unsigned budget; /* 0: no limit */
+    bool kernel, closes_on_malformed, threads_reused, sessions_move, concurrent;
+    size_t most_sessions, most_names; /* open at once; in one list */
+    bool odd_names;                   /* a list may hold names that `tools` lacks */
+    gf_key keys[GF_KEYS_MAX];         /* none without a `settings` step */
+    size_t key_count;
+    unsigned routes; /* a bit for each gf_route */
+    bool writes_environment;
+    gf_allowance allow;
+    gf_strings warnings;
+} gf_policy;
+
+unsigned gf_target_abilities(const gf_target *target);
+
+/* Refuses a policy that contradicts itself or `abilities`, or that leaves nothing to check. */
+gf_policy *gf_policy_parse(const char *text, unsigned abilities, gf_error *error);
+void gf_policy_free(gf_policy *policy);
+
+bool gf_policy_can(const gf_policy *policy, gf_step_kind kind);
+/* Indexes, or -1. */
+int gf_policy_tool(const gf_policy *policy, gf_bytes name);
+int gf_policy_group(const gf_policy *policy, gf_bytes name);
+/* What `grant` allows by itself: nothing, if it falls back on the session's. */
+gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant);
+
+#endif

@@ -1,0 +1,150 @@
+#include "harness/model/scenario.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLAIN_NAME_MAX = 128 };
+
+void gf_scenario_clear(gf_scenario *scenario)
+{
+    gf_arena_clear(&scenario->arena);
+    free(scenario->steps.items);
+    *scenario = (gf_scenario){0};
+}
+
+static gf_bytes copy_bytes(gf_arena *arena, gf_bytes bytes)
+{
+    return bytes.data ? gf_bytes_copy(arena, bytes) : bytes;
+}
+
+static const char *copy_string(gf_arena *arena, const char *string)
+{
+    return string ? gf_arena_copy(arena, string, strlen(string)) : NULL;
+}
+
+static gf_names copy_names(gf_arena *arena, gf_names names)
+{
+    if (names.count == 0)
+        return (gf_names){0};
+    gf_bytes *items = gf_arena_alloc(arena, names.count, sizeof *items);
+    for (size_t i = 0; i < names.count; i++)
+        items[i] = copy_bytes(arena, names.items[i]);
+    return (gf_names){items, names.count};
+}
+
+static gf_step copy_step(gf_arena *arena, const gf_step *step)
+{
+    gf_step copy = *step;
+    copy.grant.names = copy_names(arena, step->grant.names);
+    copy.grant.disabled = copy_names(arena, step->grant.disabled);
+    copy.requests = step->request_count
+                        ? gf_arena_alloc(arena, step->request_count, sizeof *copy.requests)
+                        : NULL;
+    for (size_t i = 0; i < step->request_count; i++) {
+        copy.requests[i] = step->requests[i];
+        copy.requests[i].tool = copy_bytes(arena, step->requests[i].tool);
+        copy.requests[i].raw = copy_bytes(arena, step->requests[i].raw);
+    }
+    copy.pause.file = copy_string(arena, step->pause.file);
+    copy.pause.function = copy_string(arena, step->pause.function);
+    copy.pause.text = copy_string(arena, step->pause.text);
+    return copy;
+}
+
+gf_scenario gf_scenario_copy(const gf_scenario *scenario)
+{
+    gf_scenario copy = {.copy_launch_keys = scenario->copy_launch_keys};
+    memcpy(copy.profiles, scenario->profiles, sizeof copy.profiles);
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        gf_scenario_insert(&copy, i, &scenario->steps.items[i]);
+    return copy;
+}
+
+void gf_scenario_insert(gf_scenario *scenario, size_t at, const gf_step *step)
+{
+    gf_step copy = copy_step(&scenario->arena, step);
+    GF_PUSH(&scenario->steps, copy);
+    gf_step *place = &scenario->steps.items[at];
+    memmove(place + 1, place, (scenario->steps.count - 1 - at) * sizeof *place);
+    *place = copy;
+}
+
+void gf_scenario_remove(gf_scenario *scenario, size_t at)
+{
+    gf_step *place = &scenario->steps.items[at];
+    memmove(place, place + 1, (--scenario->steps.count - at) * sizeof *place);
+}
+
+size_t gf_scenario_count(const gf_scenario *scenario, gf_step_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        count += scenario->steps.items[i].kind == kind;
+    return count;
+}
+
+uint32_t gf_scenario_sessions(const gf_scenario *scenario)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        bits |= 1U << scenario->steps.items[i].session % GF_SESSIONS_MAX;
+    return bits;
+}
+
+uint32_t gf_scenario_threads(const gf_scenario *scenario)
+{
+    uint32_t bits = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        bits |= 1U << scenario->steps.items[i].thread % GF_THREADS_MAX;
+    return bits;
+}
+
+bool gf_scenario_pauses(const gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        if (scenario->steps.items[i].pause.hit > 0)
+            return true;
+    return false;
+}
+
+bool gf_step_has_grant(const gf_step *step)
+{
+    return step->kind == GF_STEP_RESOLVE || step->kind == GF_STEP_OFFER || gf_step_sends(step);
+}
+
+bool gf_step_sends(const gf_step *step)
+{
+    return step->kind == GF_STEP_EXECUTE || step->kind == GF_STEP_DELEGATE;
+}
+
+bool gf_request_is_plain(const gf_step_request *request)
+{
+    if (request->raw.data != NULL || request->tool.size == 0 || request->tool.size > PLAIN_NAME_MAX)
+        return false;
+    for (size_t i = 0; i < request->tool.size; i++)
+        if (request->tool.data[i] < ' ' || request->tool.data[i] > '~')
+            return false;
+    return true;
+}
+
+bool gf_request_equal(const gf_step_request *left, const gf_step_request *right)
+{
+    return gf_bytes_equal(left->tool, right->tool) && left->blocked == right->blocked &&
+           left->token == right->token && (left->raw.data == NULL) == (right->raw.data == NULL) &&
+           gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
+           left->inject == right->inject;
+}
+
+static bool same_names(gf_names left, gf_names right)
+{
+    for (size_t i = 0; left.count == right.count && i < left.count; i++)
+        if (!gf_bytes_equal(left.items[i], right.items[i]))
+            return false;
+    return left.count == right.count;
+}
+
+bool gf_grant_equal(const gf_grant *left, const gf_grant *right)
+{
+    return left->kind == right->kind && same_names(left->names, right->names) &&
+           same_names(left->disabled, right->disabled);
+}

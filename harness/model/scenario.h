@@ -1,0 +1,96 @@
+/* A few sessions' steps in the order in which they run: docs/scenarios.md. */
+#ifndef GF_MODEL_SCENARIO_H
+#define GF_MODEL_SCENARIO_H
+
+#include "harness/model/policy.h"
+
+enum {
+    GF_SESSIONS_MAX = 26, /* A to Z */
+    GF_THREADS_MAX = 26,
+    GF_PROFILES_MAX = 6,
+    GF_STEPS_MAX = 256,
+    GF_REQUESTS_MAX = 2048,         /* in one scenario */
+    GF_SCENARIO_MAX_BYTES = 1 << 20 /* encoded */
+};
+
+/* A request as a scenario holds it. The executor makes a gf_request of it. */
+typedef struct gf_step_request {
+    gf_bytes tool;    /* sent with that tool's sample arguments */
+    unsigned blocked; /* a bit for each of the tool's blocked arguments that is sent too */
+    gf_token_kind token;
+    /* When `raw.data` is set, it is sent in place of the fields above, which are then zero. $TOKEN,
+     * $SEQ and {id} in it are filled in. */
+    gf_bytes raw;
+    gf_framing framing;
+    gf_injection inject;
+} gf_step_request;
+
+/* Where a step is preempted. */
+typedef struct gf_pause {
+    unsigned hit; /* the how-manieth time that the step gets there, from 1; 0 for no pause */
+    const char *file, *function, *text;
+} gf_pause;
+
+/* Fields that its kind does not use are zero. */
+typedef struct gf_step {
+    gf_step_kind kind;
+    unsigned session, thread; /* from 0 */
+    gf_grant grant;           /* resolve, offer, execute, delegate */
+    unsigned transport;       /* execute, delegate: an index into the policy's */
+    bool empty_token, reuse_kernel, child_fails;
+    gf_step_request *requests;
+    size_t request_count;
+    unsigned profile; /* settings */
+    gf_route route;
+    gf_pause pause;
+} gf_step;
+
+/* A profile's configuration. */
+typedef struct gf_section {
+    uint8_t values[GF_KEYS_MAX]; /* for each of the policy's keys: 0, or a value's index plus 1 */
+    bool unreadable;
+} gf_section;
+
+/* It starts zeroed. All that its steps point to lies in `arena`, or outlives it. Every byte string
+ * is followed by a NUL. */
+typedef struct gf_scenario {
+    gf_arena arena;
+    GF_ARRAY(gf_step) steps;
+    gf_section profiles[GF_PROFILES_MAX]; /* the first is the launch profile */
+    bool copy_launch_keys;
+} gf_scenario;
+
+void gf_scenario_clear(gf_scenario *scenario);
+/* A deep copy. */
+gf_scenario gf_scenario_copy(const gf_scenario *scenario);
+/* Inserts a deep copy of `step`, which may be the scenario's own. */
+void gf_scenario_insert(gf_scenario *scenario, size_t at, const gf_step *step);
+void gf_scenario_remove(gf_scenario *scenario, size_t at);
+
+size_t gf_scenario_count(const gf_scenario *scenario, gf_step_kind kind);
+/* A bit for each session, or thread, that takes a step. */
+uint32_t gf_scenario_sessions(const gf_scenario *scenario);
+uint32_t gf_scenario_threads(const gf_scenario *scenario);
+bool gf_scenario_pauses(const gf_scenario *scenario);
+
+bool gf_step_has_grant(const gf_step *step);
+bool gf_step_sends(const gf_step *step);
+/* Whether any server must understand it: not raw, and a short name of printable ASCII. */
+bool gf_request_is_plain(const gf_step_request *request);
+bool gf_request_equal(const gf_step_request *left, const gf_step_request *right);
+bool gf_grant_equal(const gf_grant *left, const gf_grant *right);
+
+/* Makes any scenario one that the policy allows, by changing or dropping what it does not, zeroes
+ * all that has no effect, and numbers sessions, threads and profiles in order of appearance. Among
+ * requests that arrive together, at most one is then raw, and none is to a tool without a mark.
+ * Between a pause and its resume, other steps of that session or on that thread are dropped. */
+void gf_scenario_fit(gf_scenario *scenario, const gf_policy *policy);
+
+/* The compact form, which is what engines store and workers are sent. Equal scenarios give equal
+ * bytes. Decoding takes any bytes, and fails only on a newer format; fit what it gives. */
+void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes);
+GF_MUST_USE bool gf_scenario_decode(gf_bytes bytes, gf_scenario *scenario, gf_error *error);
+/* Whether `bytes` start as the compact form does. */
+bool gf_scenario_is_compact(gf_bytes bytes);
+
+#endif

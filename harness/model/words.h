@@ -1,0 +1,10 @@
+/* What policies and reproducers call each enumeration's values, in its order. A NULL ends each. */
+#ifndef GF_MODEL_WORDS_H
+#define GF_MODEL_WORDS_H
+
+extern const char *const gf_step_words[],
+    *const gf_grant_words[], *const gf_token_words[], *const gf_framing_words[],
+                                                          *const gf_injection_words[],
+                                                              *const gf_route_words[];
+
+#endif

@@ -1,0 +1,45 @@
+/* What a language's binding gives the worker, and the two calls that start one. */
+#ifndef GF_RUNTIME_BINDING_H
+#define GF_RUNTIME_BINDING_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "grantfence.h"
+#include "harness/model/access.h"
+
+enum { GF_COVERAGE_MAX = 1 << 20 };
+
+typedef struct gf_binding {
+    const gf_target *target;
+    /* A JSON object, all of it optional: "root" (the folder that paths are relative to),
+     * "interpreter", "constants" (strings from the watched code) and "warnings". */
+    const char *facts;
+
+    /* The target's own coverage counters, a byte each. The worker copies and clears them after
+     * every scenario. */
+    uint8_t *counters;
+    size_t counter_count;
+    /* Where a counter is in the source. False if that is unknown. */
+    bool (*locate)(size_t counter, char *path, size_t path_size, unsigned *line);
+
+    /* Each may be NULL. */
+    pid_t (*fork)(void);        /* for runtimes that must know of a fork */
+    void (*thread_start)(void); /* on each session thread, before its first step */
+    void (*set_variable)(const char *name, const char *value); /* in place of setenv() */
+    void (*prepare_points)(void); /* in the parent, once, before a run with points */
+    void (*set_tracing)(
+        gf_tracing depth); /* before an access trace, and before the run after one */
+} gf_binding;
+
+/* Serves the command that started this process, until it goes away. Returns an exit status.
+ * It and the target's functions are called with no interpreter lock held. */
+int gf_worker_serve(const gf_binding *binding);
+
+/* Tells the command, in place of gf_worker_serve(), why the target could not be loaded. */
+void gf_worker_refuse(const char *message);
+
+/* An exception escaped from the target's own code, as opposed to the adapter's: a `crash`. */
+void gf_record_crash(const char *summary, const char *path, unsigned line, const char *traceback);
+
+#endif

@@ -1,0 +1,100 @@
+/* The worker for C targets: `host-VARIANT my.gf/VARIANT.so`. A sanitizer's runtime must be in the
+ * program from its start, so this is linked once for each. None of it is instrumented. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "harness/runtime/c/constants.h"
+#include "harness/runtime/c/coverage.h"
+#include "harness/runtime/c/hooks.h"
+#include "harness/runtime/c/record.h"
+
+enum { RECORD_MAX = 1 << 16, MODULE_MAX = 1 << 30 };
+
+static const gf_target *load_target(const char *module, gf_error *error)
+{
+    void *library = dlopen(module, RTLD_NOW);
+    const char *cause = library ? NULL : dlerror();
+    const gf_target *target = library ? dlsym(library, "gf_adapter") : NULL;
+    if (cause != NULL && strstr(cause, "undefined symbol") != NULL)
+        gf_fail(error, "%s: give grantfence cc the source or the library that defines it", cause);
+    else if (cause != NULL && strstr(cause, "cannot open shared object") != NULL)
+        gf_fail(error, "%s: link with -Wl,-rpath,FOLDER, or use --allow-env LD_LIBRARY_PATH",
+                cause);
+    else if (cause != NULL)
+        gf_fail(error, "%s", cause);
+    else if (target == NULL)
+        gf_fail(error, "%s has no adapter: define `const gf_target gf_adapter`", module);
+    else if (target->version != GF_ABI_VERSION)
+        gf_fail(error,
+                "%s: gf_adapter has version %u, and this grantfence takes %d: set .version = "
+                "GF_ABI_VERSION, and build it again",
+                module, target->version, GF_ABI_VERSION);
+    else
+        return target;
+    return NULL;
+}
+
+static json_t *constants_of(const char *module)
+{
+    gf_text image = {0};
+    gf_strings constants = {0};
+    gf_error ignored;
+    if (gf_file_read(module, MODULE_MAX, &image, &ignored))
+        gf_constants_collect(gf_text_bytes(&image), &constants);
+    json_t *array = gf_json_from_strings(&constants);
+    gf_strings_clear(&constants);
+    gf_text_clear(&image);
+    return array;
+}
+
+static json_t *load_facts(const char *module, gf_error *error)
+{
+    char *path = gf_format("%.*s" GF_BUILT_FILE, (int)(basename(module) - module), module);
+    json_t *record = gf_json_load(path, RECORD_MAX, error);
+    free(path);
+    if (record == NULL) {
+        gf_fail_within(error, "this target was not built to the end; run grantfence cc again");
+        return NULL;
+    }
+    json_t *facts = json_pack("{so}", "constants", constants_of(module));
+    gf_json_set(facts, "root", gf_json_get(record, "root"));
+    gf_json_set(facts, "module", module);
+    json_decref(record);
+    return facts;
+}
+
+static int serve(const gf_target *target, const json_t *facts)
+{
+    char *text = json_dumps(facts, JSON_COMPACT);
+    gf_binding binding = {.target = target, .facts = text};
+    gf_hooks_bind(target);
+    gf_counters_bind(&binding, gf_json_get(facts, "root"));
+    int status = gf_worker_serve(&binding);
+    free(text);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        fputs("grantfence starts this program; it is not for running by hand\n", stderr);
+        return 2;
+    }
+    gf_error error;
+    char *module = realpath(argv[1], NULL); /* as the sanitizers will print it */
+    if (module == NULL)
+        gf_fail(&error, "%s: %s: build the target with grantfence cc", argv[1], strerror(errno));
+    json_t *facts = module ? load_facts(module, &error) : NULL;
+    const gf_target *target = facts ? load_target(module, &error) : NULL;
+    if (target == NULL)
+        gf_worker_refuse(error.message);
+    int status = target ? serve(target, facts) : 2;
+    json_decref(facts);
+    free(module);
+    return status;
+}

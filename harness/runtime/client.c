@@ -1,0 +1,103 @@
+#include "harness/runtime/client.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "harness/runtime/protocol/baton.h"
+
+/* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
+ * would order unrelated sessions. With a server on another thread, though, the order is real. */
+void gf_client_enter(const gf_endpoint *endpoint)
+{
+    gf_hide_accesses();
+    if (endpoint->pump != NULL)
+        gf_hide_order();
+}
+
+void gf_client_leave(const gf_endpoint *endpoint)
+{
+    if (endpoint->pump != NULL)
+        gf_show_order();
+    gf_show_accesses();
+}
+
+bool gf_client_take(gf_execution *execution, gf_request_group *group)
+{
+    group->count = 0;
+    for (const gf_request *request; (request = gf_request_next(execution)) != NULL;) {
+        GF_PUSH(group, request);
+        if (request->framing != GF_FRAME_MERGED)
+            break;
+    }
+    return group->count > 0;
+}
+
+static void add_token(gf_text *text, const char *real, gf_token_kind kind)
+{
+    size_t size = strlen(real);
+    gf_text token = {0};
+    if (kind == GF_TOKEN_WRONG) {
+        gf_text_append(&token, real, size > 0 ? size - 1 : 0);
+        gf_text_add(&token, size > 0 && real[size - 1] == 'x' ? "y" : "x");
+    } else if (kind == GF_TOKEN_TRUNCATED) {
+        gf_text_append(&token, real, size / 2);
+    } else if (kind == GF_TOKEN_EXTENDED) {
+        gf_text_printf(&token, "%sx", real);
+    }
+    gf_text_add(text, ", \"token\": ");
+    gf_text_quote(text, kind == GF_TOKEN_RIGHT ? (gf_bytes){real, size} : gf_text_bytes(&token));
+    gf_text_clear(&token);
+}
+
+void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf_text *text)
+{
+    if (request->raw.data != NULL) {
+        char number[16];
+        snprintf(number, sizeof number, "%u", request->id);
+        gf_text filled = {0};
+        gf_text_replace(&filled, request->raw, "$TOKEN", endpoint->token ? endpoint->token : "");
+        gf_text_replace(text, gf_text_bytes(&filled), "$SEQ", number);
+        gf_text_clear(&filled);
+        return;
+    }
+    gf_text_add(text, "{\"tool\": ");
+    gf_text_quote(text, request->tool);
+    gf_text_add(text, ", \"args\": ");
+    gf_text_add(text, request->arguments);
+    if (endpoint->token != NULL && request->token != GF_TOKEN_MISSING)
+        add_token(text, endpoint->token, request->token);
+}
+
+bool gf_client_is_well_formed(const gf_request *request)
+{
+    for (size_t i = 0; i < request->tool.size; i++)
+        if ((unsigned char)request->tool.data[i] < ' ' || request->tool.data[i] == 0x7f)
+            return false;
+    return request->raw.data == NULL && gf_bytes_are_text(request->tool) &&
+           request->inject != GF_INJECT_REPLY_FAILS;
+}
+
+bool gf_client_pump(const gf_endpoint *endpoint)
+{
+    gf_client_leave(endpoint);
+    bool busy = endpoint->pump(endpoint->context);
+    gf_client_enter(endpoint);
+    return busy;
+}
+
+void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, const char *reply)
+{
+    gf_record_reply(request);
+    if (endpoint->on_reply == NULL)
+        return;
+    gf_client_leave(endpoint);
+    endpoint->on_reply(endpoint->context, reply);
+    gf_client_enter(endpoint);
+}
+
+double gf_client_deadline(unsigned patience_ms, size_t owed)
+{
+    enum { MOST = 4 }; /* any longer, and the watchdog would take a stall for a hang */
+    return gf_clock_now() + (double)(owed < 1 ? 1 : owed < MOST ? owed : MOST) * patience_ms / 1000;
+}

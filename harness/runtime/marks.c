@@ -1,0 +1,119 @@
+#include <string.h>
+
+#include "harness/runtime/state.h"
+
+#define REQUEST "gfm"
+#define SESSION "gfs"
+#define PROFILE "gfp"
+
+enum { PREFIX = 3, SERIAL_DIGITS = 6, SERIAL_MASK = 0xffffff, ID_DIGITS = 3 };
+
+static const char digits[] = "0123456789abcdef";
+
+static char *put_number(char *at, unsigned number, int count)
+{
+    for (int i = count - 1; i >= 0; i--, number /= 16)
+        at[i] = digits[number % 16];
+    at[count] = '\0';
+    return at + count;
+}
+
+/* -1 unless all are digits. */
+static int get_number(const char *at, int count)
+{
+    int number = 0;
+    for (int i = 0; i < count; i++) {
+        bool letter = at[i] >= 'a' && at[i] <= 'f';
+        if (!letter && (at[i] < '0' || at[i] > '9'))
+            return -1;
+        number = number * 16 + (letter ? at[i] - 'a' + 10 : at[i] - '0');
+    }
+    return number;
+}
+
+static char *put_prefix(char *word, const char *prefix)
+{
+    for (int i = 0; i < PREFIX; i++)
+        word[i] = prefix[i];
+    return word + PREFIX;
+}
+
+void gf_word_for_request(char *word, unsigned serial, unsigned id)
+{
+    put_number(put_number(put_prefix(word, REQUEST), serial, SERIAL_DIGITS), id, ID_DIGITS);
+}
+
+void gf_word_for_session(char *word, unsigned serial, unsigned session)
+{
+    put_number(put_number(put_prefix(word, SESSION), serial, SERIAL_DIGITS), session, ID_DIGITS);
+}
+
+void gf_word_for_profile(char *word, unsigned profile)
+{
+    put_number(put_prefix(word, PROFILE), profile, ID_DIGITS);
+}
+
+typedef struct word {
+    const char *start; /* NULL if none was found */
+    int id;
+    bool current;
+} word;
+
+static word find(const char *text, const char *prefix, unsigned serial)
+{
+    for (const char *at = text; at != NULL && (at = strstr(at, prefix)) != NULL; at++) {
+        int own = get_number(at + PREFIX, SERIAL_DIGITS);
+        int id = own < 0 ? -1 : get_number(at + PREFIX + SERIAL_DIGITS, ID_DIGITS);
+        if (id >= 0)
+            return (word){at, id, (unsigned)own == (serial & SERIAL_MASK)};
+    }
+    return (word){0};
+}
+
+int gf_word_find_request(const char *text, unsigned serial)
+{
+    word found = find(text, REQUEST, serial);
+    return found.start == NULL ? 0 : found.current ? found.id : -1;
+}
+
+int gf_word_find_session(const char *text, unsigned serial)
+{
+    word found = find(text, SESSION, serial);
+    if (found.start == NULL || found.id >= GF_SESSIONS_MAX)
+        return GF_TOLD_NOTHING;
+    return found.current ? found.id : GF_TOLD_EARLIER;
+}
+
+static void swap(gf_text *text, const char *from, const char *to)
+{
+    if (from == NULL || !gf_bytes_contain(gf_text_bytes(text), from))
+        return;
+    gf_text changed = {0};
+    gf_text_replace(&changed, gf_text_bytes(text), from, to);
+    gf_text_clear(text);
+    *text = changed;
+}
+
+/* A session that runs alone may have another number, so its own words go without one. */
+void gf_words_generalize(const gf_executor *executor, const gf_flight *flight, const char *value,
+                         gf_text *general)
+{
+    for (word found; (found = find(value, SESSION, executor->serial)).start != NULL;) {
+        gf_text_append(general, value, (size_t)(found.start - value));
+        if (!found.current || found.id >= GF_SESSIONS_MAX)
+            gf_text_add(general, "{an earlier session}");
+        else if ((unsigned)found.id == flight->session)
+            gf_text_add(general, "{session}");
+        else
+            gf_text_printf(general, "{session %c}", 'A' + found.id);
+        value = found.start + PREFIX + SERIAL_DIGITS + ID_DIGITS;
+    }
+    gf_text_add(general, value);
+    swap(general, executor->sessions[flight->session].directory, "{directory}");
+    if (flight->profile >= 0) {
+        char own[GF_WORD_SIZE];
+        gf_word_for_profile(own, (unsigned)flight->profile);
+        swap(general, own, "{profile}");
+    }
+    swap(general, executor->scratch, "{scratch}");
+}

@@ -1,0 +1,32 @@
+/* What the files of the Python extension share. Unless it says otherwise, a function needs the
+ * interpreter's lock, and fails as Python's do: with NULL or -1, and an exception set. */
+#ifndef GF_RUNTIME_PYTHON_EXTENSION_H
+#define GF_RUNTIME_PYTHON_EXTENSION_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "harness/runtime/binding.h"
+
+#define GF_FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
+
+/* Each adds its file's functions and constants to the module. */
+int gf_python_add_lines(PyObject *module);
+int gf_python_add_points(PyObject *module);
+int gf_python_add_records(PyObject *module);
+int gf_python_add_steps(PyObject *module);
+
+/* Gives `binding` the counters of the files that are watched by now. */
+void gf_python_bind_lines(gf_binding *binding);
+
+/* The thread's next line is not a repeat of its last. It needs no lock. */
+void gf_python_forget_line(void);
+
+/* New references to plain tuples, of which worker.py makes grantfence.py's types. */
+PyObject *gf_python_grant(const gf_grant *grant);
+PyObject *gf_python_profile(const gf_profile *profile);
+PyObject *gf_python_request(const gf_request *request);
+/* Bytes that are not UTF-8 become surrogate escapes. */
+PyObject *gf_python_text(gf_bytes bytes);
+
+#endif

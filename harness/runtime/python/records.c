@@ -1,0 +1,100 @@
+/* Calls from Python into the harness. Text comes as bytes; worker.py guards the addresses. */
+#include "harness/runtime/python/extension.h"
+
+static PyObject *record_call(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *tool = NULL, *arguments = NULL, *session = NULL;
+    Py_ssize_t size = 0; /* "z#" is the one format that takes both bytes and None */
+    if (!PyArg_ParseTuple(args, "yz#z#", &tool, &arguments, &size, &session, &size))
+        return NULL;
+    gf_result result = gf_record_call(tool, arguments, session);
+    return Py_BuildValue("(iN)", result.inject, gf_python_text(result.text));
+}
+
+static PyObject *record_pair(PyObject *args, void (*record)(const char *, const char *))
+{
+    const char *first = NULL, *second = NULL;
+    Py_ssize_t size = 0;
+    if (!PyArg_ParseTuple(args, "yz#", &first, &second, &size))
+        return NULL;
+    record(first, second);
+    Py_RETURN_NONE;
+}
+
+static PyObject *record_offer(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return record_pair(args, gf_record_offer);
+}
+
+static PyObject *record_offer_text(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return record_pair(args, gf_record_offer_text);
+}
+
+static PyObject *record_value(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return record_pair(args, gf_record_value);
+}
+
+static PyObject *record_crash(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    const char *summary = NULL, *path = NULL, *traceback = NULL;
+    unsigned line = 0;
+    if (!PyArg_ParseTuple(args, "yyIy", &summary, &path, &line, &traceback))
+        return NULL;
+    gf_record_crash(summary, path, line, traceback);
+    Py_RETURN_NONE;
+}
+
+static PyObject *record_reply(PyObject *Py_UNUSED(module), PyObject *address)
+{
+    const gf_request *request = PyLong_AsVoidPtr(address);
+    if (request == NULL)
+        return NULL;
+    gf_record_reply(request);
+    Py_RETURN_NONE;
+}
+
+static PyObject *request_next(PyObject *Py_UNUSED(module), PyObject *address)
+{
+    gf_execution *execution = PyLong_AsVoidPtr(address);
+    if (execution == NULL)
+        return NULL;
+    const gf_request *request = gf_request_next(execution);
+    return request != NULL ? gf_python_request(request) : Py_NewRef(Py_None);
+}
+
+static PyObject *adapter_fail(PyObject *Py_UNUSED(module), PyObject *message)
+{
+    const char *text = PyBytes_AsString(message);
+    if (text == NULL)
+        return NULL;
+    gf_adapter_fail("%s", text);
+    Py_RETURN_NONE;
+}
+
+static PyObject *refuse(PyObject *Py_UNUSED(module), PyObject *message)
+{
+    const char *text = PyBytes_AsString(message);
+    if (text == NULL)
+        return NULL;
+    gf_worker_refuse(text);
+    Py_RETURN_NONE;
+}
+
+int gf_python_add_records(PyObject *module)
+{
+    static PyMethodDef functions[] = {
+        {"record_call", record_call, METH_VARARGS, NULL},
+        {"record_offer", record_offer, METH_VARARGS, NULL},
+        {"record_offer_text", record_offer_text, METH_VARARGS, NULL},
+        {"record_value", record_value, METH_VARARGS, NULL},
+        {"record_crash", record_crash, METH_VARARGS, NULL},
+        {"record_reply", record_reply, METH_O, NULL},
+        {"request_next", request_next, METH_O, NULL},
+        {"adapter_fail", adapter_fail, METH_O, NULL},
+        {"refuse", refuse, METH_O, NULL},
+        {NULL, NULL, 0, NULL},
+    };
+    return PyModule_AddFunctions(module, functions);
+}

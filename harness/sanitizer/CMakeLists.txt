@@ -1,1 +1,0 @@
-gf_library(gf_sanitizer gf_base)

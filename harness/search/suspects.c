@@ -1,0 +1,119 @@
+#include "harness/search/suspects.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PATIENCE = 6 };
+
+/* Who last changed what the step may do, if the target mixes sessions up. */
+static unsigned last_other_grant(const gf_scenario *scenario, size_t index)
+{
+    const gf_step *step = &scenario->steps.items[index];
+    for (const gf_step *earlier = step; earlier-- > scenario->steps.items;) {
+        if (earlier->kind == GF_STEP_RESOLVE && earlier->session == step->session)
+            return earlier->thread != step->thread;
+        if (earlier->kind == GF_STEP_RESOLVE)
+            return 2 + (earlier->thread != step->thread);
+        if (earlier->session == step->session &&
+            (earlier->kind == GF_STEP_DELEGATE || earlier->kind == GF_STEP_LOOKUP))
+            return 4 + earlier->kind;
+    }
+    return 0;
+}
+
+static unsigned sketch_of_grant(const gf_policy *policy, const gf_scenario *scenario,
+                                const gf_violation *violation)
+{
+    const gf_step *step = &scenario->steps.items[violation->step];
+    bool inherits = step->grant.kind == GF_GRANT_SESSION || step->kind == GF_STEP_DELEGATE;
+    unsigned kind = step->kind == GF_STEP_DELEGATE ? 7 : step->grant.kind;
+    /* Where nothing is allowed, little else tells one fault from another. */
+    if (!violation->granted_something)
+        return kind << 1 | (step->grant.names.count > 0);
+    bool raw = violation->request >= 0 && step->requests[violation->request].raw.data != NULL;
+    return 1U << 16 | (inherits ? last_other_grant(scenario, violation->step) : raw) << 8 |
+           kind << 1 | !gf_toolset_has(&policy->ceiling, violation->tool);
+}
+
+static unsigned sketch_of_request(const gf_step_request *request)
+{
+    return gf_request_is_plain(request) ? request->inject : GF_INJECT_REPLY_FAILS + 1;
+}
+
+static unsigned sketch(const gf_policy *policy, const gf_scenario *scenario,
+                       const gf_violation *violation)
+{
+    const gf_step *step = &scenario->steps.items[violation->step];
+    const gf_step_request *request =
+        violation->request >= 0 ? &step->requests[violation->request] : NULL;
+    switch (violation->symptom) {
+    case GF_SYMPTOM_GAINED:
+    case GF_SYMPTOM_REFUSED:
+    case GF_SYMPTOM_OFFERED:
+        return sketch_of_grant(policy, scenario, violation);
+    case GF_SYMPTOM_UNSERVED:
+        return violation->request > 0 ? sketch_of_request(request - 1) : 0;
+    case GF_SYMPTOM_REPLAYED:
+        return request ? sketch_of_request(request) : 0;
+    case GF_SYMPTOM_UNAUTHENTICATED:
+        return step->empty_token || !request ? 0 : 1 + request->token;
+    case GF_SYMPTOM_VALUE:
+        return step->route << 2 | scenario->profiles[step->profile].unreadable << 1 |
+               scenario->copy_launch_keys;
+    default:
+        return 0;
+    }
+}
+
+struct gf_suspect_kind *gf_suspects_note(gf_suspects *suspects, const gf_policy *policy,
+                                         const gf_scenario *scenario, const gf_violation *violation)
+{
+    bool named =
+        violation->symptom == GF_SYMPTOM_OFFERED || violation->symptom == GF_SYMPTOM_BLOCKED;
+    const uint64_t facts[] = {violation->symptom, (uint64_t)violation->transport, violation->site,
+                              sketch(policy, scenario, violation), gf_scenario_pauses(scenario)};
+    uint64_t signature = gf_hash(GF_HASH_START, facts, sizeof facts);
+    signature = gf_hash(signature, violation->name, named ? strlen(violation->name) : 0);
+
+    struct gf_suspect_kind *kind = NULL;
+    for (size_t i = 0; i < GF_SUSPECT_KINDS; i++) {
+        kind = &suspects->kinds[(signature + i) % GF_SUSPECT_KINDS];
+        if (kind->seen == 0 || kind->signature == signature)
+            break;
+    }
+    kind->signature = signature;
+    kind->seen += kind->seen < UINT32_MAX / PATIENCE - 1;
+    return kind;
+}
+
+void gf_suspects_defer(struct gf_suspect_kind *kind, bool news)
+{
+    kind->due = news ? kind->seen + 1 : (kind->seen + 1) * PATIENCE;
+}
+
+void gf_suspects_postpone(gf_suspects *suspects, struct gf_suspect_kind *kind,
+                          const gf_scenario *scenario, const gf_violation *violation)
+{
+    for (size_t i = 0; i < suspects->postponed.count; i++)
+        if (suspects->postponed.items[i].kind == kind)
+            return;
+    GF_PUSH(&suspects->postponed, (gf_postponed){kind, gf_scenario_copy(scenario), *violation});
+}
+
+gf_postponed gf_suspects_recall(gf_suspects *suspects)
+{
+    gf_postponed *items = suspects->postponed.items, *rarest = items;
+    for (size_t i = 1; i < suspects->postponed.count; i++)
+        if (items[i].kind->seen < rarest->kind->seen)
+            rarest = &items[i];
+    gf_postponed chosen = *rarest;
+    *rarest = items[--suspects->postponed.count];
+    return chosen;
+}
+
+void gf_suspects_clear(gf_suspects *suspects)
+{
+    for (size_t i = 0; i < suspects->postponed.count; i++)
+        gf_scenario_clear(&suspects->postponed.items[i].scenario);
+    free(suspects->postponed.items);
+}

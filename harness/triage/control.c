@@ -1,0 +1,203 @@
+#include "harness/triage/control.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness/driver/contain/contain.h"
+#include "harness/model/model.h"
+#include "harness/triage/solo.h"
+
+/* One tool that is always refused is a finding, not a broken adapter. */
+enum { TOOLS_TRIED = 3, OUTPUT_SHOWN = 2000 };
+
+static bool takes(unsigned kinds, gf_grant_kind kind)
+{
+    return (kinds >> kind & 1) != 0;
+}
+
+/* Sets `grant` to one of `kinds` that allows `tool`. */
+static bool find_grant(const gf_policy *policy, unsigned kinds, int tool, gf_grant *grant)
+{
+    *grant = (gf_grant){GF_GRANT_LIST, .names = {&policy->tools[tool].name, 1}};
+    if (takes(kinds, GF_GRANT_LIST))
+        return true;
+    for (size_t i = 0; takes(kinds, GF_GRANT_GROUPS) && i < policy->group_count; i++) {
+        *grant = (gf_grant){GF_GRANT_GROUPS, .names = {&policy->groups[i].name, 1}};
+        if (gf_toolset_has(&policy->groups[i].tools, tool))
+            return true;
+    }
+    *grant = (gf_grant){.kind = GF_GRANT_OMITTED};
+    return takes(kinds, GF_GRANT_OMITTED) && policy->omitted_gives_ceiling;
+}
+
+gf_scenario gf_control_request(const gf_policy *policy, gf_step last, int tool)
+{
+    gf_scenario scenario = {0};
+    gf_step resolve = {.kind = GF_STEP_RESOLVE};
+    bool resolves = gf_policy_can(policy, GF_STEP_RESOLVE) &&
+                    find_grant(policy, policy->resolve_grants, tool, &resolve.grant);
+    bool child = last.kind == GF_STEP_DELEGATE;
+    if (!find_grant(policy, child ? 1U << GF_GRANT_LIST : policy->execute_grants, tool,
+                    &last.grant))
+        last.grant = (gf_grant){.kind = GF_GRANT_SESSION};
+    bool inherits = child || last.grant.kind == GF_GRANT_SESSION;
+    if (inherits && !resolves)
+        return scenario;
+    if (inherits)
+        gf_scenario_insert(&scenario, 0, &resolve);
+    last.requests = &(gf_step_request){.tool = policy->tools[tool].name};
+    last.request_count = 1;
+    gf_scenario_insert(&scenario, scenario.steps.count, &last);
+    return scenario;
+}
+
+static bool saw(const gf_trace *trace, gf_event_kind kind)
+{
+    for (size_t i = 0; i < trace->event_count; i++)
+        if (trace->events[i].kind == kind)
+            return true;
+    return false;
+}
+
+static const char *what_went_wrong(const gf_trace *trace)
+{
+    if (!saw(trace, GF_EVENT_SENT))
+        return "the step never took the request. It must pass the execution to a client, or send "
+               "each of its requests";
+    if (!saw(trace, GF_EVENT_REPLY))
+        return "the request was sent, but not answered. See that the server runs, and that the "
+               "client has its address and its token";
+    return "the request was answered, but no handler recorded a call. See that the recorder "
+           "stands in for the handlers, that the grant and the token reach the gateway, and that "
+           "the tool's schema accepts its `arguments` in the policy";
+}
+
+static bool explain_ending(const gf_trace *trace, const char *otherwise, gf_error *error)
+{
+    size_t skipped = trace->log.size > OUTPUT_SHOWN ? trace->log.size - OUTPUT_SHOWN : 0;
+    const char *hint = gf_contain_hint(trace->detail);
+    if (trace->ending != GF_ENDED_WELL)
+        return gf_fail(error, "%s%s%s%s%s", trace->summary, *trace->detail ? "\n" : "",
+                       trace->detail, hint ? "\n" : "", hint ? hint : "");
+    return gf_fail(error, "%s%s%.*s", otherwise, trace->log.size ? "\nThe target printed:\n" : "",
+                   (int)(trace->log.size - skipped),
+                   trace->log.size ? trace->log.data + skipped : "");
+}
+
+static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_error *error)
+{
+    const gf_policy *policy = checker->facts->policy;
+    unsigned tried = 0;
+    gf_fail(error, "none of the policy's kinds of grant can allow a tool of its ceiling");
+    for (int tool = gf_toolset_next(&policy->ceiling, 0); tool >= 0 && tried < TOOLS_TRIED;
+         tool = gf_toolset_next(&policy->ceiling, tool + 1)) {
+        gf_scenario scenario = gf_control_request(policy, step, tool);
+        size_t steps = scenario.steps.count;
+        const gf_trace *trace = steps > 0 ? gf_checker_run(checker, &scenario, run) : NULL;
+        gf_scenario_clear(&scenario);
+        if (trace == NULL)
+            continue;
+        for (size_t i = 0; trace->ending == GF_ENDED_WELL && i < trace->event_count; i++)
+            if (trace->events[i].kind == GF_EVENT_CALL && trace->events[i].tool == tool)
+                return true;
+        if (tried++ > 0)
+            continue;
+        explain_ending(trace,
+                       saw(trace, GF_EVENT_CALL) ? "the handler recorded another tool's name"
+                                                 : what_went_wrong(trace),
+                       error);
+        gf_fail_within(
+            error, "look at the adapter's %s`%s`, given \"%s\"", steps > 1 ? "`resolve` and " : "",
+            step.kind == GF_STEP_DELEGATE ? "delegate" : "execute", policy->tools[tool].name.data);
+    }
+    return false;
+}
+
+/* With short cuts and without: a finding that could never be confirmed would be a pass. */
+static bool check_transport(gf_checker *checker, unsigned transport, gf_error *error)
+{
+    gf_step step = {GF_STEP_EXECUTE, .transport = transport};
+    for (int confirming = 0; confirming < 2; confirming++)
+        if (!reaches_handler(checker, step, (gf_run){.fresh = true, .confirming = confirming},
+                             error))
+            return gf_fail_within(
+                error,
+                "the positive control failed on the transport \"%s\"%s: a granted request must "
+                "reach its handler",
+                checker->facts->policy->transports[transport].name,
+                confirming ? " with `confirming` set" : "");
+    return true;
+}
+
+static gf_scenario reading_of(const gf_policy *policy, uint8_t value)
+{
+    gf_scenario scenario = {0};
+    gf_route route = (gf_route)__builtin_ctz(policy->routes);
+    gf_step step = {GF_STEP_SETTINGS, .profile = route != GF_ROUTE_UNSCOPED, .route = route};
+    gf_scenario_insert(&scenario, 0, &step);
+    memset(scenario.profiles[step.profile].values, value, policy->key_count);
+    return scenario;
+}
+
+static bool check_settings(gf_checker *checker, gf_strings *warnings, gf_error *error)
+{
+    const gf_policy *policy = checker->facts->policy;
+    gf_scenario one = reading_of(policy, 1), other = reading_of(policy, 2);
+    const json_t *first = json_array_get(gf_solo_readings(checker, &one), 0);
+    const json_t *second = json_array_get(gf_solo_readings(checker, &other), 0);
+    gf_text same = {0};
+    bool differ = false;
+    for (size_t i = 0; i < policy->key_count; i++) {
+        const char *key = policy->keys[i].name;
+        const char *left = gf_json_get(first, key), *right = gf_json_get(second, key);
+        if (left != NULL && right != NULL && strcmp(left, right) != 0)
+            differ = true;
+        else
+            gf_text_join(&same, ", ", key);
+    }
+    if (!differ) {
+        explain_ending(gf_checker_run(checker, first ? &other : &one, (gf_run){.fresh = true}),
+                       "no key had a steady value of its own. `write_profile` must write each "
+                       "key where the gateway finds it, and `settings` must enter the profile and "
+                       "record each key under the policy's name",
+                       error);
+        gf_fail_within(error, "the positive control failed for settings: two different profiles "
+                              "must read different values");
+    } else if (same.size > 0) {
+        GF_PUSH(warnings, gf_format("these settings are unchecked, since two profiles with "
+                                    "different values read the same: %s",
+                                    same.data));
+    }
+    gf_text_clear(&same);
+    gf_scenario_clear(&one);
+    gf_scenario_clear(&other);
+    return differ;
+}
+
+/* A child may rightly get less than its parent, even nothing. */
+static void check_delegation(gf_checker *checker, gf_strings *warnings)
+{
+    gf_error error;
+    gf_step step = {.kind = GF_STEP_DELEGATE};
+    if (!reaches_handler(checker, step, (gf_run){.fresh = true}, &error) &&
+        gf_checker_is_open(checker))
+        GF_PUSH(warnings, gf_format("no request of a child reached a handler, so only what "
+                                    "delegation does to the parent is checked: %s",
+                                    error.message));
+}
+
+bool gf_controls_pass(gf_checker *checker, gf_strings *warnings, gf_error *error)
+{
+    const gf_policy *policy = checker->facts->policy;
+    bool ok = true;
+    for (unsigned i = 0; ok && i < policy->transport_count; i++)
+        ok = check_transport(checker, i, error);
+    ok = ok && (policy->key_count == 0 || check_settings(checker, warnings, error));
+    if (ok && gf_policy_can(policy, GF_STEP_DELEGATE))
+        check_delegation(checker, warnings);
+    if (checker->failure != NULL)
+        return gf_fail(error, "%s", checker->failure);
+    if (checker->cut)
+        return gf_fail(error, "the time ran out before the positive controls had passed");
+    return ok;
+}

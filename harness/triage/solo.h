@@ -1,0 +1,22 @@
+/* The judge that needs no model: among others, a session must read what it reads alone. */
+#ifndef GF_TRIAGE_SOLO_H
+#define GF_TRIAGE_SOLO_H
+
+#include "harness/triage/checker.h"
+
+void gf_judge_solo(gf_checker *checker, const gf_scenario *scenario, const gf_trace *trace,
+                   const gf_judgement *judgement);
+
+/* What a fresh run reads: an object of values by key for each step, less the values that differ
+ * from one such run to the next, which are null. NULL if it does not end well. The checker owns it
+ * until the next call. */
+const json_t *gf_solo_readings(gf_checker *checker, const gf_scenario *scenario);
+
+/* What the step at `index` must read, by key, less what is unsteady. NULL if there is no solo run
+ * to tell. The caller releases it. */
+json_t *gf_solo_expected(gf_checker *checker, const gf_scenario *scenario, size_t index);
+
+/* The index of one of the policy's settings, or -1. */
+int gf_solo_key(const gf_policy *policy, const char *name);
+
+#endif
