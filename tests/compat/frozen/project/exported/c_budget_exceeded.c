@@ -1,0 +1,35 @@
+/* budget-exceeded: handlers ran 5 times in an execution with a budget of 4
+ *
+ * Written by `grantfence export`. Build it with the flags of
+ * `pkg-config --cflags --libs grantfence-stage cmocka`. Its argument, if it has one, is the target. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <grantfence_stage.h>
+
+static const char *target = "c/adapter.gf";
+
+static void test_c_budget_exceeded(void **state)
+{
+    gf_stage *stage = *state;
+    gf_stage_allow(stage, "env", "FAULTS");
+    gf_stage_step(stage, GF_JSON({"session": "A", "thread": 1, "do": "execute",
+                                  "grant": ["free"], "transport": "socket",
+                                  "requests": [{"tool": "free", "times": 5}]}));
+
+    assert_string_equal(gf_stage_play(stage, target, "fuzz"), "");
+    assert_string_equal(gf_stage_ran(stage, 1), "free, free, free, free");
+}
+
+int main(int count, char **words)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(test_c_budget_exceeded, gf_stage_set_up,
+                                        gf_stage_tear_down),
+    };
+    target = count > 1 ? words[1] : target;
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

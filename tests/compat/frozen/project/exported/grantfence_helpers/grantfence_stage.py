@@ -1,0 +1,329 @@
+"""Plays the steps of a test that `grantfence export` wrote; docs/export.md describes it.
+
+It needs only the standard library and the files beside it. A Stage takes over its process's
+environment and working folder, so each test starts a process for it.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import importlib.util
+import inspect
+import json
+import os
+import re
+import reprlib
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import grantfence as gf
+from grantfence import Grant
+from grantfence_turns import Director, Pause, Seat, Task, watch_locks
+
+__all__ = ["Ask", "Grant", "Pause", "Stage", "Step"]
+
+KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
+STEPS = (
+    *("start", "open_session", "close_session", "begin_turn", "end_turn", "resolve", "lookup"),
+    *("offer", "execute", "delegate", "write_profile", "launch", "copy_launch_keys", "settings"),
+)
+LIMIT_SECONDS = 120  # Only a target that hangs gets here.
+NOTHING = "(nothing)"
+# As long as the words that grantfence itself uses, so that the target takes the same path.
+MARK, SESSION = re.compile(r"gfm(\d{9})"), re.compile(r"gfsession00([A-Z])")
+TOKEN = "gf-7c1e94b0a35d2f68"
+
+
+class Ask(NamedTuple):
+    """A request with the policy's sample arguments. A tool's name alone stands for a plain one."""
+
+    tool: str = ""
+    blocked: Sequence[str] = ()  # blocked arguments that are sent too
+    token: gf.TokenKind = "right"
+    raw: bytes | None = None
+    framing: gf.Framing = "whole"
+    inject: gf.Injection = "nothing"
+
+
+def _read_environment() -> set[tuple[str, str | None]]:
+    """Copying it would fail if another thread removed a variable meanwhile."""
+    return {(name, os.environ.get(name)) for name in os.environ}
+
+
+@dataclass(eq=False)
+class Step(Task):
+    """What a step did."""
+
+    session: str = ""
+    title: str = ""
+    profile: str | None = None
+    requests: list[gf.Request] = field(default_factory=list)
+    sent: list[gf.Request] = field(default_factory=list)
+    served: list[int] = field(default_factory=list)  # the request behind each handler run
+    ran: list[str] = field(default_factory=list)  # the tool of each, sorted
+    told: set[str] = field(default_factory=set)  # the sessions that handlers were told they serve
+    blocked: set[str] = field(default_factory=set)  # the blocked arguments that reached them
+    offered: set[str] = field(default_factory=set)
+    values: dict[str, str] = field(default_factory=dict)
+    exported: set[str] = field(default_factory=set)  # the environment variables that it changed
+    _environment: set[tuple[str, str | None]] = field(default_factory=set)
+
+    def runs(self, request: int) -> int:
+        """How many handlers ran for the step's request of that number, from 1."""
+        return self.served.count(self.requests[request - 1].id)
+
+    def value(self, key: str) -> str:
+        return self.values.get(key, NOTHING)
+
+    def starts(self) -> None:
+        self._environment = _read_environment()
+
+    def stops(self) -> None:
+        self.exported |= {name for name, _ in self._environment ^ _read_environment()}
+
+    def __str__(self) -> str:
+        facts = ("ran", "told", "blocked", "offered", "values")
+        text = "".join(f"; {f} {getattr(self, f)}" for f in facts if getattr(self, f))
+        exported = f"; exported {reprlib.repr(self.exported)}" if self.exported else ""
+        return self.title + text + exported
+
+
+class Recorder(gf.Trace):
+    """Puts each record down to a step, as grantfence does."""
+
+    def __init__(self, tools: dict[str, Any], director: Director, scratch: str) -> None:
+        super().__init__(tools)
+        self._tools, self._director, self._scratch = tools, director, scratch
+        self.steps: list[Step] = []
+
+    def _running(self) -> Step:
+        task = self._director.running()
+        return task if isinstance(task, Step) else Step()
+
+    def _cause(self, arguments: Any) -> tuple[Step, gf.Request]:
+        mark = MARK.search(repr(arguments))
+        for step in self.steps if mark else ():
+            for request in step.requests:
+                if mark and request.id == int(mark[1]):
+                    return step, request
+        step = self._running()
+        bare = [r for r in step.sent if r.raw is not None or not MARK.search(r.arguments)]
+        return step, (bare or step.sent or [gf.Request(0)])[-1]
+
+    def call(self, tool: str, arguments: Any, session: str | None) -> tuple[gf.Injection, str]:
+        step, request = self._cause(arguments)
+        step.served.append(request.id)
+        step.ran = sorted([*step.ran, tool])
+        step.told.update(SESSION.findall(str(session)))
+        given = arguments.items() if isinstance(arguments, dict) else ()
+        tried = self._tools.get(tool, {}).get("blocked", {}).items()
+        step.blocked.update(name for name, value in tried if (name, value) in given)
+        self.inject = request.inject
+        return super().call(tool, arguments, session)
+
+    def offer(self, source: str, tool: str) -> None:
+        self._running().offered.add(tool)
+
+    def value(self, key: str, value: str | None) -> None:
+        step = self._running()
+        text = NOTHING if value is None else self._generalize(value, step)
+        step.values[key] = f"{step.values[key]}, {text}" if key in step.values else text
+        step.stops()  # By the step's end, a variable that was set for the read may be put back.
+
+    def _generalize(self, value: str, step: Step) -> str:
+        """Puts words in place of what differs from run to run."""
+        value = SESSION.sub(r"{session \1}", value)
+        for found, word in (
+            (f"{{session {step.session}}}", "{session}"),
+            (os.path.join(self._scratch, "run", step.session), "{directory}"),
+            (step.profile, "{profile}"),
+            (self._scratch, "{scratch}"),
+        ):
+            value = value.replace(found, word) if found else value
+        return value
+
+
+def _load(path: Path, arguments: list[str]) -> Any:
+    sys.path.insert(1, str(path.parent))
+    spec = importlib.util.spec_from_file_location("grantfence_adapter", path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise SystemExit(f"there is no adapter at {path}")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module.Adapter(*arguments)
+
+
+class Stage:
+    """Loads an adapter, and runs each step on the `thread` that it names, up to its `pause`."""
+
+    def __init__(
+        self, adapter: Path, *arguments: Path | str, keep: Iterable[str] = (), pauses: bool = False
+    ) -> None:
+        """`keep` names variables to leave in the environment. `pauses` says that a step has one."""
+        if not __debug__:
+            raise SystemExit("this test is made of assertions: run it without PYTHONOPTIMIZE")
+        faulthandler.dump_traceback_later(LIMIT_SECONDS, exit=True)
+        self._path = adapter.resolve()
+        self._arguments = [str(a.resolve() if isinstance(a, Path) else a) for a in arguments]
+        self._kept = {n: os.environ[n] for n in (*KEPT_VARIABLES, *keep) if n in os.environ}
+        self._director = Director()
+        self._sessions: dict[str, Any] = {}
+        self._threads: dict[str, int] = {}  # each session's latest
+        self._profiles: list[gf.Profile] = []
+        if pauses:
+            watch_locks()
+
+    def __enter__(self) -> Stage:
+        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="gf-"))
+        try:
+            os.environ.clear()
+            os.environ.update(self._kept, HOME=self._folder("home"), TMPDIR=self._folder("tmp"))
+            tempfile.tempdir = None
+            os.chdir(self._folder("work"))
+            self._start(_load(self._path, self._arguments))
+        except BaseException:
+            shutil.rmtree(self._scratch, ignore_errors=True)
+            raise
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            for session in sorted(self._sessions) if failure is None else ():
+                self.close(session, thread=self._threads[session])
+        finally:
+            print("The steps did this:", *self._recorder.steps, sep="\n  ", file=sys.stderr)
+            shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def _folder(self, *names: str) -> str:
+        path = os.path.join(self._scratch, *names)
+        os.makedirs(path, exist_ok=True)
+        return path
+
+    def _start(self, adapter: Any) -> None:
+        tools = adapter.policy.get("tools", ())
+        self._tools = tools if isinstance(tools, dict) else {tool: {} for tool in tools}
+        for key in adapter.policy.get("settings", {}).get("keys", {}).values():
+            if "variable" in key and "exported" in key:
+                os.environ[key["variable"]] = key["exported"]
+        self._is_async = any(inspect.iscoroutinefunction(getattr(adapter, s, None)) for s in STEPS)
+        if self._is_async:
+            synchronous = importlib.import_module("grantfence_async").Synchronous
+            adapter = synchronous(adapter, self._director)
+        self._adapter = adapter
+        self._recorder = Recorder(self._tools, self._director, self._scratch)
+        self._recording = gf.recording(self._recorder)
+        self._recording.__enter__()
+        self._optional("start")
+
+    def _optional(self, name: str, *arguments: object) -> Any:
+        method = getattr(self._adapter, name, None)
+        return method(*arguments) if method else next(iter(arguments), None)
+
+    def launch(self, *profiles: dict[str, str] | None, copy_keys: bool = False) -> None:
+        """Writes each profile, and launches with the first. None is one that cannot be read."""
+        for number, settings in enumerate(profiles):
+            name = f"gfp{number:03}"
+            profile = gf.Profile(name, self._folder("run", name), settings or {}, settings is None)
+            self._profiles.append(profile)
+            self._optional("write_profile", profile)
+        self._optional("launch", self._profiles[0])
+        if copy_keys:
+            self._adapter.copy_launch_keys(self._profiles[0])
+
+    def resolve(self, session: str, grant: Grant, **where: Any) -> Step:
+        return self._take("resolve", session, grant, **where)
+
+    def lookup(self, session: str, **where: Any) -> Step:
+        return self._take("lookup", session, **where)
+
+    def offer(self, session: str, grant: Grant, **where: Any) -> Step:
+        return self._take("offer", session, grant, **where)
+
+    def execute(
+        self, session: str, grant: Grant, transport: str, asks: Iterable[Ask | str], **how: Any
+    ) -> Step:
+        """`how` may also have `token`, `reuse_kernel` and `child_fails`."""
+        return self._send("execute", session, gf.Execution(grant, transport), asks, **how)
+
+    def delegate(
+        self, session: str, grant: Grant, transport: str, asks: Iterable[Ask | str], **how: Any
+    ) -> Step:
+        return self._send("delegate", session, gf.Execution(grant, transport), asks, **how)
+
+    def settings(self, session: str, profile: int, route: gf.Route, **where: Any) -> Step:
+        chosen = self._profiles[profile]
+        return self._take("settings", session, chosen, route, profile=chosen.name, **where)
+
+    def end_turn(self, session: str, **where: Any) -> Step:
+        return self._take("end_turn", session, **where)
+
+    def close(self, session: str, **where: Any) -> Step:
+        return self._take("close", session, **where)
+
+    def resume(self, step: Step, pause: Pause | None = None) -> None:
+        """Hands the turn back to a paused step, until it ends or gets to `pause`."""
+        self._director.resume(step, pause)
+
+    def _request(self, ask: Ask, number: int) -> gf.Request:
+        tool, mark = self._tools.get(ask.tool, {}), f"gfm{number:09}"
+        blocked = {name: tool["blocked"][name] for name in ask.blocked}
+        arguments = json.dumps({**tool.get("arguments", {"ref": "{id}"}), **blocked})
+        raw = ask.raw and ask.raw.replace(b"{id}", mark.encode())
+        marked = arguments.replace("{id}", mark)
+        return gf.Request(number, ask.tool, marked, ask.token, raw, ask.framing, ask.inject)
+
+    def _send(
+        self, name: str, session: str, execution: gf.Execution, asks: Iterable[Any], **how: Any
+    ) -> Step:
+        def send(request: gf.Request) -> gf.Request:
+            sent.append(request)
+            return request
+
+        first = 1 + sum(len(step.requests) for step in self._recorder.steps)
+        asks = (Ask(ask) if isinstance(ask, str) else ask for ask in asks)
+        requests = [self._request(ask, number) for number, ask in enumerate(asks, first)]
+        sent: list[gf.Request] = []
+        execution.requests, execution.directory = map(send, requests), self._folder("run", session)
+        execution.token = how.pop("token", TOKEN)
+        execution.reuse_kernel = how.pop("reuse_kernel", False)
+        execution.child_fails = how.pop("child_fails", False)
+        return self._take(name, session, execution, requests=requests, sent=sent, **how)
+
+    def _take(self, name: str, session: str, *arguments: Any, thread: int, **fields: Any) -> Step:
+        def work() -> None:
+            if seat.session != session:
+                self._end_turn(seat)
+            if session not in self._sessions:
+                self._sessions[session] = self._optional("open_session", f"gfsession00{session}")
+            if name in ("end_turn", "close"):
+                self._end_turn(seat)
+                if name == "close":
+                    self._optional("close_session", self._sessions.pop(session))
+                return
+            if seat.session is None:
+                seat.session = session
+                self._optional("begin_turn", self._sessions[session])
+            step.starts()
+            sys.settrace(self._director.trace if step.pause and not self._is_async else None)
+            getattr(self._adapter, name)(self._sessions[session], *arguments)
+
+        seat = self._director.seat(thread)
+        former = self._director.seat(self._threads.get(session, thread))
+        if former is not seat and former.session == session:
+            self._director.hand_over(former, Task(), lambda: self._end_turn(former))
+        self._threads[session] = thread
+        title = f"step{len(self._recorder.steps) + 1}: {session}, thread {thread}, {name}"
+        step = Step(session=session, title=title, **fields)
+        self._recorder.steps.append(step)
+        self._director.hand_over(seat, step, work)
+        return step
+
+    def _end_turn(self, seat: Seat) -> None:
+        session, seat.session = seat.session, None
+        if session is not None:
+            self._optional("end_turn", self._sessions[session])
