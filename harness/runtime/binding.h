@@ -6,9 +6,7 @@
 #include <sys/types.h>
 
 #include "grantfence.h"
-#include "harness/model/access.h"
-
-enum { GF_COVERAGE_MAX = 1 << 20 };
+#include "harness/runtime/protocol/options.h"
 
 typedef struct gf_binding {
     const gf_target *target;
@@ -24,12 +22,11 @@ typedef struct gf_binding {
     bool (*locate)(size_t counter, char *path, size_t path_size, unsigned *line);
 
     /* Each may be NULL. */
-    pid_t (*fork)(void);        /* for runtimes that must know of a fork */
-    void (*thread_start)(void); /* on each session thread, before its first step */
+    pid_t (*fork)(void); /* for runtimes that must know of a fork */
     void (*set_variable)(const char *name, const char *value); /* in place of setenv() */
     void (*prepare_points)(void); /* in the parent, once, before a run with points */
-    void (*set_tracing)(
-        gf_tracing depth); /* before an access trace, and before the run after one */
+    /* Before a run that traces accesses, and before the run after one. */
+    void (*set_tracing)(gf_tracing depth);
 } gf_binding;
 
 /* Serves the command that started this process, until it goes away. Returns an exit status.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "harness/runtime/protocol/baton.h"
+#include "harness/runtime/annotations.h"
 
 /* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
  * would order unrelated sessions. With a server on another thread, though, the order is real. */

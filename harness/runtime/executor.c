@@ -1,62 +1,95 @@
-#include <stdarg.h>
-#include <stdio.h>
+#include "harness/runtime/executor.h"
+
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "harness/runtime/state.h"
+#include "harness/runtime/annotations.h"
+#include "harness/runtime/context.h"
+#include "harness/runtime/perform.h"
+#include "harness/runtime/preempt.h"
+#include "harness/runtime/profiles.h"
 
-/* Global, because what the target calls takes no context. */
-static gf_executor *current_executor;
+typedef struct adapter_session {
+    char id[GF_MARK_SIZE];
+    void *handle;
+} adapter_session;
 
-gf_executor *gf_executor_current(void)
+struct gf_executor {
+    const gf_binding *binding;
+    char *folder;
+    pid_t thread_id;          /* of the caller of gf_executor_run() */
+    char prepared, completed; /* keys for gf_order_publish() */
+    const gf_scenario *scenario;
+    gf_profiles profiles;
+    adapter_session sessions[GF_SESSIONS_MAX];
+    gf_context context;
+};
+
+static void perform_guarded(gf_context *context, const gf_thread *thread, const gf_step_call *call)
 {
-    return current_executor;
+    gf_environment_guard guard = {context->buffer, thread->step,
+                                  .scope = gf_context_scope(context, thread->step)};
+    context->guards[thread->index] = &guard;
+    if (gf_context_guard(context) != NULL)
+        gf_environment_note(&guard);
+    GF_CALL_TARGET(gf_step_perform(call));
+    if (gf_context_guard(context) != NULL)
+        gf_environment_compare(&guard);
+    context->guards[thread->index] = NULL;
+    gf_environment_guard_clear(&guard);
 }
 
-unsigned gf_executor_step(const gf_executor *executor)
+static void perform_step(gf_executor *executor, const gf_thread *thread, void *session)
 {
-    const gf_thread *lane = gf_lane_current();
-    if (lane != NULL)
-        return lane->step;
-    unsigned served = executor->served;
-    return (served > 0 ? served - 1 : executor->buffer->step) % GF_STEPS_MAX;
+    gf_context *context = &executor->context;
+    const gf_step *step = &executor->scenario->steps.items[thread->step];
+    gf_step_call call = {executor->binding->target, session, step,
+                         gf_requests_execution(context->requests, thread->step),
+                         &executor->profiles.items[step->profile]};
+    if (gf_step_reads_settings(step) && step->route == GF_ROUTE_SCOPE &&
+        !context->policy->writes_environment)
+        perform_guarded(context, thread, &call);
+    else
+        GF_CALL_TARGET(gf_step_perform(&call));
+    gf_requests_end_step(context->requests, thread->step);
 }
 
-unsigned gf_step_identify(void)
+static void open_session(gf_executor *executor, unsigned index)
 {
-    const gf_thread *lane = gf_lane_current();
-    return lane ? lane->step + 1 : 0;
+    const gf_target *adapter = executor->binding->target;
+    adapter_session *session = &executor->sessions[index];
+    gf_mark_session(session->id, executor->context.serial, index);
+    session->handle = session->id;
+    if (adapter->open_session != NULL)
+        GF_CALL_TARGET(session->handle = adapter->open_session(session->id));
 }
 
-void gf_step_serve(unsigned step)
+static void perform_action(void *argument, const gf_thread *thread)
 {
-    if (gf_executor_current() != NULL)
-        gf_executor_current()->served = step;
+    gf_executor *executor = argument;
+    const gf_target *adapter = executor->binding->target;
+    adapter_session *session = &executor->sessions[thread->session];
+    /* A gateway's pool orders a task after the gateway's start and after the same session's last
+     * task, and promises nothing about other sessions. */
+    gf_order_observe(&executor->prepared);
+    gf_order_observe(session);
+    if (thread->action == GF_ACTION_OPEN)
+        open_session(executor, thread->session);
+    else if (thread->action == GF_ACTION_BEGIN_TURN)
+        GF_CALL_TARGET(adapter->begin_turn(session->handle));
+    else if (thread->action == GF_ACTION_STEP)
+        perform_step(executor, thread, session->handle);
+    else if (thread->action == GF_ACTION_END_TURN)
+        GF_CALL_TARGET(adapter->end_turn(session->handle));
+    else
+        GF_CALL_TARGET(adapter->close_session(session->handle));
+    gf_order_publish(session);
+    gf_order_publish(&executor->completed);
 }
 
-void gf_executor_fail(gf_executor *executor, const char *format, ...)
+static void export_variables(const gf_binding *binding, const gf_policy *policy)
 {
-    gf_error error;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error.message, sizeof error.message, format, arguments);
-    va_end(arguments);
-    gf_buffer_end(executor->buffer, GF_ENDED_ERROR, gf_executor_step(executor), error.message, NULL,
-                  NULL, 0);
-}
-
-gf_executor *gf_executor_new(const gf_binding *binding, const gf_policy *policy,
-                             const char *scratch, gf_event_buffer *buffer)
-{
-    gf_executor *executor = gf_alloc(1, sizeof *executor);
-    executor->binding = binding;
-    executor->target = binding->target;
-    executor->policy = policy;
-    executor->scratch = scratch;
-    executor->folder = gf_format("%s/run", scratch);
-    executor->buffer = buffer;
     for (size_t i = 0; i < policy->key_count; i++) {
         const gf_key *key = &policy->keys[i];
         if (key->variable == NULL || key->exported == NULL)
@@ -66,7 +99,25 @@ gf_executor *gf_executor_new(const gf_binding *binding, const gf_policy *policy,
         else
             setenv(key->variable, key->exported, 1);
     }
-    return current_executor = executor;
+}
+
+gf_executor *gf_executor_new(const gf_binding *binding, const gf_policy *policy,
+                             const char *scratch, gf_event_buffer *buffer)
+{
+    gf_executor *executor = gf_alloc(1, sizeof *executor);
+    executor->binding = binding;
+    executor->folder = gf_format("%s/run", scratch);
+    executor->profiles = (gf_profiles){binding->target, policy, executor->folder, .buffer = buffer};
+    executor->context = (gf_context){
+        .policy = policy,
+        .scratch = scratch,
+        .buffer = buffer,
+        .requests = gf_requests_new(policy, executor->folder, buffer),
+        .scheduler = gf_scheduler_new(binding->target, buffer, perform_action, executor),
+    };
+    export_variables(binding, policy);
+    gf_context_set_current(&executor->context);
+    return executor;
 }
 
 void gf_executor_tidy(const gf_executor *executor)
@@ -78,74 +129,63 @@ void gf_executor_free(gf_executor *executor)
 {
     if (executor == NULL)
         return;
-    for (gf_thread *lane = executor->lanes; lane < executor->lanes + GF_THREADS_MAX; lane++) {
-        gf_lane_end(lane);
-        gf_strings_clear(&lane->environment);
-    }
-    current_executor = NULL;
-    for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
-        free(executor->sessions[i].directory);
-    for (size_t i = 0; i < GF_STEPS_MAX; i++)
-        gf_text_clear(&executor->flights[i].text);
+    /* First, since a thread's destructors may still record something. */
+    gf_scheduler_end_threads(executor->context.scheduler);
+    gf_context_set_current(NULL);
+    gf_scheduler_free(executor->context.scheduler);
+    gf_requests_free(executor->context.requests);
+    gf_profiles_clear(&executor->profiles);
     gf_executor_tidy(executor);
-    gf_arena_clear(&executor->profile_arena);
     free(executor->folder);
     free(executor);
 }
 
-static void reset(gf_executor *executor)
+static void start(gf_executor *executor)
 {
-    const gf_scenario *scenario = executor->scenario;
-    executor->serial++;
-    executor->next = 0;
-    executor->served = 0;
-    executor->posting_count = 0;
-    executor->hold_count = 0;
-    for (size_t i = 0; i < GF_THREADS_MAX; i++) {
-        if (!executor->policy->threads_reused)
-            gf_lane_end(&executor->lanes[i]);
-        executor->lanes[i].turn = -1;
-    }
-    for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
-        executor->sessions[i].open = false;
-    for (unsigned i = 0; i < scenario->steps.count; i++) {
+    const gf_target *adapter = executor->binding->target;
+    executor->context.buffer->thread = executor->thread_id = gettid();
+    gf_scheduler_start(executor->context.scheduler);
+    if (adapter->start != NULL)
+        GF_CALL_TARGET(adapter->start());
+    executor->context.started = true;
+}
+
+static void prepare(gf_context *context, const gf_scenario *scenario)
+{
+    context->serial++;
+    context->served = 0;
+    if (!context->policy->threads_reused)
+        gf_scheduler_end_threads(context->scheduler);
+    for (size_t i = 0; i < scenario->steps.count; i++) {
         const gf_step *step = &scenario->steps.items[i];
-        gf_flight *flight = &executor->flights[i];
-        *flight = (gf_flight){.step = i,
-                              .session = step->session,
-                              .profile = step->kind == GF_STEP_SETTINGS ? (int)step->profile : -1,
-                              .last_unmarked = -1,
-                              .text = flight->text};
-        /* Here and not when first needed: a thread is ordered after the one that made it. */
-        if (!executor->lanes[step->thread].started)
-            gf_lane_start(executor, &executor->lanes[step->thread]);
+        context->steps[i].session = step->session;
+        context->steps[i].profile = gf_step_reads_settings(step) ? (int)step->profile : -1;
     }
+    gf_requests_prepare(context->requests, scenario, context->serial, context->options.confirming);
+    gf_scheduler_prepare(context->scheduler, scenario, context->options);
 }
 
 void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_run_options options)
 {
+    gf_context *context = &executor->context;
+    bool traces = options.tracing != GF_TRACE_NOTHING;
+    bool traced = context->options.tracing != GF_TRACE_NOTHING;
     gf_hide_accesses();
-    gf_buffer_rewind(executor->buffer);
+    gf_buffer_rewind(context->buffer);
     executor->scenario = scenario;
-    bool traced = executor->options.tracing != GF_TRACE_NOTHING;
-    executor->options = options;
-    if (!executor->started) {
-        executor->id = gettid();
-        executor->own_threads = gf_threads_count();
-    }
-    executor->buffer->thread = executor->id;
-    if (!executor->started && executor->target->start != NULL)
-        GF_CALL_TARGET(executor->target->start());
-    executor->started = true;
-    gf_profiles_launch(executor);
-    reset(executor);
-    if (executor->binding->set_tracing != NULL && (options.tracing != GF_TRACE_NOTHING || traced))
+    context->options = options;
+    if (!context->started)
+        start(executor);
+    context->buffer->thread = executor->thread_id;
+    gf_profiles_launch(&executor->profiles, scenario);
+    prepare(context, scenario);
+    if (executor->binding->set_tracing != NULL && (traces || traced))
         executor->binding->set_tracing(options.tracing);
 
-    gf_order_publish(&executor->set_up);
-    gf_preempt_active = options.tracing != GF_TRACE_NOTHING || options.places != NULL;
-    gf_lanes_run(executor);
+    gf_order_publish(&executor->prepared);
+    gf_preempt_active = traces || options.places != NULL;
+    gf_scheduler_run(context->scheduler);
     gf_preempt_active = false;
-    gf_order_observe(&executor->wound_up);
+    gf_order_observe(&executor->completed);
     gf_show_accesses();
 }

@@ -3,10 +3,10 @@
  *
  * Without a worker:
  *
- *     gf_event_buffer *event buffer = gf_alloc(1, sizeof *event buffer);
+ *     gf_event_buffer *buffer = gf_alloc(1, sizeof *buffer);
  *     gf_executor *executor = gf_executor_new(&(gf_binding){.target = &gf_adapter}, policy, ...);
  *     gf_executor_run(executor, scenario, (gf_run_options){0});
- *     gf_trace trace = gf_buffer_read(event buffer, scenario->steps.count, &events);
+ *     gf_trace trace = gf_buffer_read(buffer, scenario->steps.count, &events);
  */
 #ifndef GF_RUNTIME_EXECUTOR_H
 #define GF_RUNTIME_EXECUTOR_H
@@ -17,9 +17,6 @@
 
 typedef struct gf_executor gf_executor;
 
-/* How long a client waits for a server on another thread. */
-enum { GF_PATIENCE_MS = 100, GF_CONFIRMING_PATIENCE_MS = 1000 };
-
 /* Sets the variables that the policy exports, but starts no thread and runs nothing of the target,
  * so the process may still fork. The executor makes the folder `scratch`/run for sessions and
  * profiles. All four must last as long as it does. */
@@ -29,14 +26,6 @@ gf_executor *gf_executor_new(const gf_binding *binding, const gf_policy *policy,
 void gf_executor_free(gf_executor *executor);
 /* Removes what runs have left in its folder. For the parent of forks that did the running. */
 void gf_executor_tidy(const gf_executor *executor);
-
-typedef struct gf_run_options {
-    bool confirming;
-    bool unscheduled; /* as in gf_run */
-    gf_tracing tracing;
-    /* For each step, the `place` of the sites where it pauses. NULL: no step does. */
-    const uint32_t *places;
-} gf_run_options;
 
 /* Rewinds the event buffer, and runs a scenario that fits the policy, always from the same thread.
  * The first run calls the target's `start`. A run that ends badly leaves its sessions open, and if

@@ -1,6 +1,9 @@
+#include "harness/runtime/marks.h"
+
 #include <string.h>
 
-#include "harness/runtime/state.h"
+#include "harness/model/scenario.h"
+#include "harness/model/trace.h"
 
 #define REQUEST "gfm"
 #define SESSION "gfs"
@@ -31,54 +34,54 @@ static int get_number(const char *at, int count)
     return number;
 }
 
-static char *put_prefix(char *word, const char *prefix)
+static char *put_prefix(char *mark, const char *prefix)
 {
     for (int i = 0; i < PREFIX; i++)
-        word[i] = prefix[i];
-    return word + PREFIX;
+        mark[i] = prefix[i];
+    return mark + PREFIX;
 }
 
-void gf_word_for_request(char *word, unsigned serial, unsigned id)
+void gf_mark_request(char *mark, unsigned serial, unsigned id)
 {
-    put_number(put_number(put_prefix(word, REQUEST), serial, SERIAL_DIGITS), id, ID_DIGITS);
+    put_number(put_number(put_prefix(mark, REQUEST), serial, SERIAL_DIGITS), id, ID_DIGITS);
 }
 
-void gf_word_for_session(char *word, unsigned serial, unsigned session)
+void gf_mark_session(char *mark, unsigned serial, unsigned session)
 {
-    put_number(put_number(put_prefix(word, SESSION), serial, SERIAL_DIGITS), session, ID_DIGITS);
+    put_number(put_number(put_prefix(mark, SESSION), serial, SERIAL_DIGITS), session, ID_DIGITS);
 }
 
-void gf_word_for_profile(char *word, unsigned profile)
+void gf_mark_profile(char *mark, unsigned profile)
 {
-    put_number(put_prefix(word, PROFILE), profile, ID_DIGITS);
+    put_number(put_prefix(mark, PROFILE), profile, ID_DIGITS);
 }
 
-typedef struct word {
+typedef struct match {
     const char *start; /* NULL if none was found */
     int id;
     bool current;
-} word;
+} match;
 
-static word find(const char *text, const char *prefix, unsigned serial)
+static match find(const char *text, const char *prefix, unsigned serial)
 {
     for (const char *at = text; at != NULL && (at = strstr(at, prefix)) != NULL; at++) {
         int own = get_number(at + PREFIX, SERIAL_DIGITS);
         int id = own < 0 ? -1 : get_number(at + PREFIX + SERIAL_DIGITS, ID_DIGITS);
         if (id >= 0)
-            return (word){at, id, (unsigned)own == (serial & SERIAL_MASK)};
+            return (match){at, id, (unsigned)own == (serial & SERIAL_MASK)};
     }
-    return (word){0};
+    return (match){0};
 }
 
-int gf_word_find_request(const char *text, unsigned serial)
+int gf_mark_find_request(const char *text, unsigned serial)
 {
-    word found = find(text, REQUEST, serial);
+    match found = find(text, REQUEST, serial);
     return found.start == NULL ? 0 : found.current ? found.id : -1;
 }
 
-int gf_word_find_session(const char *text, unsigned serial)
+int gf_mark_find_session(const char *text, unsigned serial)
 {
-    word found = find(text, SESSION, serial);
+    match found = find(text, SESSION, serial);
     if (found.start == NULL || found.id >= GF_SESSIONS_MAX)
         return GF_TOLD_NOTHING;
     return found.current ? found.id : GF_TOLD_EARLIER;
@@ -95,25 +98,24 @@ static void swap(gf_text *text, const char *from, const char *to)
 }
 
 /* A session that runs alone may have another number, so its own words go without one. */
-void gf_words_generalize(const gf_executor *executor, const gf_flight *flight, const char *value,
-                         gf_text *general)
+void gf_marks_generalize(const gf_mark_scope *scope, const char *value, gf_text *general)
 {
-    for (word found; (found = find(value, SESSION, executor->serial)).start != NULL;) {
+    for (match found; (found = find(value, SESSION, scope->serial)).start != NULL;) {
         gf_text_append(general, value, (size_t)(found.start - value));
         if (!found.current || found.id >= GF_SESSIONS_MAX)
             gf_text_add(general, "{an earlier session}");
-        else if ((unsigned)found.id == flight->session)
+        else if ((unsigned)found.id == scope->session)
             gf_text_add(general, "{session}");
         else
             gf_text_printf(general, "{session %c}", 'A' + found.id);
         value = found.start + PREFIX + SERIAL_DIGITS + ID_DIGITS;
     }
     gf_text_add(general, value);
-    swap(general, executor->sessions[flight->session].directory, "{directory}");
-    if (flight->profile >= 0) {
-        char own[GF_WORD_SIZE];
-        gf_word_for_profile(own, (unsigned)flight->profile);
+    swap(general, scope->directory, "{directory}");
+    if (scope->profile >= 0) {
+        char own[GF_MARK_SIZE];
+        gf_mark_profile(own, (unsigned)scope->profile);
         swap(general, own, "{profile}");
     }
-    swap(general, executor->scratch, "{scratch}");
+    swap(general, scope->scratch, "{scratch}");
 }

@@ -1,108 +1,62 @@
-/* One action of one session, on its thread. */
-#include "harness/runtime/state.h"
+#include "harness/runtime/perform.h"
 
-static void read_settings(gf_thread *lane, const gf_step *step, void *session)
+static void resolve(const gf_step_call *call)
 {
-    gf_executor *executor = lane->executor;
-    lane->guards_environment =
-        step->route == GF_ROUTE_SCOPE && !executor->policy->writes_environment;
-    gf_environment_note(lane);
-    GF_CALL_TARGET(
-        executor->target->settings(session, &executor->profiles[step->profile], step->route));
-    gf_environment_compare(lane);
-    lane->guards_environment = false;
+    call->adapter->resolve(call->session, &call->step->grant);
 }
 
-static void run_step(gf_thread *lane, void *session)
+static void lookup(const gf_step_call *call)
 {
-    gf_executor *executor = lane->executor;
-    const gf_target *target = executor->target;
-    const gf_step *step = &executor->scenario->steps.items[lane->step];
-    gf_flight *flight = &executor->flights[lane->step];
-    switch (step->kind) {
-    case GF_STEP_RESOLVE:
-        GF_CALL_TARGET(target->resolve(session, &step->grant));
-        break;
-    case GF_STEP_LOOKUP:
-        GF_CALL_TARGET(target->lookup(session));
-        break;
-    case GF_STEP_OFFER:
-        GF_CALL_TARGET(target->offer(session, &step->grant));
-        break;
-    case GF_STEP_EXECUTE:
-        GF_CALL_TARGET(target->execute(session, &flight->execution));
-        break;
-    case GF_STEP_DELEGATE:
-        GF_CALL_TARGET(target->delegate(session, &flight->execution));
-        break;
-    case GF_STEP_SETTINGS:
-        read_settings(lane, step, session);
-        break;
-    default: /* the plan deals with the others */
-        break;
-    }
-    flight->ended = true;
+    call->adapter->lookup(call->session);
 }
 
-static void open_session(gf_executor *executor, unsigned index)
+static void offer(const gf_step_call *call)
 {
-    gf_session *session = &executor->sessions[index];
-    gf_word_for_session(session->id, executor->serial, index);
-    session->handle = session->id;
-    if (executor->target->open_session != NULL)
-        GF_CALL_TARGET(session->handle = executor->target->open_session(session->id));
+    call->adapter->offer(call->session, &call->step->grant);
 }
 
-void gf_lane_perform(gf_thread *lane)
+static void execute(const gf_step_call *call)
 {
-    gf_executor *executor = lane->executor;
-    const gf_target *target = executor->target;
-    gf_session *session = &executor->sessions[lane->session];
-    /* A pool orders a task after the gateway's start and after the same session's last task, and
-     * promises nothing about other sessions. */
-    gf_order_observe(&executor->set_up);
-    gf_order_observe(session);
-    if (lane->action == GF_ACTION_OPEN)
-        open_session(executor, lane->session);
-    else if (lane->action == GF_ACTION_BEGIN_TURN)
-        GF_CALL_TARGET(target->begin_turn(session->handle));
-    else if (lane->action == GF_ACTION_STEP)
-        run_step(lane, session->handle);
-    else if (lane->action == GF_ACTION_END_TURN)
-        GF_CALL_TARGET(target->end_turn(session->handle));
-    else
-        GF_CALL_TARGET(target->close_session(session->handle));
-    gf_order_publish(session);
-    gf_order_publish(&executor->wound_up);
+    call->adapter->execute(call->session, call->execution);
 }
 
-static void perform_as(gf_thread *lane, gf_action action)
+static void delegate(const gf_step_call *call)
 {
-    lane->action = action;
-    gf_lane_perform(lane);
+    call->adapter->delegate(call->session, call->execution);
 }
 
-void gf_lane_run_freely(gf_thread *lane)
+static void settings(const gf_step_call *call)
 {
-    gf_executor *executor = lane->executor;
-    const gf_scenario *scenario = executor->scenario;
-    for (unsigned i = 0; i < scenario->steps.count && executor->buffer->ending == GF_ENDED_WELL;
-         i++) {
-        const gf_step *step = &scenario->steps.items[i];
-        gf_session *session = &executor->sessions[step->session];
-        if (lane != &executor->lanes[step->thread])
-            continue;
-        lane->session = step->session;
-        lane->step = session->step = i;
-        session->thread = step->thread;
-        executor->buffer->beat++;
-        perform_as(lane, session->open ? GF_ACTION_STEP : GF_ACTION_OPEN);
-        if (session->open)
-            continue;
-        session->open = true;
-        lane->turn = (int)step->session;
-        if (executor->target->begin_turn != NULL)
-            perform_as(lane, GF_ACTION_BEGIN_TURN);
-        perform_as(lane, GF_ACTION_STEP);
-    }
+    call->adapter->settings(call->session, call->profile, call->step->route);
+}
+
+void gf_step_perform(const gf_step_call *call)
+{
+    static void (*const functions[])(const gf_step_call *) = {
+        [GF_STEP_RESOLVE] = resolve, [GF_STEP_LOOKUP] = lookup,     [GF_STEP_OFFER] = offer,
+        [GF_STEP_EXECUTE] = execute, [GF_STEP_DELEGATE] = delegate, [GF_STEP_SETTINGS] = settings,
+    };
+    gf_step_kind kind = call->step->kind;
+    if (kind < GF_COUNT(functions) && functions[kind] != NULL)
+        functions[kind](call);
+}
+
+bool gf_step_reads_settings(const gf_step *step)
+{
+    return step->kind == GF_STEP_SETTINGS;
+}
+
+bool gf_step_ends_turn(const gf_step *step)
+{
+    return step->kind == GF_STEP_END_TURN || gf_step_closes_session(step);
+}
+
+bool gf_step_closes_session(const gf_step *step)
+{
+    return step->kind == GF_STEP_CLOSE;
+}
+
+bool gf_step_resumes(const gf_step *step)
+{
+    return step->kind == GF_STEP_RESUME;
 }

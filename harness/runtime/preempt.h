@@ -5,9 +5,9 @@
 #ifndef GF_RUNTIME_PREEMPT_H
 #define GF_RUNTIME_PREEMPT_H
 
-#include "harness/model/access.h"
+#include "harness/runtime/lock.h"
 
-/* The run has a pause or is an access trace. Global, since hooks test it at every load and store.
+/* The run has a pause or traces accesses. Global, since hooks test it at every load and store.
  * While it is false, only the gf_lock functions need be called. */
 extern bool gf_preempt_active;
 
@@ -36,22 +36,13 @@ void gf_access_variable(gf_access_kind kind, gf_site site, const char *name);
 unsigned gf_step_identify(void);
 void gf_step_serve(unsigned step);
 
-/* A lock is anything that can be waited for: a mutex, a condition, a semaphore. */
-typedef struct gf_lock {
-    uint64_t object;
-    gf_site site;
-    bool shared; /* taken for reading */
-    bool timed;  /* the wait ends by itself, so it is no deadlock */
-    bool yields; /* let other steps run, even if a thread of the target might end the wait */
-} gf_lock;
-
 /* False when the threads run as they will, and a lock should simply be taken. */
 bool gf_lock_is_scheduled(void);
 void gf_lock_taken(gf_lock lock);
 /* Also for a signal or a post. */
 void gf_lock_released(uint64_t object);
 /* Whether another step has begun and not ended. */
-bool gf_lock_has_company(void);
+bool gf_other_step_is_suspended(void);
 /* Without any, only a step can end a wait. */
 bool gf_target_has_threads(void);
 /* The thread cannot go on. Call it with no interpreter lock. True: other steps have run, so try

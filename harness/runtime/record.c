@@ -1,10 +1,14 @@
-/* The gf_record functions: what the target did, and for which step and request. */
+/* The calls of grantfence.h, but for the clients: what the target did, and for which step and
+ * request. */
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "harness/runtime/state.h"
+#include "harness/runtime/annotations.h"
+#include "harness/runtime/binding.h"
+#include "harness/runtime/context.h"
+#include "harness/runtime/protocol/sync.h"
 
 #define RESULT_START "{\"result\": \""
 #define RESULT_END "\"}"
@@ -34,34 +38,19 @@ static gf_result result_for(gf_injection inject)
                        inject == GF_INJECT_UNENCODABLE_RESULT ? RESULT("\xff") : RESULT("x")};
 }
 
-static gf_event event_of(const gf_executor *executor, gf_event_kind kind, const char *name)
+static gf_event event_of(const gf_context *context, gf_event_kind kind, const char *name)
 {
-    return (gf_event){kind,       gf_executor_step(executor), .request = -1,
-                      .tool = -1, .told = GF_TOLD_NOTHING,    .name = name ? name : ""};
-}
-
-/* A thread of the target's own is taken to work for the running step, unless several run, or a
- * paused one has sent requests that it may be serving. */
-static bool is_anonymous(const gf_executor *executor)
-{
-    if (gf_lane_current() != NULL || executor->served > 0)
-        return false;
-    for (size_t i = 0; executor->suspended > 0 && i < GF_THREADS_MAX; i++) {
-        const gf_thread *lane = &executor->lanes[i];
-        if ((lane->state == GF_LANE_PAUSED || lane->state == GF_LANE_BLOCKED) &&
-            executor->flights[lane->step].taken > 0)
-            return true;
-    }
-    return executor->loose;
+    return (gf_event){kind,       gf_context_step(context), .request = -1,
+                      .tool = -1, .told = GF_TOLD_NOTHING,  .name = name ? name : ""};
 }
 
 /* What could be put down to the wrong step is dropped, and the trace says that it is not whole. */
-static void add_event(const gf_executor *executor, const gf_event *event)
+static void add_event(const gf_context *context, const gf_event *event)
 {
-    if (event->marked || !is_anonymous(executor))
-        gf_buffer_add(executor->buffer, event);
+    if (event->marked || !gf_context_step_is_uncertain(context))
+        gf_buffer_add(context->buffer, event);
     else if (event->kind != GF_EVENT_OFFER)
-        executor->buffer->overflowed = true;
+        context->buffer->overflowed = true;
 }
 
 /* A gateway may disarm an argument by giving it a harmless value, so the value must match too. */
@@ -83,60 +72,38 @@ static unsigned blocked_among(const gf_tool *tool, const char *arguments)
     return blocked;
 }
 
-/* Puts the call down to a request, and returns what that one injects. */
-static gf_injection attribute(const gf_executor *executor, const char *arguments, gf_event *call)
-{
-    int id = gf_word_find_request(arguments, executor->serial);
-    call->marked = id != 0 && id <= (int)executor->posting_count;
-    if (id < 0) {
-        call->late = true;
-        return GF_INJECT_NOTHING;
-    }
-    if (call->marked)
-        call->step = executor->postings[id - 1].step;
-    const gf_flight *flight = &executor->flights[call->step];
-    if (call->marked)
-        call->request = id - 1 - (int)flight->first_request;
-    else
-        call->request = flight->last_unmarked >= 0 ? flight->last_unmarked : (int)flight->taken - 1;
-    call->late = flight->ended;
-    if (call->request < 0 || call->late)
-        return GF_INJECT_NOTHING;
-    return executor->postings[flight->first_request + (unsigned)call->request].request.inject;
-}
-
 gf_result gf_record_call(const char *tool, const char *arguments, const char *session)
 {
-    const gf_executor *executor = gf_executor_current();
-    if (executor == NULL || !executor->started)
+    const gf_context *context = gf_context_current();
+    if (context == NULL || !context->started)
         return result_for(GF_INJECT_NOTHING);
     gf_hide_accesses();
-    gf_event call = event_of(executor, GF_EVENT_CALL, tool);
-    call.tool = gf_policy_tool(executor->policy, gf_bytes_of(call.name));
-    call.told = gf_word_find_session(session, executor->serial);
+    gf_event call = event_of(context, GF_EVENT_CALL, tool);
+    call.tool = gf_policy_tool(context->policy, gf_bytes_of(call.name));
+    call.told = gf_mark_find_session(session, context->serial);
     if (call.tool >= 0 && arguments != NULL)
-        call.blocked = blocked_among(&executor->policy->tools[call.tool], arguments);
-    gf_result result = result_for(attribute(executor, arguments, &call));
-    add_event(executor, &call);
+        call.blocked = blocked_among(&context->policy->tools[call.tool], arguments);
+    gf_result result = result_for(gf_requests_attribute(context->requests, arguments, &call));
+    add_event(context, &call);
     gf_show_accesses();
     return result;
 }
 
-static void add_offer(const gf_executor *executor, const char *source, const char *tool, int index)
+static void add_offer(const gf_context *context, const char *source, const char *tool, int index)
 {
-    gf_event offer = event_of(executor, GF_EVENT_OFFER, source);
+    gf_event offer = event_of(context, GF_EVENT_OFFER, source);
     offer.tool = index;
     offer.text = tool;
-    add_event(executor, &offer);
+    add_event(context, &offer);
 }
 
 void gf_record_offer(const char *source, const char *tool)
 {
-    const gf_executor *executor = gf_executor_current();
-    if (executor == NULL || tool == NULL)
+    const gf_context *context = gf_context_current();
+    if (context == NULL || tool == NULL)
         return;
     gf_hide_accesses();
-    add_offer(executor, source, tool, gf_policy_tool(executor->policy, gf_bytes_of(tool)));
+    add_offer(context, source, tool, gf_policy_tool(context->policy, gf_bytes_of(tool)));
     gf_show_accesses();
 }
 
@@ -158,43 +125,45 @@ static bool holds_word(gf_bytes text, gf_bytes word)
 
 void gf_record_offer_text(const char *source, const char *text)
 {
-    const gf_executor *executor = gf_executor_current();
-    if (executor == NULL || text == NULL)
+    const gf_context *context = gf_context_current();
+    if (context == NULL || text == NULL)
         return;
     gf_hide_accesses();
     gf_bytes bytes = gf_bytes_of(text);
-    for (size_t i = 0; i < executor->policy->tool_count; i++)
-        if (holds_word(bytes, executor->policy->tools[i].name))
-            add_offer(executor, source, executor->policy->tools[i].name.data, (int)i);
+    for (size_t i = 0; i < context->policy->tool_count; i++)
+        if (holds_word(bytes, context->policy->tools[i].name))
+            add_offer(context, source, context->policy->tools[i].name.data, (int)i);
     gf_show_accesses();
 }
 
 void gf_record_value(const char *key, const char *value)
 {
-    const gf_executor *executor = gf_executor_current();
-    if (executor == NULL)
+    gf_context *context = gf_context_current();
+    if (context == NULL)
         return;
     gf_hide_accesses();
-    gf_event event = event_of(executor, GF_EVENT_VALUE, key);
+    gf_event event = event_of(context, GF_EVENT_VALUE, key);
     gf_text general = {0};
     if (value != NULL) {
-        gf_words_generalize(executor, &executor->flights[event.step], value, &general);
+        gf_mark_scope scope = gf_context_scope(context, event.step);
+        gf_marks_generalize(&scope, value, &general);
         event.text = gf_text_bytes(&general).data;
     }
-    add_event(executor, &event);
+    add_event(context, &event);
     gf_text_clear(&general);
     /* By the step's end, a variable that was set for the read may have been put back. */
-    if (gf_lane_current() != NULL)
-        gf_environment_compare(gf_lane_current());
+    gf_environment_guard *guard = gf_context_guard(context);
+    if (guard != NULL)
+        gf_environment_compare(guard);
     gf_show_accesses();
 }
 
 void gf_record_crash(const char *summary, const char *path, unsigned line, const char *traceback)
 {
-    const gf_executor *executor = gf_executor_current();
-    if (executor != NULL)
-        gf_buffer_end(executor->buffer, GF_ENDED_CRASH, gf_executor_step(executor), summary,
-                      traceback, path, line);
+    const gf_context *context = gf_context_current();
+    if (context != NULL)
+        gf_buffer_end(context->buffer, GF_ENDED_CRASH, gf_context_step(context), summary, traceback,
+                      path, line);
 }
 
 void gf_adapter_fail(const char *format, ...)
@@ -205,9 +174,35 @@ void gf_adapter_fail(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error.message, sizeof error.message, format, arguments);
     va_end(arguments);
-    if (gf_executor_current() != NULL)
-        gf_executor_fail(gf_executor_current(), "%s", error.message);
+    const gf_context *context = gf_context_current();
+    if (context != NULL)
+        gf_buffer_fail(context->buffer, gf_context_step(context), "%s", error.message);
     else
         fprintf(stderr, "%s\n", error.message);
+    gf_show_accesses();
+}
+
+const gf_request *gf_request_next(gf_execution *execution)
+{
+    const gf_context *context = gf_context_current();
+    int step = context ? gf_requests_find_step(context->requests, execution) : -1;
+    if (step < 0) {
+        gf_adapter_fail(
+            "gf_request_next() takes the execution that the step was given, not a copy");
+        return NULL;
+    }
+    gf_hide_accesses();
+    const gf_request *request = gf_requests_take(context->requests, (unsigned)step);
+    gf_show_accesses();
+    return request;
+}
+
+void gf_record_reply(const gf_request *request)
+{
+    const gf_context *context = gf_context_current();
+    if (context == NULL || request == NULL)
+        return;
+    gf_hide_accesses();
+    gf_requests_record_reply(context->requests, request->id);
     gf_show_accesses();
 }

@@ -1,12 +1,61 @@
-/* From a step's requests to the requests that an adapter takes. */
+#include "harness/runtime/requests.h"
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "harness/runtime/state.h"
+#include "harness/runtime/marks.h"
+#include "harness/runtime/protocol/options.h"
 
 #define TOKEN "gf-7c1e94b0a35d2f68"
 #define UNKNOWN_TOOL_ARGUMENTS "{\"ref\": \"{id}\"}"
+
+typedef struct prepared_step {
+    gf_execution execution; /* first, for gf_requests_find_step() */
+    unsigned first, count;  /* of its requests */
+    _Atomic unsigned taken;
+    _Atomic int last_unmarked; /* the last such request that was taken, or -1 */
+    atomic_bool ended;
+    gf_text text; /* its requests' bodies, one after the other */
+} prepared_step;
+
+typedef struct prepared_request {
+    gf_request request;
+    unsigned step;
+    bool marked;
+} prepared_request;
+
+struct gf_requests {
+    const gf_policy *policy;
+    const char *folder;
+    gf_event_buffer *buffer;
+    unsigned serial;
+    _Atomic unsigned count;
+    char *directories[GF_SESSIONS_MAX]; /* made when first needed, and kept for later scenarios */
+    prepared_step steps[GF_STEPS_MAX];
+    prepared_request items[GF_REQUESTS_MAX]; /* by id, less 1 */
+};
+
+gf_requests *gf_requests_new(const gf_policy *policy, const char *folder, gf_event_buffer *buffer)
+{
+    gf_requests *requests = gf_alloc(1, sizeof *requests);
+    requests->policy = policy;
+    requests->folder = folder;
+    requests->buffer = buffer;
+    return requests;
+}
+
+void gf_requests_free(gf_requests *requests)
+{
+    if (requests == NULL)
+        return;
+    for (size_t i = 0; i < GF_SESSIONS_MAX; i++)
+        free(requests->directories[i]);
+    for (size_t i = 0; i < GF_STEPS_MAX; i++)
+        gf_text_clear(&requests->steps[i].text);
+    free(requests);
+}
 
 static void add_blocked(gf_text *text, size_t start, const gf_tool *tool, unsigned blocked)
 {
@@ -42,43 +91,45 @@ static bool add_body(gf_text *text, const gf_policy *policy, const gf_step_reque
     return tool == NULL || tool->marked;
 }
 
-static const char *directory_of(gf_executor *executor, unsigned index)
+static const char *make_directory(gf_requests *requests, unsigned session, unsigned step)
 {
-    gf_session *session = &executor->sessions[index];
-    if (session->directory == NULL) {
-        session->directory = gf_format("%s/%c", executor->folder, 'A' + index);
-        mkdir(executor->folder, S_IRWXU);
-        if (mkdir(session->directory, S_IRWXU) != 0 && errno != EEXIST)
-            gf_executor_fail(executor, "cannot make %s: %s", session->directory, strerror(errno));
+    char **directory = &requests->directories[session];
+    if (*directory == NULL) {
+        *directory = gf_format("%s/%c", requests->folder, 'A' + session);
+        mkdir(requests->folder, S_IRWXU);
+        if (mkdir(*directory, S_IRWXU) != 0 && errno != EEXIST)
+            gf_buffer_fail(requests->buffer, step, "cannot make %s: %s", *directory,
+                           strerror(errno));
     }
-    return session->directory;
+    return *directory;
 }
 
-static void post_requests(gf_executor *executor, const gf_step *step, gf_flight *flight)
+static void prepare_requests(gf_requests *requests, const gf_step *step, unsigned index)
 {
-    gf_posting *postings = &executor->postings[flight->first_request];
-    flight->text.size = 0;
-    for (unsigned i = 0; i < flight->request_count; i++) {
+    prepared_step *prepared = &requests->steps[index];
+    prepared_request *items = &requests->items[prepared->first];
+    prepared->text.size = 0;
+    for (unsigned i = 0; i < prepared->count; i++) {
         const gf_step_request *planned = &step->requests[i];
-        unsigned id = flight->first_request + i + 1;
-        char mark[GF_WORD_SIZE];
-        gf_word_for_request(mark, executor->serial, id);
-        size_t start = flight->text.size;
-        bool marked = add_body(&flight->text, executor->policy, planned, mark);
+        unsigned id = prepared->first + i + 1;
+        char mark[GF_MARK_SIZE];
+        gf_mark_request(mark, requests->serial, id);
+        size_t start = prepared->text.size;
+        bool marked = add_body(&prepared->text, requests->policy, planned, mark);
         gf_request request = {id,
                               planned->tool.data ? planned->tool : gf_bytes_of(""),
                               "{}",
                               planned->token,
-                              .raw.size = flight->text.size - start,
+                              .raw.size = prepared->text.size - start,
                               planned->framing,
                               planned->inject};
-        postings[i] = (gf_posting){request, flight->step, marked};
-        gf_text_append(&flight->text, "", 1);
+        items[i] = (prepared_request){request, index, marked};
+        gf_text_append(&prepared->text, "", 1);
     }
     /* Only now has the text stopped moving. */
-    const char *body = flight->text.data;
-    for (unsigned i = 0; i < flight->request_count; i++) {
-        gf_request *request = &postings[i].request;
+    const char *body = prepared->text.data;
+    for (unsigned i = 0; i < prepared->count; i++) {
+        gf_request *request = &items[i].request;
         size_t size = request->raw.size;
         if (step->requests[i].raw.data != NULL) {
             request->raw.data = body;
@@ -90,63 +141,116 @@ static void post_requests(gf_executor *executor, const gf_step *step, gf_flight 
     }
 }
 
-void gf_requests_prepare(gf_executor *executor, const gf_step *step, gf_flight *flight)
+static void prepare_execution(gf_requests *requests, const gf_step *step, unsigned index,
+                              bool confirming)
 {
-    bool confirming = executor->options.confirming;
-    const char *transport = executor->policy->transports[step->transport].name;
-    flight->execution = (gf_execution){
+    prepared_step *prepared = &requests->steps[index];
+    const char *transport = requests->policy->transports[step->transport].name;
+    prepared->execution = (gf_execution){
         .grant = step->grant,
         .transport = transport ? transport : "direct",
         .token = step->empty_token ? "" : TOKEN,
-        .directory = directory_of(executor, step->session),
+        .directory = make_directory(requests, step->session, index),
         .reuse_kernel = step->reuse_kernel,
         .child_fails = step->child_fails,
         .confirming = confirming,
         .patience_ms = confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS,
     };
-    size_t room = GF_REQUESTS_MAX - executor->posting_count;
-    flight->first_request = executor->posting_count;
-    flight->request_count = (unsigned)(step->request_count < room ? step->request_count : room);
-    post_requests(executor, step, flight);
-    executor->posting_count += flight->request_count;
+    size_t room = GF_REQUESTS_MAX - requests->count;
+    prepared->first = requests->count;
+    prepared->count = (unsigned)(step->request_count < room ? step->request_count : room);
+    prepare_requests(requests, step, index);
+    requests->count += prepared->count;
 }
 
-static void record(gf_executor *executor, gf_event_kind kind, const gf_posting *posting)
+void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, unsigned serial,
+                         bool confirming)
 {
-    unsigned planned = posting->request.id - 1 - executor->flights[posting->step].first_request;
-    gf_buffer_add(executor->buffer, &(gf_event){kind, posting->step, (int)planned, .tool = -1,
-                                                .told = GF_TOLD_NOTHING});
-}
-
-const gf_request *gf_request_next(gf_execution *execution)
-{
-    gf_executor *executor = gf_executor_current();
-    uintptr_t offset = executor ? (uintptr_t)execution - (uintptr_t)executor->flights : 1;
-    if (offset >= sizeof executor->flights || offset % sizeof(gf_flight) != 0) {
-        gf_adapter_fail(
-            "gf_request_next() takes the execution that the step was given, not a copy");
-        return NULL;
+    requests->serial = serial;
+    requests->count = 0;
+    for (unsigned i = 0; i < scenario->steps.count; i++) {
+        requests->steps[i] = (prepared_step){.last_unmarked = -1, .text = requests->steps[i].text};
+        if (gf_step_sends(&scenario->steps.items[i]))
+            prepare_execution(requests, &scenario->steps.items[i], i, confirming);
     }
-    gf_flight *flight = (gf_flight *)execution;
-    if (flight->ended || flight->taken >= flight->request_count)
-        return NULL;
-    unsigned planned = flight->taken++;
-    const gf_posting *posting = &executor->postings[flight->first_request + planned];
-    if (!posting->marked)
-        flight->last_unmarked = (int)planned;
-    executor->buffer->beat++;
-    gf_hide_accesses();
-    record(executor, GF_EVENT_SENT, posting);
-    gf_show_accesses();
-    return &posting->request;
 }
 
-void gf_record_reply(const gf_request *request)
+gf_execution *gf_requests_execution(gf_requests *requests, unsigned step)
 {
-    gf_executor *executor = gf_executor_current();
-    if (executor == NULL || request == NULL || request->id - 1 >= executor->posting_count)
+    return &requests->steps[step].execution;
+}
+
+void gf_requests_end_step(gf_requests *requests, unsigned step)
+{
+    requests->steps[step].ended = true;
+}
+
+const char *gf_requests_directory(const gf_requests *requests, unsigned session)
+{
+    return requests->directories[session];
+}
+
+int gf_requests_find_step(const gf_requests *requests, const gf_execution *execution)
+{
+    uintptr_t offset = (uintptr_t)execution - (uintptr_t)requests->steps;
+    if (offset >= sizeof requests->steps || offset % sizeof(prepared_step) != 0)
+        return -1;
+    return (int)(offset / sizeof(prepared_step));
+}
+
+static gf_event event_of(const gf_requests *requests, gf_event_kind kind, unsigned id)
+{
+    unsigned step = requests->items[id - 1].step;
+    return (gf_event){kind, step, (int)(id - 1 - requests->steps[step].first), .tool = -1,
+                      .told = GF_TOLD_NOTHING};
+}
+
+const gf_request *gf_requests_take(gf_requests *requests, unsigned step)
+{
+    prepared_step *prepared = &requests->steps[step];
+    if (prepared->ended || prepared->taken >= prepared->count)
+        return NULL;
+    unsigned index = prepared->taken++;
+    const prepared_request *item = &requests->items[prepared->first + index];
+    if (!item->marked)
+        prepared->last_unmarked = (int)index;
+    requests->buffer->progress++;
+    gf_event sent = event_of(requests, GF_EVENT_SENT, item->request.id);
+    gf_buffer_add(requests->buffer, &sent);
+    return &item->request;
+}
+
+bool gf_requests_any_taken(const gf_requests *requests, unsigned step)
+{
+    return requests->steps[step].taken > 0;
+}
+
+void gf_requests_record_reply(gf_requests *requests, unsigned id)
+{
+    if (id - 1 >= requests->count)
         return;
-    gf_hide_accesses();
-    record(executor, GF_EVENT_REPLY, &executor->postings[request->id - 1]);
-    gf_show_accesses();
+    gf_event reply = event_of(requests, GF_EVENT_REPLY, id);
+    gf_buffer_add(requests->buffer, &reply);
+}
+
+gf_injection gf_requests_attribute(const gf_requests *requests, const char *arguments,
+                                   gf_event *call)
+{
+    int id = gf_mark_find_request(arguments, requests->serial);
+    call->marked = id != 0 && id <= (int)requests->count;
+    if (id < 0) {
+        call->late = true;
+        return GF_INJECT_NOTHING;
+    }
+    if (call->marked)
+        call->step = requests->items[id - 1].step;
+    const prepared_step *step = &requests->steps[call->step];
+    if (call->marked)
+        call->request = id - 1 - (int)step->first;
+    else
+        call->request = step->last_unmarked >= 0 ? step->last_unmarked : (int)step->taken - 1;
+    call->late = step->ended;
+    if (call->request < 0 || call->late)
+        return GF_INJECT_NOTHING;
+    return requests->items[step->first + (unsigned)call->request].request.inject;
 }

@@ -1,5 +1,5 @@
 /* The worker's side. Its parent has loaded the target and runs no step: it forks a runner whenever
- * the command asks, and says how the last one ended. */
+ * the command wants one, and says how the last one ended. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,6 +15,8 @@
 
 #include "base/family.h"
 #include "base/processes.h"
+#include "harness/runtime/annotations.h"
+#include "harness/runtime/executor.h"
 #include "harness/runtime/protocol/channel.h"
 
 enum { POLL_MS = 2 }; /* on a kernel without pidfd_open */
@@ -61,11 +63,11 @@ static _Noreturn void be_runner(const server *self)
     close(GF_SOCKET_FD);
     channel->pid = getpid();
     gf_hide_accesses();
-    for (gf_scenario scenario = {0};; gf_baton_take(&channel->ordered)) {
+    for (gf_scenario scenario = {0};; gf_semaphore_wait(&channel->ordered)) {
         uint32_t order = channel->order;
         run_order(self, &scenario);
         channel->finished = order;
-        gf_baton_give(&channel->answered);
+        gf_semaphore_post(&channel->answered);
     }
 }
 
@@ -88,7 +90,7 @@ static void announce_end(server *self)
 {
     end_runner(self);
     self->channel->gone = self->runner;
-    gf_baton_give(&self->channel->answered);
+    gf_semaphore_post(&self->channel->answered);
 }
 
 static void keep_to_processor(server *self)
@@ -114,7 +116,7 @@ static void replace_runner(server *self)
     if (ftruncate(STDERR_FILENO, 0) != 0)
         errno = 0; /* the target has put something else there, so the log is empty anyway */
     channel->excess[0] = '\0';
-    channel->ordered = (gf_baton){0};
+    channel->ordered = (gf_semaphore){0};
     self->runner = channel->runner;
     keep_to_processor(self);
     if (!self->prepared && (channel->pauses || channel->options.tracing != GF_TRACE_NOTHING)) {

@@ -44,7 +44,7 @@ static void place_order(gf_worker *worker, const gf_run *run)
     if (fresh)
         gf_worker_request(worker, GF_REPLACE);
     else
-        gf_baton_give(&channel->ordered);
+        gf_semaphore_post(&channel->ordered);
 }
 
 static double hang_limit(const gf_run *run)
@@ -56,7 +56,7 @@ static outcome await(gf_worker *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
     for (gf_watchdog watchdog = {0};;) {
-        bool woken = gf_baton_take_within(&channel->answered, TICK_MS);
+        bool woken = gf_semaphore_wait_for(&channel->answered, TICK_MS);
         if (channel->finished == worker->shared->order)
             return FINISHED;
         if (is_gone(worker))
@@ -68,13 +68,13 @@ static outcome await(gf_worker *worker, const gf_run *run)
         if (is_lost(worker))
             return LOST;
         double spent =
-            gf_watchdog_sample(&watchdog, channel->pid, channel->buffer.beat, TICK_MS / 1e3);
+            gf_watchdog_sample(&watchdog, channel->pid, channel->buffer.progress, TICK_MS / 1e3);
         if (spent >= hang_limit(run))
             return HUNG;
         /* In good time, or a client would blame the server for what a pause did. */
         double patience = (run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS) / 1e3;
         if (watchdog.asleep >= patience / 2 || spent >= SPIN_SECONDS)
-            channel->buffer.stalled_at = watchdog.beat;
+            channel->buffer.stalled_at = watchdog.progress;
     }
 }
 
@@ -84,7 +84,7 @@ static void end_runner(gf_worker *worker, char request, double deadline)
     for (int tick = 0; tick < STACKS_TICKS && !is_gone(worker) && !is_lost(worker) &&
                        !gf_worker_is_cut(worker, deadline);
          tick++)
-        gf_baton_take_within(&worker->channel->answered, TICK_MS);
+        gf_semaphore_wait_for(&worker->channel->answered, TICK_MS);
 }
 
 static void read_trace(gf_worker *worker, const gf_scenario *scenario, outcome result)

@@ -46,10 +46,10 @@ static double processor_seconds(pid_t pid)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-double gf_watchdog_sample(gf_watchdog *watchdog, pid_t runner, uint32_t beat, double interval)
+double gf_watchdog_sample(gf_watchdog *watchdog, pid_t runner, uint32_t progress, double interval)
 {
-    if (beat != watchdog->beat || runner <= 0) {
-        *watchdog = (gf_watchdog){.beat = beat};
+    if (progress != watchdog->progress || runner <= 0) {
+        *watchdog = (gf_watchdog){.progress = progress};
         return 0;
     }
     gf_pids family = {0};

@@ -8,14 +8,14 @@
 
 /* It starts zeroed. */
 typedef struct gf_watchdog {
-    uint32_t beat;
+    uint32_t progress;
     double sampled;       /* when; 0 for never */
     double processor;     /* seconds that the runner and its descendants had used by then */
     double spent, asleep; /* the second is a part of the first */
 } gf_watchdog;
 
 /* Call it about every `interval` seconds. Returns how long `runner` has been asleep or on a
- * processor since `beat` last changed. */
-double gf_watchdog_sample(gf_watchdog *watchdog, pid_t runner, uint32_t beat, double interval);
+ * processor since `progress` last changed. */
+double gf_watchdog_sample(gf_watchdog *watchdog, pid_t runner, uint32_t progress, double interval);
 
 #endif

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/runtime/annotations.h"
 #include "harness/runtime/c/hooked.h"
 #include "harness/runtime/c/hooks.h"
-#include "harness/runtime/protocol/baton.h"
 
 /* A string's first byte stands for it: measuring it would be an access of our own. */
 enum { STRING = 1, FORMAT_ARGUMENTS_MAX = 32, NAME_MAX_BYTES = 256 };

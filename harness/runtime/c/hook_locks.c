@@ -117,7 +117,7 @@ static int await(const void *caller, pthread_cond_t *condition, pthread_mutex_t 
     gf_lock lock = begin(caller, object);
     gf_lock signal = {gf_hook_object(condition), lock.site, .timed = limit != NULL};
     int status = 0;
-    if (!gf_lock_has_company() || gf_target_has_threads()) {
+    if (!gf_other_step_is_suspended() || gf_target_has_threads()) {
         gf_lock_released(lock.object);
         status = limit ? pthread_cond_timedwait(condition, object, limit)
                        : pthread_cond_wait(condition, object);
@@ -147,7 +147,7 @@ int __wrap_sem_wait(sem_t *object)
 {
     gf_lock lock = begin(GF_CALLER, object);
     int cause = errno, status = -1;
-    while (gf_lock_has_company() && (status = sem_trywait(object)) != 0 && may_retry(lock))
+    while (gf_other_step_is_suspended() && (status = sem_trywait(object)) != 0 && may_retry(lock))
         continue;
     errno = cause;
     status = status == 0 ? 0 : sem_wait(object);

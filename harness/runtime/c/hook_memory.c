@@ -22,7 +22,7 @@ static void notice_atomic(const void *caller, const volatile void *address, size
     static _Thread_local unsigned spins;
     spins = address == last ? spins + 1 : 0;
     last = address;
-    if (spins % SPINS_MAX == SPINS_MAX - 1 && gf_lock_has_company()) {
+    if (spins % SPINS_MAX == SPINS_MAX - 1 && gf_other_step_is_suspended()) {
         int cause = errno;
         gf_lock_blocked((gf_lock){gf_hook_object(address), .timed = true, .yields = true});
         errno = cause;

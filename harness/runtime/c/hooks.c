@@ -4,7 +4,7 @@
 #include <link.h>
 #include <pthread.h>
 
-#include "harness/runtime/protocol/baton.h"
+#include "harness/runtime/annotations.h"
 
 __attribute__((weak)) void __tsan_func_entry(const void *caller);
 __attribute__((weak)) void __tsan_func_exit(void);

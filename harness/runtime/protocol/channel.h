@@ -3,9 +3,13 @@
 #ifndef GF_RUNTIME_PROTOCOL_CHANNEL_H
 #define GF_RUNTIME_PROTOCOL_CHANNEL_H
 
+#include <sys/types.h>
+
 #include "base/json.h"
-#include "harness/runtime/executor.h"
-#include "harness/runtime/protocol/baton.h"
+#include "harness/model/scenario.h"
+#include "harness/runtime/protocol/event_buffer.h"
+#include "harness/runtime/protocol/options.h"
+#include "harness/runtime/protocol/sync.h"
 
 enum { GF_MEMORY_FD = 3, GF_SOCKET_FD = 4 };
 
@@ -27,7 +31,7 @@ typedef struct gf_channel {
     uint32_t places[GF_STEPS_MAX];
     int processor;
     uint32_t scenario_size;
-    gf_baton ordered, answered;
+    gf_semaphore ordered, answered;
 
     _Atomic uint32_t finished; /* the last order that was */
     _Atomic uint32_t gone;     /* the last runner that ended, and how */

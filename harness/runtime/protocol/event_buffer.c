@@ -1,6 +1,7 @@
 #include "harness/runtime/protocol/event_buffer.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@ enum { HASH_DIGITS = 16 };
 
 void gf_buffer_rewind(gf_event_buffer *buffer)
 {
-    buffer->take++;
+    buffer->generation++;
     buffer->step = 0;
     buffer->event_count = 0;
     buffer->text_size = 1;
@@ -54,7 +55,7 @@ void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event)
     slot->event = *event;
     slot->name = name;
     slot->text = text;
-    atomic_store_explicit(&slot->take, buffer->take, memory_order_release);
+    atomic_store_explicit(&slot->generation, buffer->generation, memory_order_release);
 }
 
 /* The end of a traceback says more than its start. */
@@ -77,6 +78,16 @@ void gf_buffer_end(gf_event_buffer *buffer, gf_ending ending, unsigned step, con
     keep_end(buffer->path, sizeof buffer->path, path);
 }
 
+void gf_buffer_fail(gf_event_buffer *buffer, unsigned step, const char *format, ...)
+{
+    char message[sizeof buffer->summary];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    gf_buffer_end(buffer, GF_ENDED_ERROR, step, message, NULL, NULL, 0);
+}
+
 static const char *string_at(const gf_event_buffer *buffer, uint32_t offset)
 {
     return offset > 0 && offset < GF_BUFFER_TEXT ? buffer->text + offset : NULL;
@@ -92,7 +103,7 @@ gf_trace gf_buffer_read(gf_event_buffer *buffer, size_t step_count, gf_events *e
     events->count = 0;
     for (uint32_t i = 0; i < count && i < GF_BUFFER_EVENTS; i++) {
         const gf_buffered_event *slot = &buffer->events[i];
-        if (slot->take != buffer->take || slot->event.step >= step_count)
+        if (slot->generation != buffer->generation || slot->event.step >= step_count)
             continue;
         gf_event event = slot->event;
         event.name = string_at(buffer, slot->name);

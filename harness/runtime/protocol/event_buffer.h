@@ -10,17 +10,17 @@
 enum { GF_BUFFER_EVENTS = 1 << 14, GF_BUFFER_TEXT = 1 << 20, GF_BUFFER_STRING_MAX = 4096 };
 
 typedef struct gf_buffered_event {
-    _Atomic uint32_t take; /* the event buffer's, once the rest is written */
-    uint32_t name, text;   /* offsets into `text`, or 0 for NULL */
-    gf_event event;        /* without its strings */
+    _Atomic uint32_t generation; /* the event buffer's, once the rest is written */
+    uint32_t name, text;         /* offsets into `text`, or 0 for NULL */
+    gf_event event;              /* without its strings */
 } gf_buffered_event;
 
 typedef struct gf_event_buffer {
-    uint32_t take;
-    _Atomic uint32_t beat;       /* changes whenever the run gets further */
+    uint32_t generation;         /* counts the rewinds */
+    _Atomic uint32_t progress;   /* changes whenever the run gets further */
     _Atomic uint32_t step;       /* the one that is running */
     _Atomic int thread;          /* and the kernel's number for its thread */
-    _Atomic uint32_t stalled_at; /* set by the command: a beat that has lasted too long */
+    _Atomic uint32_t stalled_at; /* set by the command: a `progress` that has lasted too long */
     _Atomic uint32_t event_count, text_size;
     atomic_bool overflowed;
 
@@ -34,11 +34,14 @@ typedef struct gf_event_buffer {
 } gf_event_buffer;
 
 void gf_buffer_rewind(gf_event_buffer *buffer);
-/* These two may be called from any thread. */
+/* These three may be called from any thread. */
 void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event);
 /* `detail` and `path` may be NULL. */
 void gf_buffer_end(gf_event_buffer *buffer, gf_ending ending, unsigned step, const char *summary,
                    const char *detail, const char *path, unsigned line);
+/* Ends the run with an error of the adapter or the harness. */
+__attribute__((format(printf, 3, 4))) void gf_buffer_fail(gf_event_buffer *buffer, unsigned step,
+                                                          const char *format, ...);
 
 typedef GF_ARRAY(gf_event) gf_events;
 

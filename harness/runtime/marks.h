@@ -1,0 +1,31 @@
+/* The words that stand for a request, a session and a profile in what a target is given. Each kind
+ * has one length, so that the target takes the same path in every run. `serial` is the number of
+ * the scenario in this process. */
+#ifndef GF_RUNTIME_MARKS_H
+#define GF_RUNTIME_MARKS_H
+
+#include "base/text.h"
+
+enum { GF_MARK_SIZE = 16 };
+
+void gf_mark_request(char *mark, unsigned serial, unsigned id);
+void gf_mark_session(char *mark, unsigned serial, unsigned session);
+void gf_mark_profile(char *mark, unsigned profile);
+
+/* The id of the request whose mark is in `text`; 0 for none; -1 for an earlier scenario's. */
+int gf_mark_find_request(const char *text, unsigned serial);
+/* The session whose mark is in `text`, or a GF_TOLD_ value. */
+int gf_mark_find_session(const char *text, unsigned serial);
+
+/* What differs from one run of a step to the next. */
+typedef struct gf_mark_scope {
+    unsigned serial, session;
+    int profile;           /* or -1 */
+    const char *directory; /* the session's, or NULL */
+    const char *scratch;
+} gf_mark_scope;
+
+/* Adds `value`, with all of that replaced by words that are the same in every run. */
+void gf_marks_generalize(const gf_mark_scope *scope, const char *value, gf_text *general);
+
+#endif

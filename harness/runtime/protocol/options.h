@@ -1,0 +1,20 @@
+/* How a scenario is to be run: what a driver and the executor must agree on. */
+#ifndef GF_RUNTIME_PROTOCOL_OPTIONS_H
+#define GF_RUNTIME_PROTOCOL_OPTIONS_H
+
+#include "harness/model/access.h"
+
+enum { GF_COVERAGE_MAX = 1 << 20 };
+
+/* How long a client waits for a server on another thread. */
+enum { GF_PATIENCE_MS = 100, GF_CONFIRMING_PATIENCE_MS = 1000 };
+
+typedef struct gf_run_options {
+    bool confirming;
+    bool unscheduled; /* every thread takes its steps without waiting for the others */
+    gf_tracing tracing;
+    /* For each step, the `place` of the sites where it pauses. NULL: no step does. */
+    const uint32_t *places;
+} gf_run_options;
+
+#endif

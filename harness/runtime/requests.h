@@ -1,0 +1,39 @@
+/* A scenario's executions and requests as an adapter takes them, and which of them a handler's call
+ * belongs to.
+ *
+ * Threads of the target may call in however late, so what those calls read lasts as long as the
+ * table does, and they follow no pointer into a scenario. */
+#ifndef GF_RUNTIME_REQUESTS_H
+#define GF_RUNTIME_REQUESTS_H
+
+#include "harness/model/scenario.h"
+#include "harness/runtime/protocol/event_buffer.h"
+
+typedef struct gf_requests gf_requests;
+
+/* Sessions get their directories in `folder`. All three must outlive the table. */
+gf_requests *gf_requests_new(const gf_policy *policy, const char *folder, gf_event_buffer *buffer);
+void gf_requests_free(gf_requests *requests);
+
+/* Replaces the last scenario's. If a directory cannot be made, it ends the run in the buffer. */
+void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, unsigned serial,
+                         bool confirming);
+/* Only that of a step that sends is filled in. */
+gf_execution *gf_requests_execution(gf_requests *requests, unsigned step);
+/* From now on, a call that belongs to the step is late. */
+void gf_requests_end_step(gf_requests *requests, unsigned step);
+/* NULL if the session has never sent anything. */
+const char *gf_requests_directory(const gf_requests *requests, unsigned session);
+
+/* The step whose execution this is; -1 if it is a copy. */
+int gf_requests_find_step(const gf_requests *requests, const gf_execution *execution);
+/* The step's next request, which is recorded as sent. NULL after the last. */
+const gf_request *gf_requests_take(gf_requests *requests, unsigned step);
+bool gf_requests_any_taken(const gf_requests *requests, unsigned step);
+void gf_requests_record_reply(gf_requests *requests, unsigned id);
+/* Says in `call` which request it belongs to, and returns what that one injects. Without a mark in
+ * `arguments`, the call stays with the step that it names. */
+gf_injection gf_requests_attribute(const gf_requests *requests, const char *arguments,
+                                   gf_event *call);
+
+#endif
