@@ -12,15 +12,15 @@ typedef GF_ARRAY(const gf_request *) gf_request_group;
 void gf_client_enter(const gf_endpoint *endpoint);
 void gf_client_leave(const gf_endpoint *endpoint);
 
-/* Replaces `batch` with the next one. False when there is none. */
+/* Replaces `group` with the next one. False when there is none. */
 bool gf_client_take(gf_execution *execution, gf_request_group *group);
 /* Adds the request as JSON, but for the closing brace unless it is raw. */
 void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf_text *text);
 bool gf_client_is_well_formed(const gf_request *request);
 bool gf_client_pump(const gf_endpoint *endpoint);
 void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, const char *reply);
-/* When to give up on a server, which may answer all that it owes at once. Ask again when it owes
- * less. */
+/* When to give up on a server, which may answer all that it owes at once. Call it again when it
+ * owes less. */
 double gf_client_deadline(unsigned patience_ms, size_t owed);
 
 #endif

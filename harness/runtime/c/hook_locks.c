@@ -163,9 +163,9 @@ int __wrap_sem_clockwait(sem_t *object, clockid_t clock, const struct timespec *
 
 int __wrap_pthread_once(pthread_once_t *control, void (*function)(void))
 {
-    gf_hook_shield(+1);
+    gf_hook_forbid_pauses(+1);
     int status = pthread_once(control, function);
-    gf_hook_shield(-1);
+    gf_hook_forbid_pauses(-1);
     return status;
 }
 

@@ -19,7 +19,7 @@ static struct {
     uintptr_t constants_end; /* code, constants and relocated constants come first */
 } library;
 static _Thread_local range stack;
-static _Thread_local int shields;
+static _Thread_local int pauses_forbidden;
 
 static int find_library(struct dl_phdr_info *info, size_t size, void *symbol)
 {
@@ -83,7 +83,7 @@ gf_site gf_hook_point(const void *caller)
         return 0;
     /* One less, to be in the call and so on its line. */
     gf_site site = gf_site_get(gf_hook_object(caller) - 1, NULL, NULL, 0);
-    if (shields == 0 && gf_point_reach(site)) {
+    if (pauses_forbidden == 0 && gf_point_reach(site)) {
         int cause = errno;
         gf_point_pause();
         errno = cause;
@@ -100,9 +100,9 @@ void gf_hook_access(gf_site site, const volatile void *address, size_t size, gf_
                        NULL, NULL);
 }
 
-void gf_hook_shield(int change)
+void gf_hook_forbid_pauses(int change)
 {
-    shields += change;
+    pauses_forbidden += change;
 }
 
 void gf_hook_enter(const void *caller)

@@ -19,7 +19,7 @@ bool gf_hook_is_shared(const volatile void *address);
 gf_site gf_hook_point(const void *caller);
 void gf_hook_access(gf_site site, const volatile void *address, size_t size, gf_access_kind kind);
 /* From +1 to -1, the thread is not paused: others would wait for it out of our sight. */
-void gf_hook_shield(int change);
+void gf_hook_forbid_pauses(int change);
 
 /* Around a call of libc, so that ThreadSanitizer's stacks keep the target's line. */
 void gf_hook_enter(const void *caller);

@@ -157,7 +157,7 @@ def attribute_of(owner: Any, name: str) -> tuple[object, Any]:
     return owner if own is None else own, MISSING
 
 
-class Surveyor:
+class AccessTracer:
     """Reports the accesses of one run."""
 
     def __init__(self, *, values: bool) -> None:

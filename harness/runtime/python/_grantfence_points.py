@@ -12,11 +12,11 @@ from types import FrameType
 from typing import Any
 
 import _grantfence as native
-from _grantfence_access import Source, Surveyor
+from _grantfence_access import AccessTracer, Source
 from _grantfence_locks import Signal
 from _grantfence_watch import Watch
 
-SURVEY_NONE, SURVEY_TOUCHES, SURVEY_VALUES = range(3)
+TRACE_NOTHING, TRACE_ACCESSES, TRACE_VALUES = range(3)
 ENVIRONMENT: Any = type(os.environ)
 ACCESSORS = {
     name: getattr(ENVIRONMENT, name) for name in ("__getitem__", "__setitem__", "__delitem__")
@@ -36,7 +36,7 @@ class Points:
         self._watch, self._adapter = watch, adapter
         self._sources: dict[str, Source] = {}  # by co_filename
         self._sites: dict[tuple[str, int], int] = {}
-        self._surveyor: Surveyor | None = None
+        self._access_tracer: AccessTracer | None = None
         self._is_target = functools.cache(watch.is_target)
         Signal.where = self._caller
         native.set_line_hook(self._on_line)
@@ -56,7 +56,7 @@ class Points:
             self._sources[spelling] = parsed[path]
 
     def set_tracing(self, depth: int) -> None:
-        self._surveyor = Surveyor(values=depth == SURVEY_VALUES) if depth else None
+        self._access_tracer = AccessTracer(values=depth == TRACE_VALUES) if depth else None
         for name, accessor in ACCESSORS.items():
             setattr(ENVIRONMENT, name, self._watched(accessor) if depth else accessor)
 
@@ -99,9 +99,9 @@ class Points:
         if not repeated and native.reach(site) and not is_importing(frame):
             native.pause()
             _ = frame.f_locals  # Or sys.settrace would write back what shared cells held before.
-        source = self._surveyor and self._sources.get(frame.f_code.co_filename)
-        if self._surveyor and source:
-            self._surveyor.note_line(source, frame, line, site)
+        source = self._access_tracer and self._sources.get(frame.f_code.co_filename)
+        if self._access_tracer and source:
+            self._access_tracer.note_line(source, frame, line, site)
 
     def claim(self) -> Callable[[], object]:
         return functools.partial(native.serve_step, native.identify_step())

@@ -31,7 +31,7 @@ SESSIONLESS = ("start", "write_profile", "launch", "copy_launch_keys")
 QUIET, PATIENCE = 0.002, 0.25
 SPINS_MAX = 1000  # rounds of the loop, for a task that polls and so never lets it rest
 
-_owner: contextvars.ContextVar[_Lane] = contextvars.ContextVar("grantfence_session")
+_owner: contextvars.ContextVar[_Session] = contextvars.ContextVar("grantfence_session")
 
 
 Place = tuple[FrameType, int]  # and a line
@@ -73,20 +73,20 @@ class _Unscheduled(Scheduler):
 
 
 @dataclass(eq=False)
-class _Lane:
+class _Session:
     """A task that takes one step after another: a session's, or the process's own."""
 
-    inbox: asyncio.Queue[_Step | None] = field(default_factory=asyncio.Queue)
+    pending: asyncio.Queue[_Step | None] = field(default_factory=asyncio.Queue)
     task: asyncio.Task[None] | None = None
     value: Any = None  # what the adapter's open_session returned
 
 
 @dataclass(eq=False)
 class _Step:
-    lane: _Lane
+    session: _Session
     work: Callable[[], Any]
     announce: Callable[[], object]
-    news: queue.SimpleQueue[FrameType | str] = field(default_factory=queue.SimpleQueue)
+    reports: queue.SimpleQueue[FrameType | str] = field(default_factory=queue.SimpleQueue)
     stopped_at: object = None  # the task of its last point, which need not be the session's own
     started: bool = False
     ended: bool = False
@@ -119,10 +119,10 @@ def _note_holder(lock: asyncio.Lock, name: str, value: object) -> None:
     """Stands for Lock.__setattr__, since a lock does not know who holds it."""
     object.__setattr__(lock, name, value)
     if name == "_locked":
-        frame, lane = sys._getframe(1), _owner.get(None)
+        frame, session = sys._getframe(1), _owner.get(None)
         while frame.f_back and _is_asyncios(frame):
             frame = frame.f_back
-        held = value and lane and (asyncio.current_task(), lane, (frame, frame.f_lineno))
+        held = value and session and (asyncio.current_task(), session, (frame, frame.f_lineno))
         vars(lock)["_holder"] = held
 
 
@@ -165,22 +165,22 @@ class _Loop(asyncio.SelectorEventLoop):
         self._steps: list[_Step] = []  # begun and not yet returned
         self._held: list[tuple[contextvars.Context, tuple[Any, ...]]] = []
         self._spins, self._waited = 0, 0.0
-        self.process = _Lane()
-        self._lanes: set[_Lane] = set()  # since a loop does not keep its tasks alive
+        self.process = _Session()
+        self._sessions: set[_Session] = set()  # since a loop does not keep its tasks alive
         self._base = contextvars.Context()  # what `start` has set, and sessions inherit
         super().__init__(_Selector(self._rest))
         asyncio.Lock.__setattr__ = _note_holder  # type: ignore[assignment]
         threading.Thread(target=self._serve, name="event loop", daemon=True).start()
 
-    def take(self, lane: _Lane, work: Callable[[], Any]) -> Any:
+    def take(self, session: _Session, work: Callable[[], Any]) -> Any:
         """Runs one step. It is all that other threads call."""
-        step = _Step(lane, work, self._scheduler.claim())
+        step = _Step(session, work, self._scheduler.claim())
         while True:
             self._turns.put(step)
-            news = step.news.get()
-            if isinstance(news, FrameType):
-                self._scheduler.point(news)
-            elif news == "blocked":
+            report = step.reports.get()
+            if isinstance(report, FrameType):
+                self._scheduler.point(report)
+            elif report == "blocked":
                 self._scheduler.blocked()
             elif step.error is not None:
                 raise step.error
@@ -206,28 +206,30 @@ class _Loop(asyncio.SelectorEventLoop):
         if not step.started:
             step.started = True
             self._steps.append(step)
-            if step.lane.task is None or step.lane.task.done():
-                step.lane.task = self._base.run(lambda: self.create_task(self._attend(step.lane)))
-            step.lane.inbox.put_nowait(step)
+            if step.session.task is None or step.session.task.done():
+                step.session.task = self._base.run(
+                    lambda: self.create_task(self._take_steps(step.session))
+                )
+            step.session.pending.put_nowait(step)
 
-    def _tell(self, news: FrameType | str) -> None:
+    def _tell(self, report: FrameType | str) -> None:
         """Stops the loop until some step's thread wants it again."""
-        self._step.news.put(news)
+        self._step.reports.put(report)
         self._await_turn()
 
-    async def _attend(self, lane: _Lane) -> None:
-        _owner.set(lane)
-        self._lanes.add(lane)
-        while step := await lane.inbox.get():
+    async def _take_steps(self, session: _Session) -> None:
+        _owner.set(session)
+        self._sessions.add(session)
+        while step := await session.pending.get():
             try:
                 result = step.work()
                 step.result = await result if inspect.isawaitable(result) else result
             except BaseException as error:
                 step.error = error
             step.ended, self._spins = True, 0
-            if lane is self.process:
+            if session is self.process:
                 self._base = contextvars.copy_context()
-        self._lanes.remove(lane)
+        self._sessions.remove(session)
 
     def call_soon(self, callback: Any, *args: Any, context: Any = None) -> asyncio.Handle:
         task = getattr(callback, "__self__", None)
@@ -237,10 +239,10 @@ class _Loop(asyncio.SelectorEventLoop):
         return super().call_soon(self._pass, task, callback, args, context, context=context)
 
     def _is_held(self, task: object) -> bool:
-        lane = _owner.get(None)
+        session = _owner.get(None)
         paused = (step for step in self._steps if step is not self._step)
         return any(
-            task is step.stopped_at or (step.lane is lane and lane is not self.process)
+            task is step.stopped_at or (step.session is session and session is not self.process)
             for step in paused
         )
 
@@ -317,19 +319,19 @@ class _Loop(asyncio.SelectorEventLoop):
 
     def _end_deadlock(self) -> None:
         """Fails the steps whose tasks wait in a ring for each other's locks, if there are any."""
-        steps = {step.lane: step for step in self._steps if not step.ended}
+        steps = {step.session: step for step in self._steps if not step.ended}
         for first in sorted(asyncio.all_tasks(self), key=asyncio.Task.get_name):
             task = first
-            links: list[tuple[_Lane, Place, Place]] = []
+            links: list[tuple[_Session, Place, Place]] = []
             while len(links) < len(steps) and (link := _awaited_lock(task)):
-                task, lane, taken_at = link[1]
-                links.append((lane, link[0], taken_at))
+                task, session, taken_at = link[1]
+                links.append((session, link[0], taken_at))
                 if task is first:
                     break
-            lanes = [lane for lane, _, _ in links]
-            if task is first and len(lanes) == len(steps.keys() & lanes) > 1:
+            sessions = [session for session, _, _ in links]
+            if task is first and len(sessions) == len(steps.keys() & sessions) > 1:
                 # Each link names the holder, whose own wait is the next link.
-                ring = [steps[lane] for lane in lanes[-1:] + lanes[:-1]]
+                ring = [steps[session] for session in sessions[-1:] + sessions[:-1]]
                 waits = [Wait(step.announce, *links[i][1:]) for i, step in enumerate(ring)]
                 self._scheduler.deadlocked(waits)
                 for step in ring:
@@ -350,19 +352,19 @@ class Synchronous:
             self._loops[os.getpid()] = _Loop(self._scheduler)
         return self._loops[os.getpid()]
 
-    def open_session(self, name: str) -> _Lane:
-        lane, step = _Lane(), getattr(self._adapter, "open_session", None) or str
-        lane.value = self._loop().take(lane, lambda: step(name))
-        return lane
+    def open_session(self, name: str) -> _Session:
+        session, step = _Session(), getattr(self._adapter, "open_session", None) or str
+        session.value = self._loop().take(session, lambda: step(name))
+        return session
 
-    def close_session(self, lane: _Lane) -> None:
+    def close_session(self, session: _Session) -> None:
         step = getattr(self._adapter, "close_session", None) or str
 
         def close() -> Any:
-            lane.inbox.put_nowait(None)
-            return step(lane.value)
+            session.pending.put_nowait(None)
+            return step(session.value)
 
-        self._loop().take(lane, close)
+        self._loop().take(session, close)
 
     def __getattr__(self, name: str) -> Any:
         step = getattr(self._adapter, name)
@@ -370,4 +372,4 @@ class Synchronous:
             return step
         if name in SESSIONLESS:
             return lambda *rest: self._loop().take(self._loop().process, lambda: step(*rest))
-        return lambda lane, *rest: self._loop().take(lane, lambda: step(lane.value, *rest))
+        return lambda session, *rest: self._loop().take(session, lambda: step(session.value, *rest))

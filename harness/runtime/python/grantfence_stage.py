@@ -23,7 +23,7 @@ from typing import Any, NamedTuple
 
 import grantfence as gf
 from grantfence import Grant
-from grantfence_turns import Director, Pause, Seat, Task, watch_locks
+from grantfence_turns import Pause, Task, TaskScheduler, TaskThread, watch_locks
 
 __all__ = ["Ask", "Grant", "Pause", "Stage", "Step"]
 
@@ -96,13 +96,13 @@ class Step(Task):
 class Recorder(gf.Trace):
     """Puts each record down to a step, as grantfence does."""
 
-    def __init__(self, tools: dict[str, Any], director: Director, scratch: str) -> None:
+    def __init__(self, tools: dict[str, Any], scheduler: TaskScheduler, scratch: str) -> None:
         super().__init__(tools)
-        self._tools, self._director, self._scratch = tools, director, scratch
+        self._tools, self._scheduler, self._scratch = tools, scheduler, scratch
         self.steps: list[Step] = []
 
     def _running(self) -> Step:
-        task = self._director.running()
+        task = self._scheduler.running()
         return task if isinstance(task, Step) else Step()
 
     def _cause(self, arguments: Any) -> tuple[Step, gf.Request]:
@@ -171,7 +171,7 @@ class Stage:
         self._path = adapter.resolve()
         self._arguments = [str(a.resolve() if isinstance(a, Path) else a) for a in arguments]
         self._kept = {n: os.environ[n] for n in (*KEPT_VARIABLES, *keep) if n in os.environ}
-        self._director = Director()
+        self._scheduler = TaskScheduler()
         self._sessions: dict[str, Any] = {}
         self._threads: dict[str, int] = {}  # each session's latest
         self._profiles: list[gf.Profile] = []
@@ -213,9 +213,9 @@ class Stage:
         self._is_async = any(inspect.iscoroutinefunction(getattr(adapter, s, None)) for s in STEPS)
         if self._is_async:
             synchronous = importlib.import_module("grantfence_async").Synchronous
-            adapter = synchronous(adapter, self._director)
+            adapter = synchronous(adapter, self._scheduler)
         self._adapter = adapter
-        self._recorder = Recorder(self._tools, self._director, self._scratch)
+        self._recorder = Recorder(self._tools, self._scheduler, self._scratch)
         self._recording = gf.recording(self._recorder)
         self._recording.__enter__()
         self._optional("start")
@@ -267,15 +267,17 @@ class Stage:
 
     def resume(self, step: Step, pause: Pause | None = None) -> None:
         """Hands the turn back to a paused step, until it ends or gets to `pause`."""
-        self._director.resume(step, pause)
+        self._scheduler.resume(step, pause)
 
-    def _request(self, ask: Ask, number: int) -> gf.Request:
-        tool, mark = self._tools.get(ask.tool, {}), f"gfm{number:09}"
-        blocked = {name: tool["blocked"][name] for name in ask.blocked}
+    def _request(self, planned: Ask, number: int) -> gf.Request:
+        tool, mark = self._tools.get(planned.tool, {}), f"gfm{number:09}"
+        blocked = {name: tool["blocked"][name] for name in planned.blocked}
         arguments = json.dumps({**tool.get("arguments", {"ref": "{id}"}), **blocked})
-        raw = ask.raw and ask.raw.replace(b"{id}", mark.encode())
+        raw = planned.raw and planned.raw.replace(b"{id}", mark.encode())
         marked = arguments.replace("{id}", mark)
-        return gf.Request(number, ask.tool, marked, ask.token, raw, ask.framing, ask.inject)
+        return gf.Request(
+            number, planned.tool, marked, planned.token, raw, planned.framing, planned.inject
+        )
 
     def _send(
         self, name: str, session: str, execution: gf.Execution, asks: Iterable[Any], **how: Any
@@ -285,8 +287,8 @@ class Stage:
             return request
 
         first = 1 + sum(len(step.requests) for step in self._recorder.steps)
-        asks = (Ask(ask) if isinstance(ask, str) else ask for ask in asks)
-        requests = [self._request(ask, number) for number, ask in enumerate(asks, first)]
+        planned = (Ask(item) if isinstance(item, str) else item for item in asks)
+        requests = [self._request(item, number) for number, item in enumerate(planned, first)]
         sent: list[gf.Request] = []
         execution.requests, execution.directory = map(send, requests), self._folder("run", session)
         execution.token = how.pop("token", TOKEN)
@@ -296,34 +298,34 @@ class Stage:
 
     def _take(self, name: str, session: str, *arguments: Any, thread: int, **fields: Any) -> Step:
         def work() -> None:
-            if seat.session != session:
-                self._end_turn(seat)
+            if runner.session != session:
+                self._end_turn(runner)
             if session not in self._sessions:
                 self._sessions[session] = self._optional("open_session", f"gfsession00{session}")
             if name in ("end_turn", "close"):
-                self._end_turn(seat)
+                self._end_turn(runner)
                 if name == "close":
                     self._optional("close_session", self._sessions.pop(session))
                 return
-            if seat.session is None:
-                seat.session = session
+            if runner.session is None:
+                runner.session = session
                 self._optional("begin_turn", self._sessions[session])
             step.starts()
-            sys.settrace(self._director.trace if step.pause and not self._is_async else None)
+            sys.settrace(self._scheduler.trace if step.pause and not self._is_async else None)
             getattr(self._adapter, name)(self._sessions[session], *arguments)
 
-        seat = self._director.seat(thread)
-        former = self._director.seat(self._threads.get(session, thread))
-        if former is not seat and former.session == session:
-            self._director.hand_over(former, Task(), lambda: self._end_turn(former))
+        runner = self._scheduler.thread(thread)
+        former = self._scheduler.thread(self._threads.get(session, thread))
+        if former is not runner and former.session == session:
+            self._scheduler.hand_over(former, Task(), lambda: self._end_turn(former))
         self._threads[session] = thread
         title = f"step{len(self._recorder.steps) + 1}: {session}, thread {thread}, {name}"
         step = Step(session=session, title=title, **fields)
         self._recorder.steps.append(step)
-        self._director.hand_over(seat, step, work)
+        self._scheduler.hand_over(runner, step, work)
         return step
 
-    def _end_turn(self, seat: Seat) -> None:
-        session, seat.session = seat.session, None
+    def _end_turn(self, runner: TaskThread) -> None:
+        session, runner.session = runner.session, None
         if session is not None:
             self._optional("end_turn", self._sessions[session])

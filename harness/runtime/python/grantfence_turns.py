@@ -57,7 +57,7 @@ class Task:
         """And whenever it begins or goes on."""
 
 
-class Seat(threading.Thread):
+class TaskThread(threading.Thread):
     def __init__(self, changed: threading.Condition) -> None:
         super().__init__(daemon=True)
         self.changed, self.task = changed, Task(done=True)
@@ -81,27 +81,27 @@ class Seat(threading.Thread):
                 self.changed.notify_all()
 
 
-class Director:
+class TaskScheduler:
     """Its last five methods are those of grantfence_async.Scheduler."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._current = Task()
-        self.seats: dict[int, Seat] = {}
+        self.threads: dict[int, TaskThread] = {}
 
-    def seat(self, thread: int) -> Seat:
-        if thread not in self.seats:
-            self.seats[thread] = Seat(self._changed)
-        return self.seats[thread]
+    def thread(self, thread: int) -> TaskThread:
+        if thread not in self.threads:
+            self.threads[thread] = TaskThread(self._changed)
+        return self.threads[thread]
 
     def running(self) -> Task:
         """The task that the calling thread works for, though the target may have started it."""
         thread = threading.current_thread()
-        return thread.task if isinstance(thread, Seat) else self._current
+        return thread.task if isinstance(thread, TaskThread) else self._current
 
-    def hand_over(self, seat: Seat, task: Task, work: Callable[[], object]) -> None:
-        seat.task = task
-        seat.work.put(work)
+    def hand_over(self, runner: TaskThread, task: Task, work: Callable[[], object]) -> None:
+        runner.task = task
+        runner.work.put(work)
         self._await(task)
 
     def resume(self, task: Task, pause: Pause | None) -> None:
@@ -154,8 +154,8 @@ class Director:
         task.starts()
 
     def blocked(self) -> None:
-        for seat in list(self.seats.values()):
-            seat.task.go_on.set()
+        for runner in list(self.threads.values()):
+            runner.task.go_on.set()
 
     def deadlocked(self, waits: object) -> None:
         """The steps fail, and that says all."""
@@ -176,13 +176,13 @@ class WatchedLock:
         return bool(taken)
 
     def _wait(self, thread: threading.Thread, timeout: float) -> Any:
-        if not isinstance(thread, Seat):
+        if not isinstance(thread, TaskThread):
             return self._real.acquire(True, timeout)
         thread.task.stops()
         with thread.changed:
-            woken: list[Seat] = []
+            woken: list[TaskThread] = []
             lock: WatchedLock | None = self
-            while lock and isinstance(holder := next(iter(lock._holders), None), Seat):
+            while lock and isinstance(holder := next(iter(lock._holders), None), TaskThread):
                 if holder is thread and lock is not self and timeout < 0:
                     raise SystemExit("deadlock: the sessions wait for each other's locks")
                 woken += [holder] * holder.task.paused
@@ -192,7 +192,8 @@ class WatchedLock:
             thread.changed.notify_all()
             # They have the turn until they end or wait too, so that still only one thread runs.
             thread.changed.wait_for(
-                lambda: all(seat.task.done or seat.waits_for for seat in woken), PATIENCE_SECONDS
+                lambda: all(runner.task.done or runner.waits_for for runner in woken),
+                PATIENCE_SECONDS,
             )
         thread.task.starts()
         try:

@@ -1,4 +1,4 @@
-/* harness/preempt/preempt.h for _grantfence_points.py and _grantfence_locks.py. */
+/* preempt.h for _grantfence_points.py and _grantfence_locks.py. */
 #include "harness/runtime/python/extension.h"
 
 #include "base/text.h"
