@@ -35,8 +35,8 @@ static bool open_job(gf_campaign *campaign, unsigned number, gf_error *error)
             .deadline = plan->deadline,
             .interrupted = plan->interrupted,
         };
-        bool python = i > 0 && gf_worker_facts(job->workers[0])->module == NULL;
-        job->workers[i] = python ? job->workers[0] : gf_worker_open(&job->plans[i], error);
+        bool shared = i > 0 && !gf_worker_can(job->workers[0], GF_DRIVER_VARIANTS);
+        job->workers[i] = shared ? job->workers[0] : gf_worker_open(&job->plans[i], error);
         if (job->workers[i] == NULL)
             return false;
     }

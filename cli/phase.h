@@ -4,7 +4,7 @@
 
 #include "campaign/campaign.h"
 #include "cli/options.h"
-#include "harness/driver/worker/worker.h"
+#include "harness/driver/driver.h"
 
 /* Scans `paths` and records what was scanned. `root` may be NULL, and `deadline` 0. */
 void gf_phase_scan(const gf_options *options, const gf_strings *paths, const char *root,

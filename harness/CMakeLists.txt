@@ -2,7 +2,7 @@ gf_part(gf_model FOLDERS model model/fields model/steps model/rules USES gf_base
 gf_part(gf_protocol FOLDERS runtime/protocol USES gf_model)
 gf_part(gf_runtime FOLDERS runtime USES gf_protocol)
 gf_part(gf_contain FOLDERS driver/contain USES gf_base PkgConfig::seccomp)
-gf_part(gf_driver FOLDERS driver driver/worker USES gf_protocol gf_contain gf_alarms)
+gf_part(gf_driver FOLDERS driver driver/forked USES gf_protocol gf_contain gf_alarms)
 gf_part(gf_triage FOLDERS triage USES gf_driver)
 gf_part(gf_search FOLDERS search USES gf_triage)
 add_subdirectory(runtime/c)

@@ -4,7 +4,7 @@
 #ifndef GF_TSAN_CONFLICTS_H
 #define GF_TSAN_CONFLICTS_H
 
-#include "harness/driver/worker/worker.h"
+#include "harness/driver/driver.h"
 
 typedef struct gf_point {
     gf_site site;

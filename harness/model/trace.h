@@ -50,7 +50,8 @@ typedef struct gf_trace {
     unsigned step;       /* the one that was running when it ended badly */
     const char *summary; /* then: one line; for an error, the whole message. Never NULL. */
     const char *detail;  /* a traceback or the last of the output; never NULL */
-    const char *path;    /* where, or NULL */
+    const char *hint; /* the way out, if `detail` shows that a guard stopped the target; or NULL */
+    const char *path; /* where, or NULL */
     unsigned line;
     const gf_event *events;
     size_t event_count;

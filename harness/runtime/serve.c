@@ -180,7 +180,7 @@ static bool attend(server *self)
     return true;
 }
 
-static void greet(const gf_binding *binding, unsigned abilities)
+static void send_handshake(const gf_binding *binding, unsigned abilities)
 {
     json_t *facts = binding->facts ? json_loads(binding->facts, 0, NULL) : NULL;
     gf_message_send(GF_SOCKET_FD,
@@ -216,7 +216,7 @@ int gf_worker_serve(const gf_binding *binding)
     gf_family_adopt();
     gf_processes_children("/proc", &self.own);
 
-    greet(binding, abilities);
+    send_handshake(binding, abilities);
     while (attend(&self))
         continue;
     end_runner(&self);

@@ -4,7 +4,7 @@
 #define GF_SEARCH_SEARCH_H
 
 #include "base/clock.h"
-#include "harness/driver/worker/worker.h"
+#include "harness/driver/driver.h"
 #include "harness/model/verdict.h"
 
 /* In memory that the job shares with the command, so that it survives however the job ends. */

@@ -2,7 +2,7 @@
 #ifndef GF_TRIAGE_CHECKER_H
 #define GF_TRIAGE_CHECKER_H
 
-#include "harness/driver/worker/worker.h"
+#include "harness/driver/driver.h"
 #include "harness/model/judge.h"
 
 /* Set the first four fields, and zero the rest. */

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/driver/contain/contain.h"
 #include "harness/model/model.h"
 #include "harness/triage/solo.h"
 
@@ -75,7 +74,7 @@ static const char *what_went_wrong(const gf_trace *trace)
 static bool explain_ending(const gf_trace *trace, const char *otherwise, gf_error *error)
 {
     size_t skipped = trace->log.size > OUTPUT_SHOWN ? trace->log.size - OUTPUT_SHOWN : 0;
-    const char *hint = gf_contain_hint(trace->detail);
+    const char *hint = trace->hint;
     if (trace->ending != GF_ENDED_WELL)
         return gf_fail(error, "%s%s%s%s%s", trace->summary, *trace->detail ? "\n" : "",
                        trace->detail, hint ? "\n" : "", hint ? hint : "");

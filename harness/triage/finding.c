@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/rule.h"
-#include "harness/driver/contain/contain.h"
 #include "harness/triage/alarms.h"
 #include "harness/triage/name.h"
 #include "harness/triage/reproducer.h"
@@ -78,7 +77,7 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
     if (alarm != NULL && sanitizer) {
         describe_alarm(subject, alarm, finding, class);
     } else if (trace->ending != GF_ENDED_WELL && trace->ending != GF_ENDED_CUT) {
-        const char *hint = gf_contain_hint(trace->detail);
+        const char *hint = trace->hint;
         gf_string_replace(&finding->message, gf_strdup(trace->summary));
         finding->detail = *trace->detail ? gf_strdup(trace->detail) : NULL;
         finding->place = gf_place_make(trace->path, trace->line, NULL, NULL);

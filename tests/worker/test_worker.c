@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "harness/driver/worker/worker.h"
+#include "harness/driver/driver.h"
 #include "tests/unit/unit.h"
 
 #define NAME(text) ((gf_bytes){text, sizeof(text) - 1})
@@ -131,7 +131,7 @@ ON_WORKER(it_serves_on_after_a_fork_and_a_deadline)
 }
 
 /* The second session's offer comes first only if the first was paused. */
-ON_WORKER(a_step_pauses_at_a_place_that_its_survey_gave)
+ON_WORKER(a_step_pauses_at_a_place_that_its_access_trace_gave)
 {
     gf_step steps[] = {{GF_STEP_OFFER, .grant.kind = GF_GRANT_OMITTED},
                        {GF_STEP_OFFER, 1, 1, .grant.kind = GF_GRANT_OMITTED}};
@@ -142,8 +142,8 @@ ON_WORKER(a_step_pauses_at_a_place_that_its_survey_gave)
     const gf_access *access = trace->accesses;
     while (!access->is_point)
         access++;
-    const gf_site_text *spot = gf_worker_site(worker, access->site);
-    steps[0].pause = (gf_pause){1, spot->file, spot->function, spot->text};
+    const gf_site_text *site = gf_worker_site(worker, access->site);
+    steps[0].pause = (gf_pause){1, site->file, site->function, site->text};
     trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
     assert_int_equal(trace->pause_count, 1);
     assert_int_equal(trace->events[0].step, 1);
@@ -166,7 +166,7 @@ static void behaves_on(void **state)
     a_session_that_moves_races_with_nothing(worker);
     coverage_is_of_one_run(worker);
     it_serves_on_after_a_fork_and_a_deadline(worker);
-    a_step_pauses_at_a_place_that_its_survey_gave(worker);
+    a_step_pauses_at_a_place_that_its_access_trace_gave(worker);
     gf_worker_close(worker);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 }

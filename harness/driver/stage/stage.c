@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/driver/driver.h"
 #include "harness/driver/stage/grantfence_stage.h"
-#include "harness/driver/worker/worker.h"
 #include "harness/model/document.h"
 #include "harness/triage/alarms.h"
 

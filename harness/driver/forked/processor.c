@@ -1,4 +1,4 @@
-#include "harness/driver/worker/processor.h"
+#include "harness/driver/forked/processor.h"
 
 #include <sched.h>
 #include <stdbool.h>

@@ -10,27 +10,27 @@
 
 #include "base/clock.h"
 #include "harness/driver/contain/contain.h"
-#include "harness/driver/worker/handle.h"
-#include "harness/driver/worker/locate.h"
-#include "harness/driver/worker/processor.h"
-#include "harness/driver/worker/supervisor.h"
+#include "harness/driver/forked/handle.h"
+#include "harness/driver/forked/output.h"
+#include "harness/driver/forked/processor.h"
+#include "harness/driver/forked/supervisor.h"
 #include "tsan/alarms/alarms.h"
 
 enum { TICK_MS = 20, ANSWER_SECONDS = 300 };
 
-bool gf_worker_request(const gf_worker *worker, char request)
+bool gf_forked_request(const gf_forked *worker, char request)
 {
     return TEMP_FAILURE_RETRY(send(worker->socket, &request, 1, MSG_NOSIGNAL)) == 1;
 }
 
-bool gf_worker_is_cut(const gf_worker *worker, double deadline)
+bool gf_forked_is_cut(const gf_forked *worker, double deadline)
 {
     const volatile sig_atomic_t *interrupted = worker->plan->interrupted;
     return (interrupted != NULL && *interrupted) || (deadline > 0 && gf_clock_now() >= deadline);
 }
 
 /* NULL if the worker went away, which sets `hung_up`, or if `give_up` said so first. */
-static json_t *receive(gf_worker *worker, bool (*give_up)(const gf_worker *), bool *hung_up)
+static json_t *receive(gf_forked *worker, bool (*give_up)(const gf_forked *), bool *hung_up)
 {
     gf_text line = {0};
     double limit = gf_clock_now() + ANSWER_SECONDS;
@@ -51,9 +51,9 @@ static json_t *receive(gf_worker *worker, bool (*give_up)(const gf_worker *), bo
     return message;
 }
 
-static bool loading_is_cut(const gf_worker *worker)
+static bool loading_is_cut(const gf_forked *worker)
 {
-    return gf_worker_is_cut(worker, worker->plan->deadline);
+    return gf_forked_is_cut(worker, worker->plan->deadline);
 }
 
 static void make_variables(const gf_worker_plan *plan, gf_strings *variables)
@@ -72,7 +72,7 @@ static void make_variables(const gf_worker_plan *plan, gf_strings *variables)
     GF_PUSH(variables, NULL);
 }
 
-static bool spawn(gf_worker *worker, gf_error *error)
+static bool spawn(gf_forked *worker, gf_error *error)
 {
     int memory = memfd_create("grantfence", MFD_CLOEXEC), ends[2] = {-1, -1};
     worker->log = memfd_create("grantfence-log", MFD_CLOEXEC);
@@ -97,7 +97,7 @@ static bool spawn(gf_worker *worker, gf_error *error)
     return worker->supervisor > 0;
 }
 
-static void stop(gf_worker *worker)
+static void stop(gf_forked *worker)
 {
     gf_supervisor_dismiss(worker->supervisor);
     if (worker->socket >= 0)
@@ -105,15 +105,15 @@ static void stop(gf_worker *worker)
     if (worker->log >= 0)
         close(worker->log);
     gf_channel_unmap(worker->channel);
-    json_decref(worker->greeting);
+    json_decref(worker->handshake);
     gf_policy_free(worker->policy);
     worker->supervisor = worker->socket = worker->log = -1;
     worker->channel = NULL;
-    worker->greeting = NULL;
+    worker->handshake = NULL;
     worker->policy = NULL;
 }
 
-static bool explain_silence(gf_worker *worker, bool hung_up, gf_error *error)
+static bool explain_silence(gf_forked *worker, bool hung_up, gf_error *error)
 {
     const gf_channel *channel = worker->channel;
     const volatile sig_atomic_t *interrupted = worker->plan->interrupted;
@@ -130,28 +130,28 @@ static bool explain_silence(gf_worker *worker, bool hung_up, gf_error *error)
                                ? "was still loading when the run was interrupted"
                                : "was still loading when the time ran out");
     }
-    gf_log_take(worker, &worker->output);
+    gf_log_take(worker->log, &worker->output);
     gf_output_quote(gf_text_bytes(&worker->output), &text);
     gf_fail(error, "%s", text.data);
     gf_text_clear(&text);
     return false;
 }
 
-static bool load(gf_worker *worker, gf_error *error)
+static bool load(gf_forked *worker, gf_error *error)
 {
     if (!spawn(worker, error))
         return false;
     bool hung_up = false;
-    worker->greeting = receive(worker, loading_is_cut, &hung_up);
-    const char *refusal = gf_json_get(worker->greeting, "error");
-    const char *policy = gf_json_get(worker->greeting, "policy");
+    worker->handshake = receive(worker, loading_is_cut, &hung_up);
+    const char *refusal = gf_json_get(worker->handshake, "error");
+    const char *policy = gf_json_get(worker->handshake, "policy");
     if (refusal != NULL) {
         const char *hint = strncmp(refusal, "cannot run ", 11) ? gf_contain_hint(refusal) : NULL;
         return hint ? gf_fail(error, "%s\n  (%s)", refusal, hint) : gf_fail(error, "%s", refusal);
     }
     if (policy == NULL)
         return explain_silence(worker, hung_up, error);
-    json_int_t abilities = json_integer_value(json_object_get(worker->greeting, "abilities"));
+    json_int_t abilities = json_integer_value(json_object_get(worker->handshake, "abilities"));
     worker->policy = gf_policy_parse(policy, (unsigned)abilities, error);
     return worker->policy != NULL;
 }
@@ -177,38 +177,38 @@ static bool widen(gf_allowance *allow, const gf_allowance *more, const char *roo
     return allow->env.count + allow->write.count + allow->ports.count > before;
 }
 
-static const char *fact(const gf_worker *worker, const char *name)
+static const char *fact(const gf_forked *worker, const char *name)
 {
-    return gf_json_get(json_object_get(worker->greeting, "facts"), name);
+    return gf_json_get(json_object_get(worker->handshake, "facts"), name);
 }
 
-static void learn_facts(gf_worker *worker)
+static void learn_facts(gf_forked *worker)
 {
-    const json_t *facts = json_object_get(worker->greeting, "facts");
-    size_t counters = (size_t)json_integer_value(json_object_get(worker->greeting, "counters"));
-    worker->facts = (gf_facts){worker->policy, fact(worker, "root"), fact(worker, "interpreter"),
-                               fact(worker, "module"),
-                               .counter_count = counters <= GF_COVERAGE_MAX ? counters : 0};
+    const json_t *facts = json_object_get(worker->handshake, "facts");
+    size_t counters = (size_t)json_integer_value(json_object_get(worker->handshake, "counters"));
+    worker->base.facts = (gf_facts){worker->policy, fact(worker, "root"),
+                                    fact(worker, "interpreter"), fact(worker, "module"),
+                                    .counter_count = counters <= GF_COVERAGE_MAX ? counters : 0};
     /* They are distinct already, and there may be too many to compare each with all. */
     const json_t *constants = json_object_get(facts, "constants");
     for (size_t i = 0; i < json_array_size(constants); i++)
         if (json_is_string(json_array_get(constants, i)))
-            GF_PUSH(&worker->facts.constants,
+            GF_PUSH(&worker->base.facts.constants,
                     gf_strdup(json_string_value(json_array_get(constants, i))));
-    gf_json_to_strings(json_object_get(facts, "warnings"), &worker->facts.warnings);
-    add_all(&worker->facts.warnings, &worker->policy->warnings, NULL);
-    gf_contain_gaps(&worker->facts.warnings);
+    gf_json_to_strings(json_object_get(facts, "warnings"), &worker->base.facts.warnings);
+    add_all(&worker->base.facts.warnings, &worker->policy->warnings, NULL);
+    gf_contain_gaps(&worker->base.facts.warnings);
 }
 
-static bool start(gf_worker *worker, gf_error *error)
+static bool start(gf_forked *worker, gf_error *error)
 {
-    void *shared = mmap(NULL, sizeof(gf_worker_shared), PROT_READ | PROT_WRITE,
+    void *shared = mmap(NULL, sizeof(gf_forked_shared), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return gf_fail(error, "cannot start a worker: %s", strerror(errno));
     worker->shared = shared;
     widen(&worker->allow, &worker->plan->allow, NULL);
-    if (!gf_target_locate(worker->plan, &worker->argv, error) || !load(worker, error))
+    if (!load(worker, error))
         return false;
     /* Only a loaded target can say what it needs, and a guard cannot be loosened. */
     if (!widen(&worker->allow, &worker->policy->allow, fact(worker, "root")))
@@ -217,58 +217,70 @@ static bool start(gf_worker *worker, gf_error *error)
     return load(worker, error);
 }
 
-gf_worker *gf_worker_open(const gf_worker_plan *plan, gf_error *error)
+gf_worker *gf_forked_open(const gf_worker_plan *plan, gf_strings argv,
+                          const gf_forked_language *language, gf_error *error)
 {
-    gf_worker *worker = gf_alloc(1, sizeof *worker);
+    gf_forked *worker = gf_alloc(1, sizeof *worker);
     worker->plan = plan;
+    worker->language = language;
+    worker->argv = argv;
+    GF_PUSH(&worker->argv, NULL);
     worker->supervisor = worker->socket = worker->log = -1;
     gf_processor_release();
     if (!start(worker, error)) {
-        gf_worker_close(worker);
+        gf_forked_close(&worker->base);
         return NULL;
     }
     learn_facts(worker);
-    return worker;
+    return &worker->base;
 }
 
-void gf_worker_close(gf_worker *worker)
+/* Links stay as they are. */
+char *gf_forked_path(const char *path)
 {
-    if (worker == NULL)
-        return;
+    char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    char *whole = folder ? gf_format("%s/%s", folder, path) : gf_strdup(path);
+    free(folder);
+    return whole;
+}
+
+void gf_forked_close(gf_worker *base)
+{
+    gf_forked *worker = gf_forked_of(base);
     stop(worker);
     gf_processor_release();
     if (worker->shared != NULL)
         munmap(worker->shared, sizeof *worker->shared);
-    for (size_t i = 0; worker->places != NULL && i < worker->facts.counter_count; i++)
+    for (size_t i = 0; worker->places != NULL && i < worker->base.facts.counter_count; i++)
         gf_place_clear(&worker->places[i]);
     free(worker->places);
     gf_sites_clear(worker);
     gf_deadlock_clear(worker);
-    gf_strings *lists[] = {&worker->argv,        &worker->allow.env,       &worker->allow.write,
-                           &worker->allow.ports, &worker->facts.constants, &worker->facts.warnings};
+    gf_strings *lists[] = {&worker->argv,
+                           &worker->allow.env,
+                           &worker->allow.write,
+                           &worker->allow.ports,
+                           &worker->base.facts.constants,
+                           &worker->base.facts.warnings};
     for (size_t i = 0; i < GF_COUNT(lists); i++)
         gf_strings_clear(lists[i]);
-    gf_text *texts[] = {&worker->encoded, &worker->output, &worker->summary, &worker->detail,
-                        &worker->path};
+    gf_text *texts[] = {&worker->encoded, &worker->output, &worker->summary, &worker->stack.detail,
+                        &worker->stack.path};
     for (size_t i = 0; i < GF_COUNT(texts); i++)
         gf_text_clear(texts[i]);
     free(worker->events.items);
     free(worker);
 }
 
-const gf_facts *gf_worker_facts(const gf_worker *worker)
+const gf_place *gf_forked_places(gf_worker *base)
 {
-    return &worker->facts;
-}
-
-const gf_place *gf_worker_places(gf_worker *worker)
-{
+    gf_forked *worker = gf_forked_of(base);
     if (worker->places != NULL)
         return worker->places;
     bool hung_up = false;
-    json_t *places = gf_worker_request(worker, GF_PLACES) ? receive(worker, NULL, &hung_up) : NULL;
-    worker->places = gf_alloc(worker->facts.counter_count, sizeof *worker->places);
-    for (size_t i = 0; i < worker->facts.counter_count; i++) {
+    json_t *places = gf_forked_request(worker, GF_PLACES) ? receive(worker, NULL, &hung_up) : NULL;
+    worker->places = gf_alloc(worker->base.facts.counter_count, sizeof *worker->places);
+    for (size_t i = 0; i < worker->base.facts.counter_count; i++) {
         const char *path = NULL;
         int line = 0;
         if (json_unpack(json_array_get(places, i), "[si]", &path, &line) == 0)

@@ -1,4 +1,4 @@
-#include "harness/driver/worker/watchdog.h"
+#include "harness/driver/forked/watchdog.h"
 
 #include <dirent.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The process between the command and a worker. It runs nothing of the target, keeps the worker to
  * its caps, and clears up after it however the command ends. */
-#ifndef GF_DRIVER_WORKER_SUPERVISOR_H
-#define GF_DRIVER_WORKER_SUPERVISOR_H
+#ifndef GF_DRIVER_FORKED_SUPERVISOR_H
+#define GF_DRIVER_FORKED_SUPERVISOR_H
 
 #include "harness/driver/contain/contain.h"
 #include "harness/runtime/protocol/channel.h"

@@ -1,7 +1,7 @@
 /* Timing a runner by the time that it was given. On a busy machine, or one that was suspended, the
  * clock alone would take a starved runner for a hung one. */
-#ifndef GF_DRIVER_WORKER_WATCHDOG_H
-#define GF_DRIVER_WORKER_WATCHDOG_H
+#ifndef GF_DRIVER_FORKED_WATCHDOG_H
+#define GF_DRIVER_FORKED_WATCHDOG_H
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -4,9 +4,10 @@
 
 #include "base/clock.h"
 #include "base/processes.h"
-#include "harness/driver/worker/handle.h"
-#include "harness/driver/worker/processor.h"
-#include "harness/driver/worker/watchdog.h"
+#include "harness/driver/forked/handle.h"
+#include "harness/driver/forked/output.h"
+#include "harness/driver/forked/processor.h"
+#include "harness/driver/forked/watchdog.h"
 
 enum { TICK_MS = 10, STACKS_TICKS = 300, SWELLING_MS = 100, SWELLING_BYTES = 1 << 20 };
 #define SPIN_SECONDS 0.5
@@ -15,21 +16,21 @@ enum { TICK_MS = 10, STACKS_TICKS = 300, SWELLING_MS = 100, SWELLING_BYTES = 1 <
 
 typedef enum outcome { FINISHED, DIED, HUNG, CUT, LOST } outcome;
 
-static bool is_lost(const gf_worker *worker)
+static bool is_lost(const gf_forked *worker)
 {
     struct pollfd watched = {worker->socket, POLLRDHUP, 0};
     return poll(&watched, 1, 0) > 0;
 }
 
-static bool is_gone(const gf_worker *worker)
+static bool is_gone(const gf_forked *worker)
 {
     return worker->channel->gone == worker->shared->runner;
 }
 
-static void place_order(gf_worker *worker, const gf_run *run)
+static void place_order(gf_forked *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
-    gf_worker_shared *shared = worker->shared;
+    gf_forked_shared *shared = worker->shared;
     bool points = channel->pauses || run->tracing != GF_TRACE_NOTHING;
     bool fresh = run->fresh || !shared->reusable || is_gone(worker) || points > shared->prepared;
     shared->prepared |= points;
@@ -42,7 +43,7 @@ static void place_order(gf_worker *worker, const gf_run *run)
     channel->runner = shared->runner += fresh;
     gf_buffer_rewind(&channel->buffer);
     if (fresh)
-        gf_worker_request(worker, GF_REPLACE);
+        gf_forked_request(worker, GF_REPLACE);
     else
         gf_semaphore_post(&channel->ordered);
 }
@@ -52,7 +53,7 @@ static double hang_limit(const gf_run *run)
     return run->confirming ? CONFIRMING_HANG_SECONDS : HANG_SECONDS;
 }
 
-static outcome await(gf_worker *worker, const gf_run *run)
+static outcome await(gf_forked *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
     for (gf_watchdog watchdog = {0};;) {
@@ -63,7 +64,7 @@ static outcome await(gf_worker *worker, const gf_run *run)
             return DIED;
         if (woken)
             continue;
-        if (gf_worker_is_cut(worker, run->deadline))
+        if (gf_forked_is_cut(worker, run->deadline))
             return CUT;
         if (is_lost(worker))
             return LOST;
@@ -78,42 +79,42 @@ static outcome await(gf_worker *worker, const gf_run *run)
     }
 }
 
-static void end_runner(gf_worker *worker, char request, double deadline)
+static void end_runner(gf_forked *worker, char request, double deadline)
 {
-    gf_worker_request(worker, request);
+    gf_forked_request(worker, request);
     for (int tick = 0; tick < STACKS_TICKS && !is_gone(worker) && !is_lost(worker) &&
-                       !gf_worker_is_cut(worker, deadline);
+                       !gf_forked_is_cut(worker, deadline);
          tick++)
         gf_semaphore_wait_for(&worker->channel->answered, TICK_MS);
 }
 
-static void read_trace(gf_worker *worker, const gf_scenario *scenario, outcome result)
+static void read_trace(gf_forked *worker, const gf_scenario *scenario, outcome result)
 {
     gf_channel *channel = worker->channel;
     if (result != FINISHED)
-        memset(channel->counters, 0, worker->facts.counter_count);
-    gf_log_take(worker, &worker->output);
+        memset(channel->counters, 0, worker->base.facts.counter_count);
+    gf_log_take(worker->log, &worker->output);
     worker->trace = gf_buffer_read(&channel->buffer, scenario->steps.count, &worker->events);
     worker->trace.log = gf_text_bytes(&worker->output);
     worker->trace.counters = channel->counters;
-    worker->trace.counter_count = worker->facts.counter_count;
+    worker->trace.counter_count = worker->base.facts.counter_count;
 }
 
 /* Where memory comes slowly, a step that allocates without end meets the time limit first. */
-static bool is_swelling(const gf_worker *worker)
+static bool is_swelling(const gf_forked *worker)
 {
     size_t before = gf_process_resident("/proc", worker->channel->pid);
     poll(NULL, 0, SWELLING_MS);
     return gf_process_resident("/proc", worker->channel->pid) > before + SWELLING_BYTES;
 }
 
-static void end_hang(gf_worker *worker, const gf_run *run)
+static void end_hang(gf_forked *worker, const gf_run *run)
 {
     gf_text stacks = {0};
     bool swelling = is_swelling(worker);
     if (run->confirming || run->fresh) {
         end_runner(worker, GF_ABORT, run->deadline);
-        gf_log_take(worker, &stacks);
+        gf_log_take(worker->log, &stacks);
     }
     gf_ending_timeout(worker, hang_limit(run), gf_text_bytes(&stacks));
     if (swelling)
@@ -122,7 +123,7 @@ static void end_hang(gf_worker *worker, const gf_run *run)
     gf_text_clear(&stacks);
 }
 
-static void run_once(gf_worker *worker, const gf_scenario *scenario, const gf_run *run)
+static void run_once(gf_forked *worker, const gf_scenario *scenario, const gf_run *run)
 {
     gf_trace *trace = &worker->trace;
     place_order(worker, run);
@@ -141,26 +142,27 @@ static void run_once(gf_worker *worker, const gf_scenario *scenario, const gf_ru
         gf_deadlock_describe(worker);
     if (result == HUNG || result == CUT)
         end_runner(worker, GF_KILL, run->deadline);
-    if (result != LOST && (trace->ending == GF_ENDED_CRASH || trace->ending == GF_ENDED_ERROR))
+    if (result != LOST && trace->ending != GF_ENDED_WELL)
         gf_ending_advise(worker);
     worker->shared->reusable = trace->ending == GF_ENDED_WELL;
 }
 
-static const gf_trace *unrun(gf_worker *worker, gf_ending ending, const char *summary)
+static const gf_trace *unrun(gf_forked *worker, gf_ending ending, const char *summary)
 {
-    memset(worker->channel->counters, 0, worker->facts.counter_count);
+    memset(worker->channel->counters, 0, worker->base.facts.counter_count);
     worker->trace = (gf_trace){ending,
                                .summary = summary,
                                .detail = "",
                                .log = gf_bytes_of(""),
                                .counters = worker->channel->counters,
-                               .counter_count = worker->facts.counter_count};
+                               .counter_count = worker->base.facts.counter_count};
     return &worker->trace;
 }
 
-const gf_trace *gf_worker_run(gf_worker *worker, const gf_scenario *scenario, const gf_run *run)
+const gf_trace *gf_forked_run(gf_worker *base, const gf_scenario *scenario, const gf_run *run)
 {
-    if (gf_worker_is_cut(worker, run->deadline))
+    gf_forked *worker = gf_forked_of(base);
+    if (gf_forked_is_cut(worker, run->deadline))
         return unrun(worker, GF_ENDED_CUT, "");
     worker->encoded.size = 0;
     gf_scenario_encode(scenario, &worker->encoded);

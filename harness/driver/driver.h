@@ -1,7 +1,8 @@
-/* The command's handle on one contained process that has loaded the target and forks runners.
- * A forked child of the opener may use it, as long as only one process does at a time. */
-#ifndef GF_DRIVER_WORKER_WORKER_H
-#define GF_DRIVER_WORKER_WORKER_H
+/* Running a target from outside. A worker is one open target; the driver that the target's name
+ * selects does the work. A forked child of the opener may use a worker, as long as only one process
+ * does at a time. */
+#ifndef GF_DRIVER_DRIVER_H
+#define GF_DRIVER_DRIVER_H
 
 #include <signal.h>
 
@@ -32,11 +33,18 @@ typedef struct gf_facts {
     size_t counter_count;
 } gf_facts;
 
+typedef enum gf_driver_ability {
+    GF_DRIVER_COVERAGE = 1 << 0,   /* traces have counters, and gf_worker_places() locates them */
+    GF_DRIVER_PREEMPTION = 1 << 1, /* steps can pause, and their accesses can be traced */
+    GF_DRIVER_VARIANTS = 1 << 2,   /* the plan's `variant` selects another build of the target */
+} gf_driver_ability;
+
 /* Returns once the target is loaded. The plan must outlive the worker. */
 gf_worker *gf_worker_open(const gf_worker_plan *plan, gf_error *error);
 /* Ends every process of the worker and removes its scratch folder. Takes NULL. */
 void gf_worker_close(gf_worker *worker);
 const gf_facts *gf_worker_facts(const gf_worker *worker);
+bool gf_worker_can(const gf_worker *worker, gf_driver_ability ability);
 
 typedef struct gf_run {
     bool fresh;      /* in a new runner. A runner whose last run ended badly is replaced anyway. */

@@ -1,4 +1,4 @@
-#include "harness/driver/worker/supervisor.h"
+#include "harness/driver/forked/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,7 +71,7 @@ static _Noreturn void be_supervisor(gf_launch launch, gf_channel *channel, pid_t
     int fds[KEPT];
     setsid(); /* out of reach of what is sent to the command's group */
     signal(SIGCHLD, SIG_DFL);
-    prctl(PR_SET_NAME, "gf-warden");
+    prctl(PR_SET_NAME, "gf-supervisor");
     gf_family_adopt();
     drop_descriptors(&launch, fds);
 

@@ -1,7 +1,7 @@
 /* Keeping a job and its runners to one processor. They take turns, and waking a thread on the same
  * processor is several times cheaper than on another. */
-#ifndef GF_DRIVER_WORKER_PROCESSOR_H
-#define GF_DRIVER_WORKER_PROCESSOR_H
+#ifndef GF_DRIVER_FORKED_PROCESSOR_H
+#define GF_DRIVER_FORKED_PROCESSOR_H
 
 /* Keeps the calling thread to the slot's processor, and returns that; -1 if it cannot. */
 int gf_processor_keep(unsigned slot);

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "base/symbols.h"
-#include "harness/driver/worker/handle.h"
+#include "harness/driver/forked/handle.h"
 
 enum { SOURCE_MAX = 16 << 20, TEXT_MAX = 200 };
 
@@ -41,12 +41,12 @@ static json_t *read_lines(const char *path)
     return lines;
 }
 
-static const char *source_of(gf_worker *worker, const char *file, unsigned line)
+static const char *source_of(gf_forked *worker, const char *file, unsigned line)
 {
     if (worker->sources == NULL)
         worker->sources = json_object();
     if (json_object_get(worker->sources, file) == NULL) {
-        const char *root = file[0] != '/' ? worker->facts.root : NULL;
+        const char *root = file[0] != '/' ? worker->base.facts.root : NULL;
         char *path = root ? gf_format("%s/%s", root, file) : gf_strdup(file);
         json_object_set_new_nocheck(worker->sources, file, read_lines(path));
         free(path);
@@ -55,18 +55,20 @@ static const char *source_of(gf_worker *worker, const char *file, unsigned line)
 }
 
 /* Without the source, or a symbolizer, a pause still works on the build that it was found on. */
-static gf_site_text *make_spot(gf_worker *worker, const gf_frame *frame)
+static gf_site_text *describe_site(gf_forked *worker, const gf_frame *frame)
 {
-    gf_site_text *spot = gf_alloc(1, sizeof *spot);
-    spot->file = gf_strdup(frame->path ? gf_path_below(frame->path, worker->facts.root) : "");
-    spot->function = gf_strdup(frame->function ? frame->function : "");
-    spot->line = frame->path ? frame->line : 0;
-    const char *text = spot->line > 0 ? source_of(worker, spot->file, spot->line) : NULL;
-    spot->text = text             ? gf_strdup(text)
-                 : spot->line > 0 ? gf_format("line %u", spot->line)
-                                  : gf_format("offset 0x%" PRIx64, frame->offset);
-    spot->place = place_of(spot->file, spot->function, spot->text);
-    return spot;
+    gf_site_text *described = gf_alloc(1, sizeof *described);
+    described->file =
+        gf_strdup(frame->path ? gf_path_below(frame->path, worker->base.facts.root) : "");
+    described->function = gf_strdup(frame->function ? frame->function : "");
+    described->line = frame->path ? frame->line : 0;
+    const char *text =
+        described->line > 0 ? source_of(worker, described->file, described->line) : NULL;
+    described->text = text                  ? gf_strdup(text)
+                      : described->line > 0 ? gf_format("line %u", described->line)
+                                            : gf_format("offset 0x%" PRIx64, frame->offset);
+    described->place = place_of(described->file, described->function, described->text);
+    return described;
 }
 
 static char *name_at(const gf_access_log *log, uint32_t offset)
@@ -77,36 +79,36 @@ static char *name_at(const gf_access_log *log, uint32_t offset)
 }
 
 /* All at once, since starting the symbolizer costs more than a thousand answers. */
-static void describe_new_sites(gf_worker *worker)
+static void describe_new_sites(gf_forked *worker)
 {
     const gf_access_log *log = &worker->channel->buffer.accesses;
-    size_t known = worker->spots.count, total = (gf_site)log->site_count;
+    size_t known = worker->sites.count, total = (gf_site)log->site_count;
     size_t count = total > known ? total - known : 0;
     gf_frame *frames = gf_alloc(count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
         const gf_site_record *site = &log->sites[known + i + 1];
-        frames[i] = (gf_frame){(char *)worker->facts.module, site->key,
+        frames[i] = (gf_frame){(char *)worker->base.facts.module, site->key,
                                name_at(log, site->function), name_at(log, site->file), site->line};
     }
-    if (count > 0 && worker->facts.module != NULL)
+    if (count > 0 && worker->base.facts.module != NULL)
         gf_frames_symbolize(frames, count);
     for (size_t i = 0; i < count; i++) {
-        GF_PUSH(&worker->spots, make_spot(worker, &frames[i]));
+        GF_PUSH(&worker->sites, describe_site(worker, &frames[i]));
         free(frames[i].function);
         free(frames[i].path);
     }
     free(frames);
 }
 
-bool gf_sites_update(gf_worker *worker, const uint32_t *wanted, size_t count)
+bool gf_sites_update(gf_forked *worker, const uint32_t *wanted, size_t count)
 {
     gf_access_log *log = &worker->channel->buffer.accesses;
-    gf_worker_shared *shared = worker->shared;
+    gf_forked_shared *shared = worker->shared;
     bool among = false;
     if (shared->placed < log->site_count)
         describe_new_sites(worker);
-    for (; shared->placed < worker->spots.count; shared->placed++) {
-        uint32_t place = worker->spots.items[shared->placed]->place;
+    for (; shared->placed < worker->sites.count; shared->placed++) {
+        uint32_t place = worker->sites.items[shared->placed]->place;
         log->sites[shared->placed + 1].place = place;
         for (size_t i = 0; i < count; i++)
             among |= wanted[i] == place;
@@ -114,25 +116,25 @@ bool gf_sites_update(gf_worker *worker, const uint32_t *wanted, size_t count)
     return among;
 }
 
-const gf_site_text *gf_worker_site(gf_worker *worker, gf_site site)
+const gf_site_text *gf_forked_site(gf_worker *base, gf_site site)
 {
-    static char nothing[1];
-    static const gf_site_text unknown = {nothing, nothing, nothing, 0, 0};
-    if (site > worker->spots.count)
+    gf_forked *worker = gf_forked_of(base);
+    if (site > worker->sites.count)
         describe_new_sites(worker);
-    return site > 0 && site <= worker->spots.count ? worker->spots.items[site - 1] : &unknown;
+    return site > 0 && site <= worker->sites.count ? worker->sites.items[site - 1] : NULL;
 }
 
-const char *gf_worker_global(gf_worker *worker, uint64_t object)
+const char *gf_forked_global(gf_worker *base, uint64_t object)
 {
-    if (worker->facts.module == NULL || object >= GF_GLOBALS_END)
+    gf_forked *worker = gf_forked_of(base);
+    if (worker->base.facts.module == NULL || object >= GF_GLOBALS_END)
         return NULL;
     if (worker->globals == NULL)
         worker->globals = json_object();
     char *key = gf_format("%" PRIx64, object);
     if (json_object_get(worker->globals, key) == NULL) {
         char *variable =
-            gf_symbol_variable(&(gf_frame){(char *)worker->facts.module, .offset = object});
+            gf_symbol_variable(&(gf_frame){(char *)worker->base.facts.module, .offset = object});
         json_object_set_new(worker->globals, key, variable ? json_string(variable) : json_null());
         free(variable);
     }
@@ -141,16 +143,16 @@ const char *gf_worker_global(gf_worker *worker, uint64_t object)
     return name;
 }
 
-void gf_sites_clear(gf_worker *worker)
+void gf_sites_clear(gf_forked *worker)
 {
-    for (size_t i = 0; i < worker->spots.count; i++) {
-        gf_site_text *spot = worker->spots.items[i];
-        free(spot->file);
-        free(spot->function);
-        free(spot->text);
-        free(spot);
+    for (size_t i = 0; i < worker->sites.count; i++) {
+        gf_site_text *described = worker->sites.items[i];
+        free(described->file);
+        free(described->function);
+        free(described->text);
+        free(described);
     }
-    free(worker->spots.items);
+    free(worker->sites.items);
     json_decref(worker->sources);
     json_decref(worker->globals);
 }

@@ -2,18 +2,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/driver/worker/handle.h"
+#include "harness/driver/forked/handle.h"
 
 #define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.->"
 
 /* The lock's variable, or else what the source calls it: `with NAME:`, `NAME.acquire()` or
  * `lock(&NAME)`. The caller frees it. */
-static char *name_of(gf_worker *worker, const gf_wait *wait)
+static char *name_of(gf_forked *worker, const gf_wait *wait)
 {
-    const char *global = gf_worker_global(worker, wait->object);
+    const char *global = gf_worker_global(&worker->base, wait->object);
     if (global != NULL)
         return gf_strdup(global);
-    const char *text = gf_worker_site(worker, wait->waits_at)->text;
+    const char *text = gf_worker_site(&worker->base, wait->waits_at)->text;
     text += strncmp(text, "async with ", strlen("async with ")) == 0 ? strlen("async ") : 0;
     const char *method = strstr(text, ".acquire("), *call = strstr(text, "lock("), *start = NULL;
     if (method != NULL) {
@@ -28,13 +28,14 @@ static char *name_of(gf_worker *worker, const gf_wait *wait)
     return size > 0 ? gf_format("%.*s", (int)size, start) : gf_strdup("a lock");
 }
 
-static void add_place(gf_worker *worker, gf_site site, unsigned session, const char *verb,
+static void add_place(gf_forked *worker, gf_site site, unsigned session, const char *verb,
                       const char *lock)
 {
-    const gf_site_text *spot = gf_worker_site(worker, site);
+    const gf_site_text *described = gf_worker_site(&worker->base, site);
     char *message = gf_format("session %c %s %s", 'A' + session % GF_SESSIONS_MAX, verb, lock);
-    if (spot->line > 0)
-        GF_PUSH(&worker->waits, gf_place_make(spot->file, spot->line, message, spot->text));
+    if (described->line > 0)
+        GF_PUSH(&worker->waits,
+                gf_place_make(described->file, described->line, message, described->text));
     free(message);
 }
 
@@ -43,7 +44,7 @@ static int compare_names(const void *left, const void *right)
     return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-void gf_deadlock_clear(gf_worker *worker)
+void gf_deadlock_clear(gf_forked *worker)
 {
     for (size_t i = 0; i < worker->waits.count; i++)
         gf_place_clear(&worker->waits.items[i]);
@@ -52,7 +53,7 @@ void gf_deadlock_clear(gf_worker *worker)
     gf_text_clear(&worker->locks);
 }
 
-void gf_deadlock_describe(gf_worker *worker)
+void gf_deadlock_describe(gf_forked *worker)
 {
     const gf_access_log *log = &worker->channel->buffer.accesses;
     gf_strings names = {0};
