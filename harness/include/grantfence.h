@@ -167,6 +167,10 @@ void gf_record_value(const char *key, const char *value);
 /* The adapter cannot go on. Return from the step; the run ends with this message and status 2. */
 __attribute__((format(printf, 1, 2))) void gf_adapter_fail(const char *format, ...);
 
+/* Whether a finding is being confirmed, so that the adapter must take no short cut. It is what an
+ * execution's `confirming` says, but any step may call it, from any thread. */
+bool gf_is_confirming(void);
+
 /* For a protocol of your own: send each request that this returns, until it returns NULL, and
  * call gf_record_reply() when the server answers it, with a result or a refusal. */
 const gf_request *gf_request_next(gf_execution *execution);

@@ -182,6 +182,12 @@ void gf_adapter_fail(const char *format, ...)
     gf_show_accesses();
 }
 
+bool gf_is_confirming(void)
+{
+    const gf_context *context = gf_context_current();
+    return context != NULL && context->options.confirming;
+}
+
 const gf_request *gf_request_next(gf_execution *execution)
 {
     const gf_context *context = gf_context_current();

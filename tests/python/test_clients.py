@@ -48,6 +48,10 @@ def test_each_kind_of_token_is_sent_as_declared(kind, sent):
     assert json.loads(gf.Request(1, "t", token=kind).encode("abcx")).get("token") == sent
 
 
+def test_outside_grantfence_no_step_takes_a_short_cut():
+    assert gf.is_confirming() is execution().confirming is True
+
+
 def test_a_name_keeps_its_nul_and_its_bad_bytes():
     assert b'"a\\u0000\xff"' in gf.Request(1, "a\0\udcff").encode("key")
 

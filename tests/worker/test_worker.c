@@ -171,6 +171,26 @@ static void behaves_on(void **state)
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 }
 
+TEST(every_step_knows_when_a_finding_is_being_confirmed)
+{
+    static const gf_worker_plan probes[] = {{HOME, .target = C_PROBE},
+                                            {HOME, PYTHON_PROBE, .python = "/usr/bin/python3"}};
+    gf_step steps[] = {{GF_STEP_LOOKUP, .session = 0}, {GF_STEP_OFFER, .session = 0}};
+    for (size_t i = 0; i < GF_COUNT(probes); i++) {
+        gf_error error = {""};
+        gf_worker *worker = gf_worker_open(&probes[i], &error);
+        assert_string_equal(error.message, "");
+        for (int round = 0; round < 3; round++) {
+            gf_run run = {.confirming = round == 1};
+            const gf_trace *trace = run_well(worker, &SCENARIO(steps), run);
+            assert_int_equal(trace->event_count, 3);
+            for (size_t j = 0; j < trace->event_count; j++)
+                assert_string_equal(trace->events[j].text, run.confirming ? "True" : "False");
+        }
+        gf_worker_close(worker);
+    }
+}
+
 TEST(a_target_that_cannot_be_run_says_why)
 {
     static const struct {
@@ -200,6 +220,7 @@ int main(void)
         {"the_gateway_under_asan", behaves_on, .initial_state = (void *)&plans[0]},
         {"the_gateway_under_tsan", behaves_on, .initial_state = (void *)&plans[1]},
         {"the_python_gateway", behaves_on, .initial_state = (void *)&plans[2]},
+        cmocka_unit_test(every_step_knows_when_a_finding_is_being_confirmed),
         cmocka_unit_test(a_target_that_cannot_be_run_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

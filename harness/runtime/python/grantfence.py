@@ -147,6 +147,9 @@ class Trace:
     def reply(self, request: Request) -> None:
         self.answered.append(request.id)
 
+    def _is_confirming(self) -> bool:
+        return True
+
 
 _recorder = Trace()  # Global, because handlers run on threads that no adapter has a hand in.
 _quote = json.JSONEncoder(ensure_ascii=False).encode
@@ -190,6 +193,11 @@ def record_value(key: str, value: object) -> None:
 def record_reply(request: Request) -> None:
     """The server answered, with a result or a refusal. The clients below call this themselves."""
     _recorder.reply(request)
+
+
+def is_confirming() -> bool:
+    """Whether the adapter must take no short cut, in any step. Outside grantfence, always."""
+    return _recorder._is_confirming()
 
 
 @dataclass

@@ -64,6 +64,11 @@ static PyObject *request_next(PyObject *Py_UNUSED(module), PyObject *address)
     return request != NULL ? gf_python_request(request) : Py_NewRef(Py_None);
 }
 
+static PyObject *is_confirming(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    return PyBool_FromLong(gf_is_confirming());
+}
+
 static PyObject *adapter_fail(PyObject *Py_UNUSED(module), PyObject *message)
 {
     const char *text = PyBytes_AsString(message);
@@ -92,6 +97,7 @@ int gf_python_add_records(PyObject *module)
         {"record_crash", record_crash, METH_VARARGS, NULL},
         {"record_reply", record_reply, METH_O, NULL},
         {"request_next", request_next, METH_O, NULL},
+        {"is_confirming", is_confirming, METH_NOARGS, NULL},
         {"adapter_fail", adapter_fail, METH_O, NULL},
         {"refuse", refuse, METH_O, NULL},
         {NULL, NULL, 0, NULL},

@@ -78,6 +78,9 @@ class Harness(gf.Trace):
         if request.id in self.addresses:
             native.record_reply(self.addresses[request.id])
 
+    def _is_confirming(self) -> bool:
+        return bool(native.is_confirming())
+
 
 class Requests:
     """An execution's requests. C frees them with the step, whatever the adapter holds on to."""
@@ -268,13 +271,12 @@ def facts_text(watch: Watch) -> bytes:
     return _encode(facts).encode("utf-8", "replace")
 
 
-def main(path: str, *arguments: str) -> int:
+def main(harness: Harness, path: str, *arguments: str) -> int:
     faulthandler.enable()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A fork would repeat what is buffered.
         sys.stdout.reconfigure(line_buffering=True)
     cache_bytecode(os.path.abspath("../bytecode"))  # The working folder is in the scratch one.
     replace_locks()
-    harness = Harness()
     try:
         adapter = load_adapter(path, list(arguments))
         watch = make_watch(adapter, path)
@@ -290,11 +292,12 @@ def main(path: str, *arguments: str) -> int:
         return 2
     # A collection in a runner would write to, and so copy, every page of the parent's objects.
     gc.freeze()
-    with gf.recording(harness):
-        return int(native.serve(steps, steps.steps, policy, facts))
+    return int(native.serve(steps, steps.steps, policy, facts))
 
 
 if __name__ == "__main__":
-    status = main(*sys.argv[1:])
+    recorder = Harness()
+    with gf.recording(recorder):
+        status = main(recorder, *sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)  # The target's threads and exit handlers must not keep the worker alive.
