@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "harness/runtime/c/adapter.h"
 #include "harness/runtime/c/constants.h"
 #include "harness/runtime/c/coverage.h"
 #include "harness/runtime/c/hooks.h"
@@ -68,11 +69,12 @@ static json_t *load_facts(const char *module, gf_error *error)
     return facts;
 }
 
-static int serve(const gf_target *target, const json_t *facts)
+static int serve(const void *symbol, const json_t *facts)
 {
     char *text = json_dumps(facts, JSON_COMPACT);
-    gf_binding binding = {.target = target, .facts = text};
-    gf_hooks_bind(target);
+    const gf_target target = gf_adapter_copy(symbol);
+    gf_binding binding = {.target = &target, .facts = text};
+    gf_hooks_bind(symbol);
     gf_counters_bind(&binding, gf_json_get(facts, "root"));
     int status = gf_worker_serve(&binding);
     free(text);
