@@ -52,6 +52,22 @@ def test_outside_grantfence_no_step_takes_a_short_cut():
     assert gf.is_confirming() is execution().confirming is True
 
 
+def shared_vectors():
+    lines = (Path(__file__).parents[1] / "worker/requests.txt").read_text().splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+@pytest.mark.parametrize("vector", shared_vectors())
+def test_a_request_is_classed_and_encoded_as_the_c_client_does_it(vector):
+    data = vector.encode().decode("unicode_escape").encode("latin-1")
+    columns = data.decode(errors="surrogateescape").split("|")
+    well_formed, form, body, token, real, inject, sent = columns
+    fields = {form: body.encode(errors="surrogateescape") if form == "raw" else body}
+    request = gf.Request(7, token=token, inject=inject, **fields)
+    assert request.is_well_formed() == (well_formed == "yes")
+    assert request.encode(None if real == "-" else real) == sent.encode(errors="surrogateescape")
+
+
 def test_a_name_keeps_its_nul_and_its_bad_bytes():
     assert b'"a\\u0000\xff"' in gf.Request(1, "a\0\udcff").encode("key")
 

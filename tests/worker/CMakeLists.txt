@@ -1,5 +1,7 @@
 gf_unit_test(test_worker.c gf_driver)
+gf_unit_test(test_client.c gf_runtime)
 if(TARGET test_worker)
+  target_compile_definitions(test_client PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/requests.txt")
   grantfence_add_target(worker-probe SOURCES programs/probe.c)
   target_compile_definitions(test_worker PRIVATE HOME="${GF_HOME}"
                              C_PROBE="${CMAKE_CURRENT_BINARY_DIR}/worker-probe.gf"

@@ -30,6 +30,15 @@ Injection = Literal["nothing", "handler_fails", "huge_result", "unencodable_resu
 Route = Literal["scope", "unscoped", "home"]
 OnReply = Callable[[str], object]
 
+_ILL_FORMED = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_ESCAPED = re.compile(r'[\x00-\x1f"\\]')
+
+
+def _quote(text: str) -> str:
+    """A JSON string with the bytes that the C client sends: a newline is \\u000a."""
+    escaped = _ESCAPED.sub(lambda m: f"\\u{ord(m[0]):04x}" if m[0] < " " else f"\\{m[0]}", text)
+    return f'"{escaped}"'
+
 
 class AdapterError(Exception):
     """Raise it when the adapter cannot go on: the run ends with its message, and no traceback."""
@@ -81,7 +90,9 @@ class Request(NamedTuple):
         return text.encode("utf-8", "surrogateescape")
 
     def is_well_formed(self) -> bool:
-        return self.raw is None and self.tool.isprintable() and self.inject != "reply_fails"
+        """Whether a server owes it a reply: its name is UTF-8, with no control byte of ASCII."""
+        plain = self.raw is None and not _ILL_FORMED.search(self.tool)
+        return plain and self.inject != "reply_fails"
 
     def is_ordinary(self) -> bool:
         """Whether a gateway's own client library could have sent it."""
@@ -152,7 +163,6 @@ class Trace:
 
 
 _recorder = Trace()  # Global, because handlers run on threads that no adapter has a hand in.
-_quote = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @contextlib.contextmanager
