@@ -20,6 +20,8 @@ enum {
     GF_TOLD_EARLIER = -2, /* a session of an earlier scenario */
 };
 
+enum { GF_PAYLOAD_MAX = 4096 };
+
 /* Session ids and scratch paths in a value are replaced by words that are the same in every run. */
 typedef struct gf_event {
     gf_event_kind kind;
@@ -33,6 +35,12 @@ typedef struct gf_event {
     bool marked;      /* call: it carried the mark of its request */
     bool late;        /* call: its request's step had ended, or was an earlier scenario's */
     const char *name, *text;
+    /* Call: its arguments. Reply: its text. They are as the target gave them, up to a NUL: with
+     * this run's marks, and not always UTF-8. NULL if there were none, or no room for them; for a
+     * reply, also if the adapter has a protocol of its own, or if a C client had no need to read
+     * its file in a run that is not confirming. So no verdict may rest on a payload's absence. */
+    const char *payload;
+    bool payload_cut; /* only its first GF_PAYLOAD_MAX bytes, or a few less, were kept */
 } gf_event;
 
 typedef enum gf_ending {

@@ -36,7 +36,4 @@ int gf_worker_serve(const gf_binding *binding);
 /* Tells the command, in place of gf_worker_serve(), why the target could not be loaded. */
 void gf_worker_refuse(const char *message);
 
-/* An exception escaped from the target's own code, as opposed to the adapter's: a `crash`. */
-void gf_record_crash(const char *summary, const char *path, unsigned line, const char *traceback);
-
 #endif

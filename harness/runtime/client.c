@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "harness/runtime/annotations.h"
+#include "harness/runtime/record.h"
 
 /* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
  * would order unrelated sessions. With a server on another thread, though, the order is real. */
@@ -88,7 +89,7 @@ bool gf_client_pump(const gf_endpoint *endpoint)
 
 void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, const char *reply)
 {
-    gf_record_reply(request);
+    gf_record_reply_text(request, reply);
     if (endpoint->on_reply == NULL)
         return;
     gf_client_leave(endpoint);

@@ -18,6 +18,7 @@ bool gf_client_take(gf_execution *execution, gf_request_group *group);
 void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf_text *text);
 bool gf_client_is_well_formed(const gf_request *request);
 bool gf_client_pump(const gf_endpoint *endpoint);
+/* `reply` may be NULL only if the endpoint has no `on_reply`. */
 void gf_client_answered(const gf_endpoint *endpoint, const gf_request *request, const char *reply);
 /* When to give up on a server, which may answer all that it owes at once. Call it again when it
  * owes less. */

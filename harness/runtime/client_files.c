@@ -125,10 +125,12 @@ static void collect(client *self, const gf_request *request)
     file_name name = name_of("res", request, "");
     self->text.size = 0;
     gf_text_add(&self->text, "");
-    if (self->endpoint->on_reply != NULL)
+    /* Opening and reading it would slow a search down. */
+    bool wanted = self->endpoint->on_reply != NULL || gf_is_confirming();
+    if (wanted)
         read_reply(self, name);
     if (unlinkat(self->folder, name.text, 0) == 0)
-        gf_client_answered(self->endpoint, request, self->text.data);
+        gf_client_answered(self->endpoint, request, wanted ? self->text.data : NULL);
 }
 
 /* A later execution in this folder must not be served this one's requests, nor be blocked.

@@ -1,12 +1,13 @@
 /* The calls of grantfence.h, but for the clients: what the target did, and for which step and
  * request. */
+#include "harness/runtime/record.h"
+
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "harness/runtime/annotations.h"
-#include "harness/runtime/binding.h"
 #include "harness/runtime/context.h"
 #include "harness/runtime/protocol/sync.h"
 
@@ -79,6 +80,7 @@ gf_result gf_record_call(const char *tool, const char *arguments, const char *se
         return result_for(GF_INJECT_NOTHING);
     gf_hide_accesses();
     gf_event call = event_of(context, GF_EVENT_CALL, tool);
+    call.payload = arguments;
     call.tool = gf_policy_tool(context->policy, gf_bytes_of(call.name));
     call.told = gf_mark_find_session(session, context->serial);
     if (call.tool >= 0 && arguments != NULL)
@@ -203,12 +205,17 @@ const gf_request *gf_request_next(gf_execution *execution)
     return request;
 }
 
-void gf_record_reply(const gf_request *request)
+void gf_record_reply_text(const gf_request *request, const char *text)
 {
     const gf_context *context = gf_context_current();
     if (context == NULL || request == NULL)
         return;
     gf_hide_accesses();
-    gf_requests_record_reply(context->requests, request->id);
+    gf_requests_record_reply(context->requests, request->id, text);
     gf_show_accesses();
+}
+
+void gf_record_reply(const gf_request *request)
+{
+    gf_record_reply_text(request, NULL);
 }

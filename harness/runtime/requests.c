@@ -225,11 +225,12 @@ bool gf_requests_any_taken(const gf_requests *requests, unsigned step)
     return requests->steps[step].taken > 0;
 }
 
-void gf_requests_record_reply(gf_requests *requests, unsigned id)
+void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *text)
 {
     if (id - 1 >= requests->count)
         return;
     gf_event reply = event_of(requests, GF_EVENT_REPLY, id);
+    reply.payload = text;
     gf_buffer_add(requests->buffer, &reply);
 }
 

@@ -30,7 +30,8 @@ int gf_requests_find_step(const gf_requests *requests, const gf_execution *execu
 /* The step's next request, which is recorded as sent. NULL after the last. */
 const gf_request *gf_requests_take(gf_requests *requests, unsigned step);
 bool gf_requests_any_taken(const gf_requests *requests, unsigned step);
-void gf_requests_record_reply(gf_requests *requests, unsigned id);
+/* `text` may be NULL. */
+void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *text);
 /* Says in `call` which request it belongs to, and returns what that one injects. Without a mark in
  * `arguments`, the call stays with the step that it names. */
 gf_injection gf_requests_attribute(const gf_requests *requests, const char *arguments,

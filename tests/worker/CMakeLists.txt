@@ -1,5 +1,6 @@
 gf_unit_test(test_worker.c gf_driver)
 gf_unit_test(test_client.c gf_runtime)
+gf_unit_test(test_event_buffer.c gf_protocol)
 if(TARGET test_worker)
   target_compile_definitions(test_client PRIVATE VECTORS="${CMAKE_CURRENT_SOURCE_DIR}/requests.txt")
   grantfence_add_target(worker-probe SOURCES programs/probe.c)

@@ -78,6 +78,25 @@ ON_WORKER(a_raw_request_is_filled_in)
     assert_int_equal(count_of(trace, GF_EVENT_REPLY), 1);
 }
 
+ON_WORKER(the_trace_holds_arguments_and_replies)
+{
+    gf_step_request requests[] = {{.tool = NAME("read_file")},
+                                  {NAME("read_file"), .inject = GF_INJECT_HUGE_RESULT}};
+    for (unsigned transport = 0; transport < 2; transport++) {
+        gf_step steps[] = {{GF_STEP_EXECUTE, .grant.kind = GF_GRANT_OMITTED, .transport = transport,
+                            .requests = requests, .request_count = 2}};
+        const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){.confirming = true});
+        const gf_event *call = first_of(trace, GF_EVENT_CALL, 0);
+        const gf_event *reply = first_of(trace, GF_EVENT_REPLY, 0);
+        const gf_event *huge = &trace->events[trace->event_count - 1];
+        assert_non_null(strstr(call->payload, "gfm"));
+        assert_non_null(strstr(reply->payload, "\"x\""));
+        assert_false(call->payload_cut || reply->payload_cut);
+        assert_true(huge->kind == GF_EVENT_REPLY && huge->payload_cut);
+        assert_int_equal(strlen(huge->payload), GF_PAYLOAD_MAX);
+    }
+}
+
 ON_WORKER(profiles_read_their_own_and_the_exported_values)
 {
     gf_step steps[] = {{GF_STEP_SETTINGS, .profile = 1}, {GF_STEP_SETTINGS, 1, 1, .profile = 2}};
@@ -162,6 +181,7 @@ static void behaves_on(void **state)
     assert_string_equal(error.message, "");
     calls_are_put_down_to_their_requests(worker);
     a_raw_request_is_filled_in(worker);
+    the_trace_holds_arguments_and_replies(worker);
     profiles_read_their_own_and_the_exported_values(worker);
     a_session_that_moves_races_with_nothing(worker);
     coverage_is_of_one_run(worker);

@@ -12,7 +12,7 @@ void gf_buffer_rewind(gf_event_buffer *buffer)
     buffer->generation++;
     buffer->step = 0;
     buffer->event_count = 0;
-    buffer->text_size = 1;
+    buffer->text_size = buffer->payload_size = 1;
     buffer->overflowed = false;
     buffer->accesses.pause_count = buffer->accesses.wait_count = 0;
     buffer->accesses.access_count = 0;
@@ -40,6 +40,25 @@ static bool add_string(gf_event_buffer *buffer, const char *string, uint32_t *of
     return true;
 }
 
+static void add_payload(gf_event_buffer *buffer, const char *payload, gf_buffered_event *slot)
+{
+    enum { UTF8_LONGEST = 4 };
+    slot->payload = 0;
+    if (payload == NULL)
+        return;
+    size_t size = strnlen(payload, GF_PAYLOAD_MAX);
+    bool cut = payload[size] != '\0';
+    while (size > GF_PAYLOAD_MAX - (UTF8_LONGEST - 1) && (payload[size] & 0xc0) == 0x80)
+        size--; /* not in the middle of a character */
+    uint32_t offset = atomic_fetch_add(&buffer->payload_size, size + 1);
+    if (offset + size + 1 >= GF_BUFFER_PAYLOADS)
+        return;
+    memcpy(buffer->payloads + offset, payload, size);
+    buffer->payloads[offset + size] = '\0';
+    slot->payload = offset;
+    slot->event.payload_cut = cut;
+}
+
 void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event)
 {
     if (buffer->overflowed)
@@ -55,6 +74,7 @@ void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event)
     slot->event = *event;
     slot->name = name;
     slot->text = text;
+    add_payload(buffer, event->payload, slot);
     atomic_store_explicit(&slot->generation, buffer->generation, memory_order_release);
 }
 
@@ -99,7 +119,7 @@ gf_trace gf_buffer_read(gf_event_buffer *buffer, size_t step_count, gf_events *e
 {
     uint32_t count = buffer->event_count, ending = buffer->ending,
              accesses = buffer->accesses.access_count;
-    buffer->text[GF_BUFFER_TEXT - 1] = '\0';
+    buffer->text[GF_BUFFER_TEXT - 1] = buffer->payloads[GF_BUFFER_PAYLOADS - 1] = '\0';
     events->count = 0;
     for (uint32_t i = 0; i < count && i < GF_BUFFER_EVENTS; i++) {
         const gf_buffered_event *slot = &buffer->events[i];
@@ -108,6 +128,8 @@ gf_trace gf_buffer_read(gf_event_buffer *buffer, size_t step_count, gf_events *e
         gf_event event = slot->event;
         event.name = string_at(buffer, slot->name);
         event.text = string_at(buffer, slot->text);
+        bool kept = slot->payload > 0 && slot->payload < GF_BUFFER_PAYLOADS;
+        event.payload = kept ? buffer->payloads + slot->payload : NULL;
         GF_PUSH(events, event);
     }
     uint32_t step = ending == GF_ENDED_WELL ? buffer->step : buffer->ending_step;

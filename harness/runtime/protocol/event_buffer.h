@@ -9,9 +9,13 @@
 
 enum { GF_BUFFER_EVENTS = 1 << 14, GF_BUFFER_TEXT = 1 << 20, GF_BUFFER_STRING_MAX = 4096 };
 
+/* Payloads have room of their own, so that they crowd out nothing that a verdict needs. */
+enum { GF_BUFFER_PAYLOADS = 1 << 20 };
+
 typedef struct gf_buffered_event {
     _Atomic uint32_t generation; /* the event buffer's, once the rest is written */
     uint32_t name, text;         /* offsets into `text`, or 0 for NULL */
+    uint32_t payload;            /* likewise, into `payloads` */
     gf_event event;              /* without its strings */
 } gf_buffered_event;
 
@@ -21,7 +25,7 @@ typedef struct gf_event_buffer {
     _Atomic uint32_t step;       /* the one that is running */
     _Atomic int thread;          /* and the kernel's number for its thread */
     _Atomic uint32_t stalled_at; /* set by the command: a `progress` that has lasted too long */
-    _Atomic uint32_t event_count, text_size;
+    _Atomic uint32_t event_count, text_size, payload_size;
     atomic_bool overflowed;
 
     _Atomic uint32_t ending; /* a gf_ending; the first bad one stays */
@@ -30,6 +34,7 @@ typedef struct gf_event_buffer {
 
     gf_buffered_event events[GF_BUFFER_EVENTS];
     char text[GF_BUFFER_TEXT];
+    char payloads[GF_BUFFER_PAYLOADS];
     gf_access_log accesses;
 } gf_event_buffer;
 

@@ -158,6 +158,10 @@ class Trace:
     def reply(self, request: Request) -> None:
         self.answered.append(request.id)
 
+    def _reply_with(self, request: Request, reply: object) -> None:
+        """The harness also keeps `reply`, if it is text."""
+        self.reply(request)
+
     def _is_confirming(self) -> bool:
         return True
 
@@ -201,7 +205,7 @@ def record_value(key: str, value: object) -> None:
 
 
 def record_reply(request: Request) -> None:
-    """The server answered, with a result or a refusal. The clients below call this themselves."""
+    """The server answered, with a result or a refusal. The clients below record this themselves."""
     _recorder.reply(request)
 
 
@@ -225,7 +229,7 @@ class Endpoint:
 
     def answered(self, request: Request, reply: bytes | str | None) -> None:
         if reply is not None:
-            record_reply(request)
+            _recorder._reply_with(request, reply)
             if self.on_reply:
                 self.on_reply(reply if isinstance(reply, str) else reply.decode(errors="replace"))
 
@@ -250,9 +254,10 @@ def client_direct(
 ) -> None:
     """Sends each request as `call(tool, arguments)`, which may refuse by raising `refusals`."""
     for request in execution.requests:
+        reply = None
         with contextlib.suppress(HandlerError, *refusals):
-            call(request.tool, json.loads(request.arguments))
-        record_reply(request)
+            reply = call(request.tool, json.loads(request.arguments))
+        _recorder._reply_with(request, reply)
 
 
 class InlineSocket:

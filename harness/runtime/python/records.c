@@ -1,6 +1,8 @@
 /* Calls from Python into the harness. Text comes as bytes; worker.py guards the addresses. */
 #include "harness/runtime/python/extension.h"
 
+#include "harness/runtime/record.h"
+
 static PyObject *record_call(PyObject *Py_UNUSED(module), PyObject *args)
 {
     const char *tool = NULL, *arguments = NULL, *session = NULL;
@@ -46,12 +48,15 @@ static PyObject *record_crash(PyObject *Py_UNUSED(module), PyObject *args)
     Py_RETURN_NONE;
 }
 
-static PyObject *record_reply(PyObject *Py_UNUSED(module), PyObject *address)
+/* record_reply(address, text or None) */
+static PyObject *record_reply(PyObject *Py_UNUSED(module), PyObject *const *args,
+                              Py_ssize_t Py_UNUSED(count))
 {
-    const gf_request *request = PyLong_AsVoidPtr(address);
-    if (request == NULL)
+    const gf_request *request = PyLong_AsVoidPtr(args[0]);
+    const char *text = args[1] == Py_None ? NULL : PyBytes_AsString(args[1]);
+    if (PyErr_Occurred() != NULL)
         return NULL;
-    gf_record_reply(request);
+    gf_record_reply_text(request, text);
     Py_RETURN_NONE;
 }
 
@@ -95,7 +100,7 @@ int gf_python_add_records(PyObject *module)
         {"record_offer_text", record_offer_text, METH_VARARGS, NULL},
         {"record_value", record_value, METH_VARARGS, NULL},
         {"record_crash", record_crash, METH_VARARGS, NULL},
-        {"record_reply", record_reply, METH_O, NULL},
+        {"record_reply", GF_FAST(record_reply), NULL},
         {"request_next", request_next, METH_O, NULL},
         {"is_confirming", is_confirming, METH_NOARGS, NULL},
         {"adapter_fail", adapter_fail, METH_O, NULL},

@@ -75,8 +75,13 @@ class Harness(gf.Trace):
         native.record_value(to_c(key), None if value is None else to_c(value))
 
     def reply(self, request: gf.Request) -> None:
+        self._reply_with(request, None)
+
+    def _reply_with(self, request: gf.Request, reply: object) -> None:
         if request.id in self.addresses:
-            native.record_reply(self.addresses[request.id])
+            text = to_c(reply) if isinstance(reply, str) else reply
+            address = self.addresses[request.id]
+            native.record_reply(address, text if isinstance(text, bytes) else None)
 
     def _is_confirming(self) -> bool:
         return bool(native.is_confirming())
