@@ -4,16 +4,23 @@ grantfence("scan", "src", status=1).stdout      # asserts the exit status, which
 grantfence.report("fuzz", "gateway", "--runs", 100, "--seed", 1)["findings"]
 """
 
+import contextlib
+import ctypes
 import json
 import os
+import select
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("GRANTFENCE_BUILD", REPOSITORY / "build")).resolve()
+LIBC = ctypes.CDLL(None)
+# Of inotify: IN_MOVED_TO, IN_CREATE, IN_DELETE and IN_DELETE_SELF.
+NAMES_CHANGE = 0x80 | 0x100 | 0x200 | 0x400
 
 
 class Grantfence:
@@ -45,6 +52,30 @@ class Grantfence:
         report = json.loads(done.stdout)
         assert done.returncode == (2 if report["errors"] else 1 if report["findings"] else 0)
         return report
+
+    def wait_for_files(self, condition, *processes, below=None, timeout=120):
+        """Returns once `condition` holds or one of the processes has ended. It looks again whenever
+        a file comes or goes in the test's folder, or `below` another.
+        """
+        deadline = time.monotonic() + timeout
+        with contextlib.ExitStack() as stack:
+            changes = LIBC.inotify_init1(os.O_CLOEXEC)
+            assert changes >= 0
+            ends = [os.pidfd_open(p.pid) for p in processes if p.returncode is None]
+            for descriptor in (changes, *ends):
+                stack.callback(os.close, descriptor)
+            while True:
+                # Each folder is watched before it is listed, so that no new one is missed.
+                LIBC.inotify_add_watch(changes, os.fsencode(below or self.folder), NAMES_CHANGE)
+                for parent, folders, _ in os.walk(os.fsencode(below or self.folder)):
+                    for folder in folders:
+                        LIBC.inotify_add_watch(changes, os.path.join(parent, folder), NAMES_CHANGE)
+                if condition() or any(process.poll() is not None for process in processes):
+                    return
+                left = deadline - time.monotonic()
+                assert left > 0, "it never happened"
+                if changes in select.select([changes, *ends], [], [], left)[0]:
+                    os.read(changes, 1 << 16)
 
     def write(self, name, text):
         """Writes a file in the test's folder, and returns its path."""

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import time
 from pathlib import Path
 from textwrap import indent
 
@@ -136,8 +135,8 @@ def family_of(pid):
 def test_an_interrupt_keeps_the_findings_and_leaves_no_process(grantfence):
     process = grantfence.start("fuzz", "pygateway:empty-grant", "--time", 100, "--format", "json")
     with process:
-        while process.poll() is None and len(list(grantfence.folder.rglob("grant-widened-*"))) < 2:
-            time.sleep(0.05)
+        saved = grantfence.folder.rglob
+        grantfence.wait_for_files(lambda: len(list(saved("grant-widened-*"))) >= 2, process)
         family = family_of(process.pid)
         process.send_signal(signal.SIGINT)
         report = json.loads(process.communicate(timeout=30)[0])

@@ -6,7 +6,6 @@ import shutil
 import signal
 import subprocess
 import tarfile
-import time
 
 import pytest
 
@@ -120,8 +119,8 @@ def test_a_cancelled_shard_keeps_what_it_found(grantfence):
     project = Project(grantfence, "gateway:empty-grant")
     scratch = grantfence.write("scratch/.keep", "").parent
     shard = project.start("shard", "1", "--time", "100", TMPDIR=str(scratch))
-    while shard.poll() is None and len(list(scratch.glob("*/shard/corpus/crashes/*.json"))) < 2:
-        time.sleep(0.02)
+    crashes = "*/shard/corpus/crashes/*.json"
+    grantfence.wait_for_files(lambda: len(list(scratch.glob(crashes))) >= 2, shard)
     shard.send_signal(signal.SIGTERM)
     project.finish(shard, 1)
     assert any("crashes/" in name for name in project.archive("shards/1"))

@@ -4,7 +4,6 @@ import json
 import resource
 import shutil
 import signal
-import time
 import xml.etree.ElementTree as ElementTree
 
 from cli_faults import WIDENED
@@ -121,8 +120,7 @@ def test_a_full_disk_leaves_no_part_of_an_entry_and_harms_no_baseline(grantfence
 def test_two_runs_killed_on_one_corpus_leave_every_entry_whole(grantfence):
     corpus = grantfence.folder / ".grantfence"
     runs = [grantfence.start("fuzz", "gateway:empty-grant", "--seed", seed) for seed in (1, 2)]
-    while all(run.poll() is None for run in runs) and len(contents(corpus)) < 20:
-        time.sleep(0.01)
+    grantfence.wait_for_files(lambda: len(contents(corpus)) >= 20, *runs)
     for run in runs:
         run.kill()
         run.communicate()

@@ -1,6 +1,8 @@
 """What libFuzzer and AFL++ must both do, and what AFL++ must not leave behind."""
 
+import contextlib
 import os
+import select
 import shutil
 import signal
 import time
@@ -97,14 +99,13 @@ def name_of(pid):
     return Path(f"/proc/{pid}/comm").read_text().strip()
 
 
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
+def wait_for_end(pid):
+    with contextlib.suppress(ProcessLookupError), open(os.pidfd_open(int(pid))) as process:
+        assert select.select([process], [], [], 30)[0], f"process {pid} is still running"
 
 
-def wait_for(condition):
+def poll_for(condition):
+    """For another process's forks and shared memory, of which the kernel gives no notice."""
     for _ in range(3000):
         if condition():
             return
@@ -129,17 +130,20 @@ def test_a_stopped_command_leaves_no_afl_and_no_shared_memory(grantfence, moment
     words = ("fuzz", "gateway", "--engine", "afl", "--time", 60)
     with grantfence.start(*words, env=variables) as process:
         try:
-            wait_for(lambda: any(grantfence.folder.glob(".grantfence/queue/[!.]*")))
+            grantfence.wait_for_files(
+                lambda: any(grantfence.folder.glob(".grantfence/queue/[!.]*"))
+            )
             (job,) = (pid for pid in children(process.pid) if name_of(pid) == "grantfence")
-            wait_for(lambda: any(map(children, children(job))))
+            poll_for(lambda: any(map(children, children(job))))
             (afl,) = children(job)
             family = [job, afl, *children(afl)]
             scratch = os.readlink(f"/proc/{afl}/cwd")
             assert segments_of(afl)
             if moment == "running":
-                wait_for(lambda: all(line.split()[6] == "2" for line in segments_of(afl)))
+                poll_for(lambda: all(line.split()[6] == "2" for line in segments_of(afl)))
         finally:
             process.send_signal(ending)
-    wait_for(lambda: not any(map(is_running, family)))
+    for pid in family:
+        wait_for_end(pid)
     assert segments_of(afl) == []
     shutil.rmtree(scratch, ignore_errors=True)

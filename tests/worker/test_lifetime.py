@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ADAPTER = """\
-import os, subprocess, time
+import os, select, subprocess, time
 import grantfence as gf
 import helper
 
@@ -31,10 +31,7 @@ class Adapter:
     def execute(self, session, execution):
         if self.when == "running" and len(execution.grant.names) == 7:
             announce()
-            while True:
-                time.sleep(0.001)
-                if os.path.exists({folder!r} + "/go"):
-                    break
+            select.select([os.open({folder!r} + "/go", os.O_RDONLY | os.O_NONBLOCK)], [], [])
         names = execution.grant.names
         gf.client_direct(execution, lambda tool, args: tool in names and gf.record_call(tool, args))
 """
@@ -57,25 +54,19 @@ const gf_target gf_adapter = {GF_ABI_VERSION, GF_JSON({"tools": ["a"]}), .execut
 """
 
 
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 @contextlib.contextmanager
 def started(grantfence, when):
     """The command, once the target has got that far; the target's processes; its scratch folder."""
     notes = grantfence.folder / "notes"
     notes.mkdir()
+    os.mkfifo(notes / "go")  # A running target goes on once this can be read.
     grantfence.write("helper.py", "")
     grantfence.write("adapter.py", ADAPTER.format(folder=str(notes)))
     path = grantfence.scenario("a.json", {"do": "execute", "grant": ["a"] * 7})
     words = ("replay", f"adapter.py:{when}", path, "--allow-write", grantfence.folder)
-    with grantfence.start(*words) as command:
+    with open(notes / "go", "r+b", buffering=0), grantfence.start(*words) as command:
         try:
-            until((notes / "note").exists)
+            grantfence.wait_for_files((notes / "note").exists, command)
             *pids, scratch = (notes / "note").read_text().split()
             yield command, [int(pid) for pid in pids], Path(scratch)
         finally:
@@ -89,7 +80,7 @@ def test_nothing_outlives_the_command(grantfence, when, how):
         assert scratch.exists()
         command.send_signal(how)
         command.communicate(timeout=60)
-        until(lambda: not scratch.exists())
+        grantfence.wait_for_files(lambda: not scratch.exists(), below=scratch, timeout=30)
     assert [pid for pid in pids if Path(f"/proc/{pid}").exists()] == []
     assert not (grantfence.folder / "__pycache__").exists()
 
@@ -105,8 +96,8 @@ def test_time_in_which_nothing_ran_is_no_hang(grantfence):
             os.kill(pid, signal.SIGSTOP)
         time.sleep(2)  # longer than a step may take
         os.kill(job, signal.SIGCONT)
-        time.sleep(0.1)
-        (grantfence.folder / "notes/go").touch()
+        time.sleep(0.1)  # The runner is starved for longer than its watchdog.
+        (grantfence.folder / "notes/go").write_text("x")
         os.kill(runner, signal.SIGCONT)
         output, _ = command.communicate(timeout=60)
     assert command.returncode == 0
