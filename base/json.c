@@ -54,7 +54,7 @@ static bool check_field(const char *key, const json_t *value, const gf_json_fiel
     json_type type = json_is_boolean(value) ? JSON_TRUE : json_typeof(value);
     for (const gf_json_field *field = fields; field->key != NULL; field++)
         if (strcmp(field->key, key) == 0)
-            return type == field->type ||
+            return type == field->type || field->type == JSON_NULL ||
                    gf_fail(error, "\"%s\" must be %s", key, kinds[field->type]);
 
     gf_text known = {0};

@@ -15,7 +15,7 @@ GF_MUST_USE bool gf_json_save(const char *path, const json_t *document, gf_error
 
 typedef struct gf_json_field {
     const char *key; /* NULL ends a table */
-    json_type type;  /* JSON_TRUE stands for both booleans */
+    json_type type;  /* JSON_TRUE stands for both booleans, and JSON_NULL for any type */
 } gf_json_field;
 
 /* Checks that `object` is one, with no key but those of `fields`, each of its type. */

@@ -143,14 +143,14 @@ static void account_for_checks(gf_campaign *campaign)
     bool searched = campaign->plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
     json_t *checks = json_object();
     uint64_t of_boundary = 0;
-    for (size_t i = 0; i < GF_DYNAMIC_RULES; i++) {
+    for (size_t i = 0; gf_rule_row(i) != NULL; i++) {
         const char *rule = gf_dynamic_rule_at(i)->id;
-        uint64_t count = campaign->total.checks.counts[i];
+        uint64_t count = gf_checks_of(&campaign->total.checks, gf_rule_row(i));
         count += count == 0 && has_finding(report, rule); /* shrinking put it to the test */
         json_object_set_new(checks, rule, json_integer((json_int_t)count));
         if (count == 0 && searched)
             gf_strings_add(&report->unchecked, rule);
-        of_boundary += i < GF_DATA_RACE ? count : 0;
+        of_boundary += gf_rule_row(i)->general ? 0 : count;
     }
     gf_report_set(report, "checks", checks);
     if (searched && of_boundary == 0 && report->findings.count + report->errors.count == 0 &&

@@ -131,7 +131,7 @@ static gf_tally sum_of_jobs(const gf_campaign *campaign, gf_tally sum)
         sum.resets += tally->resets;
         sum.reset_seconds += tally->reset_seconds;
         sum.triage_seconds += tally->triage_seconds;
-        for (size_t i = 0; i < GF_DYNAMIC_RULES; i++)
+        for (size_t i = 0; i < GF_RULES_MAX; i++)
             sum.checks.counts[i] += tally->checks.counts[i];
     }
     return sum;

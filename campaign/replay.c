@@ -48,8 +48,8 @@ static void run_in(replay *run, gf_checker *checker, const char *path, const gf_
         gf_conflicts_find(conflicts, scenario, trace);
     for (size_t i = 0; i < trace->event_count; i++)
         run->tally->requests += trace->events[i].kind == GF_EVENT_SENT;
-    run->tally->checks.counts[GF_DATA_RACE] +=
-        checker->facts->module && checker == run->triage->observer;
+    gf_checks_add(&run->tally->checks, &gf_rule_data_race,
+                  checker->facts->module && checker == run->triage->observer);
     gf_checker_judge(checker, scenario, trace,
                      &(gf_judgement){&verdict, .checks = &run->tally->checks});
     if (path != NULL && checker->gap != NULL)

@@ -1,6 +1,6 @@
 #include "cli/catalog.h"
 
-#include "harness/model/verdict.h"
+#include "harness/model/rule.h"
 #include "scan/scan.h"
 
 const gf_rule *gf_rule_at(size_t index)

@@ -11,6 +11,7 @@
 #include "cli/target.h"
 #include "export/script.h"
 #include "harness/triage/reproducer.h"
+#include "harness/triage/solo.h"
 
 #define HELPERS "grantfence_helpers"
 
@@ -26,6 +27,7 @@ typedef struct export
     gf_scenario scenario;
     json_t *about;
     gf_script script;
+    bool fails; /* on the target as it is */
 }
 export;
 
@@ -129,8 +131,7 @@ static void tell(const export *job)
     const char *home = job->options->home;
     gf_text_add(&text, "wrote ");
     gf_text_sanitize(&text, job->output);
-    printf("%s: the scenario %s on this target now\n", text.data,
-           job->script.fails ? "fails" : "passes");
+    printf("%s: the scenario %s on this target now\n", text.data, job->fails ? "fails" : "passes");
     const char *shown = text.data + strlen("wrote ");
     if (job->checker.facts->interpreter != NULL)
         printf("commit it with the folder " HELPERS " beside it, and run: pytest %s\n", shown);
@@ -152,6 +153,32 @@ static bool open_target(export *job, const char *variant, gf_error *error)
     job->checker.facts = gf_worker_facts(job->checker.worker);
     return gf_reproducer_load(job->options->operands.items[1], job->checker.facts->policy,
                               &job->scenario, &job->about, error) == GF_LOADED;
+}
+
+static json_t *read_alone(void *checker, const gf_scenario *scenario, size_t index)
+{
+    return gf_solo_expected(checker, scenario, index);
+}
+
+static bool make_script(export *job, gf_error *error)
+{
+    gf_checker *checker = &job->checker;
+    const gf_scenario *scenario = &job->script.scenario;
+    if (!gf_script_plan(checker->facts->policy, &job->scenario, &job->script, error))
+        return false;
+    const gf_trace *trace =
+        gf_checker_run(checker, scenario, (gf_run){.fresh = true, .confirming = true});
+    gf_verdict verdict = {0};
+    gf_script_observe(&job->script, trace);
+    gf_checker_judge(checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
+    job->fails = verdict.count > 0;
+    const char *gap = job->fails ? NULL : checker->gap;
+    bool ok =
+        gf_script_assert(&job->script, &verdict, &(gf_solo_source){read_alone, checker}, error);
+    gf_verdict_clear(&verdict);
+    if (checker->failure != NULL || checker->cut)
+        return gf_fail(error, "%s", checker->failure ? checker->failure : "interrupted");
+    return ok && (gap == NULL || gf_fail(error, "%s", gap));
 }
 
 static bool needs_race_build(const export *job)
@@ -188,12 +215,12 @@ static bool export_test(const gf_options *options, gf_error *error)
         return gf_fail(error, "name the test's file, once: --output test_NAME.py, or test_NAME.c");
     export job = {options, options->outputs.items[0],
                   .folder = gf_path_folder(options->outputs.items[0])};
-    bool ok = check_replaceable(job.output, error) && open_target(&job, "fuzz", error) &&
-              check_extension(&job, error) &&
-              (!needs_race_build(&job) || open_target(&job, "race", error)) &&
-              (gf_script_make(&job.checker, &job.scenario, &job.script, error) ||
-               gf_fail_within(error, "%s", options->operands.items[1])) &&
-              write_test(&job, error);
+    bool ok =
+        check_replaceable(job.output, error) && open_target(&job, "fuzz", error) &&
+        check_extension(&job, error) &&
+        (!needs_race_build(&job) || open_target(&job, "race", error)) &&
+        (make_script(&job, error) || gf_fail_within(error, "%s", options->operands.items[1])) &&
+        write_test(&job, error);
     if (ok)
         tell(&job);
     gf_script_clear(&job.script);

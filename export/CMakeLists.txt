@@ -1,1 +1,1 @@
-gf_library(gf_export gf_triage)
+gf_library(gf_export gf_model)

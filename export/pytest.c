@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "export/script.h"
+#include "harness/model/field.h"
 #include "harness/model/words.h"
 
 enum { PAGE_WIDTH = 100 };
@@ -146,12 +147,6 @@ static void add_sending(arguments *all, const gf_policy *policy, const gf_step *
         write_request(requests, policy, &step->requests[i]);
     }
     gf_text_add(requests, "]");
-    if (step->empty_token)
-        gf_text_add(next(all), "token=\"\"");
-    if (step->reuse_kernel)
-        gf_text_add(next(all), "reuse_kernel=True");
-    if (step->child_fails)
-        gf_text_add(next(all), "child_fails=True");
 }
 
 static void write_pause(gf_text *out, const gf_pause *pause)
@@ -169,14 +164,14 @@ static size_t number_of(const gf_script *script, size_t index)
 {
     size_t number = 0;
     for (size_t i = 0; i <= index; i++)
-        number += script->scenario.steps.items[i].kind != GF_STEP_RESUME;
+        number += script->scenario.steps.items[i].type != &gf_step_resume;
     return number;
 }
 
 static void write_step(gf_text *out, const gf_script *script, size_t index)
 {
     const gf_step *step = &script->scenario.steps.items[index];
-    bool resumes = step->kind == GF_STEP_RESUME;
+    bool resumes = step->type == &gf_step_resume;
     arguments all = {0};
     if (resumes)
         gf_text_printf(next(&all), "step%zu", number_of(script, gf_script_origin(script, index)));
@@ -186,7 +181,11 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
         write_grant(next(&all), &step->grant);
     if (gf_step_sends(step))
         add_sending(&all, script->policy, step);
-    if (step->kind == GF_STEP_SETTINGS) {
+    GF_EACH_FIELD (field, step)
+        if (gf_step_flag(step, *field))
+            gf_text_printf(next(&all), *field == &gf_field_empty_token ? "token=\"\"" : "%s=True",
+                           (*field)->keys[0].key);
+    if (gf_step_reads_settings(step)) {
         gf_text_printf(next(&all), "profile=%u", step->profile);
         gf_text_printf(next(&all), "route=\"%s\"", gf_route_words[step->route]);
     }
@@ -196,9 +195,8 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
         write_pause(next(&all), &step->pause);
 
     bool named = !resumes && (step->pause.hit > 0 || gf_script_has_assertion(script, index));
-    char *head =
-        named ? gf_format("step%zu = stage.%s", number_of(script, index), gf_step_words[step->kind])
-              : gf_format("stage.%s", gf_step_words[step->kind]);
+    char *head = named ? gf_format("step%zu = stage.%s", number_of(script, index), step->type->name)
+                       : gf_format("stage.%s", step->type->name);
     write_call(out, "        ", head, &all, "");
     free(head);
 }
@@ -271,7 +269,7 @@ static void write_launch(gf_text *out, const gf_script *script)
     const gf_scenario *scenario = &script->scenario;
     arguments all = {0};
     for (size_t i = 0; i < scenario->steps.count; i++)
-        while (scenario->steps.items[i].kind == GF_STEP_SETTINGS &&
+        while (gf_step_reads_settings(&scenario->steps.items[i]) &&
                all.count <= scenario->steps.items[i].profile) {
             const gf_section *section = &scenario->profiles[all.count];
             write_section(next(&all), script->policy, section);

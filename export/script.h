@@ -2,7 +2,10 @@
 #ifndef GF_EXPORT_SCRIPT_H
 #define GF_EXPORT_SCRIPT_H
 
-#include "harness/triage/checker.h"
+#include "base/json.h"
+#include "harness/model/scenario.h"
+#include "harness/model/trace.h"
+#include "harness/model/verdict.h"
 
 typedef enum gf_assertion_kind {
     GF_ASSERT_RAN,        /* the handlers that ran are exactly `names`, sorted */
@@ -31,14 +34,23 @@ typedef struct gf_script {
     gf_scenario scenario;
     size_t controls;
     GF_ARRAY(gf_assertion) assertions; /* in the order of their steps */
-    bool fails;                        /* on the target as it is */
-    const char *gap;                   /* why that is unknown */
+    struct gf_observation *seen;       /* for each step */
 } gf_script;
 
-/* The expectations come from the model and from solo runs, never from what the scenario does on
- * this target. That only decides which of them are worth writing down. */
-GF_MUST_USE bool gf_script_make(gf_checker *checker, const gf_scenario *scenario, gf_script *script,
-                                gf_error *error);
+/* What the step at `index` reads when its session runs alone, by key; NULL if that is unknown. */
+typedef struct gf_solo_source {
+    json_t *(*expected)(void *context, const gf_scenario *scenario, size_t index);
+    void *context;
+} gf_solo_source;
+
+/* Plan the script, run its scenario, and pass on that run's trace and then its verdict. The
+ * expectations come from the model and from solo runs. The run only decides which of them are worth
+ * writing down. */
+GF_MUST_USE bool gf_script_plan(const gf_policy *policy, const gf_scenario *scenario,
+                                gf_script *script, gf_error *error);
+void gf_script_observe(gf_script *script, const gf_trace *trace);
+GF_MUST_USE bool gf_script_assert(gf_script *script, const gf_verdict *verdict,
+                                  const gf_solo_source *solo, gf_error *error);
 void gf_script_clear(gf_script *script);
 bool gf_script_has_assertion(const gf_script *script, size_t step);
 /* The step that `index` goes on with if it is a resume; else `index`. */

@@ -27,8 +27,8 @@ static bool write_plan(const gf_search *search, gf_error *error)
     gf_text queue = {0};
     char *folder = realpath(search->queue, NULL), *path = gf_format("%s/" PLAN, search->scratch);
     gf_text_escape(&queue, gf_bytes_of(folder ? folder : search->queue));
-    json_t *plan = json_pack("{ss si so ss sb sI}", "policy", facts->policy->text, "abilities",
-                             (int)facts->policy->abilities, "constants",
+    json_t *plan = json_pack("{ss ss so ss sb sI}", "policy", facts->policy->text, "abilities",
+                             facts->policy->abilities, "constants",
                              gf_json_from_strings(&facts->constants), "queue", queue.data, "shared",
                              search->jobs > 1, "seed", (json_int_t)search->seed);
     bool ok = gf_json_save(path, plan, error);

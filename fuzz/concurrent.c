@@ -45,10 +45,10 @@ static bool take_queued(gf_concurrent_source *source, gf_scenario *scenario)
 
 static bool generate_settings(gf_concurrent_source *source, gf_scenario *scenario)
 {
-    for (int i = 0; i < DRAWS_MAX && gf_policy_can(source->generator.policy, GF_STEP_SETTINGS);
+    for (int i = 0; i < DRAWS_MAX && gf_policy_can(source->generator.policy, &gf_step_settings);
          i++) {
         gf_generate_concurrent(&source->generator, scenario);
-        if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+        if (gf_scenario_reads_settings(scenario))
             return true;
         gf_scenario_clear(scenario);
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "fuzz/proposer.h"
+#include "fuzz/seeds.h"
 
 /* An engine gives up on a target whose first input reaches nothing, hence the cell before these. */
 enum { STATES_AT = 64, COUNTERS_AT = STATES_AT + GF_STATES, ALIGNMENT = 64 };
@@ -90,15 +91,22 @@ void gf_feedback_run(gf_feedback *feedback, gf_bytes input, uint8_t *map)
 void gf_feedback_seed(gf_feedback *feedback)
 {
     gf_search *search = feedback->search;
-    gf_tour tour = {0};
-    gf_proposer proposer = {search->facts->policy, &search->facts->constants,
-                            .random = {~search->seed}, .tour = &tour};
+    gf_random random = {~search->seed};
+    gf_scenarios seeds = {0};
+    if (gf_queue_is_empty(&feedback->queue))
+        seeds =
+            gf_seeds(&(gf_generator){search->facts->policy, &random, &search->facts->constants});
     uint8_t *map = gf_alloc(feedback->size, 1);
-    bool wanted = gf_queue_is_empty(&feedback->queue);
-    for (unsigned i = 0; wanted && i < GF_TOUR_LENGTH && !gf_search_is_over(search); i++)
-        gf_feedback_run(feedback, gf_propose(&proposer, gf_bytes_of(""), gf_bytes_of("")), map);
+    for (size_t i = 0; i < seeds.count; i++) {
+        gf_text input = {0};
+        gf_scenario_encode(&seeds.items[i], &input);
+        if (!gf_search_is_over(search))
+            gf_feedback_run(feedback, gf_text_bytes(&input), map);
+        gf_text_clear(&input);
+        gf_scenario_clear(&seeds.items[i]);
+    }
+    free(seeds.items);
     free(map);
-    gf_proposer_clear(&proposer);
     gf_queue_clear(&feedback->queue);
     feedback->queue = queue_of(search);
 }

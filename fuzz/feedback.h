@@ -16,7 +16,7 @@ typedef struct gf_feedback {
 
 gf_feedback gf_feedback_make(gf_search *search, const char *engine);
 void gf_feedback_clear(gf_feedback *feedback);
-/* Starts an empty queue off with the generator's tour, which need not wait for an engine to start.
+/* Starts an empty queue off with the seed scenarios, which need not wait for an engine to start.
  * The engine then finds what was kept, as if an earlier run had left it. */
 void gf_feedback_seed(gf_feedback *feedback);
 /* Fills the `size` cells of `map`, and adds the input to the queue if it did something new. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/generator/invent.h"
+#include "harness/model/field.h"
 
 /* The step that a mutation works on. */
 typedef struct site {
@@ -32,7 +33,7 @@ static gf_step_context context_of(const site *here)
 static void add_step(const site *here)
 {
     const gf_policy *policy = here->generator->policy;
-    if (!gf_policy_can(policy, GF_STEP_EXECUTE) && !gf_policy_can(policy, GF_STEP_OFFER))
+    if (!gf_policy_can(policy, &gf_step_execute) && !gf_policy_can(policy, &gf_step_offer))
         return;
     bool own = gf_random_one_in(here->random, 2);
     unsigned session =
@@ -75,7 +76,7 @@ static void replace_grant(const site *here)
 {
     here->step->grant =
         gf_invent_grant(here->generator, &here->scenario->arena,
-                        gf_invent_grant_kinds(here->generator->policy, here->step->kind));
+                        gf_step_grant_kinds(here->step->type, here->generator->policy));
 }
 
 /* A copy of `count` items with a gap at `at`. */
@@ -114,12 +115,10 @@ static void change_names(const site *here)
 
 static void change_server(const site *here)
 {
-    gf_step *step = here->step;
-    size_t way = below(here, 8);
-    step->transport += way < 3;
-    step->empty_token ^= way == 3;
-    step->reuse_kernel ^= way > 3;
-    step->child_fails ^= way > 3;
+    here->step->transport += gf_random_one_in(here->random, 2);
+    GF_EACH_FIELD (field, here->step)
+        if (gf_random_one_in(here->random, *field == &gf_field_empty_token ? 8 : 2))
+            gf_step_set_flag(here->step, *field, !gf_step_flag(here->step, *field));
 }
 
 static void replace_requests(const site *here)
@@ -185,7 +184,7 @@ static void change_request(const site *here)
 
 static void add_twin(const site *here)
 {
-    if (here->step->kind == GF_STEP_EXECUTE && here->generator->policy->transport_count > 1)
+    if (here->step->type == &gf_step_execute && here->generator->policy->transport_count > 1)
         gf_invent_twin(here->generator, here->scenario, here->at);
 }
 
@@ -218,24 +217,26 @@ static bool has_requests(const gf_step *step)
     return step->request_count > 0;
 }
 
-static bool visits(const gf_step *step)
-{
-    return step->kind == GF_STEP_SETTINGS;
-}
-
 static const struct {
     void (*apply)(const site *here);
     bool (*suits)(const gf_step *step);
     unsigned weight;
 } mutations[] = {
-    {add_step, any_step, 4},           {remove_step, any_step, 4},
-    {repeat_step, any_step, 1},        {swap_steps, any_step, 1},
-    {change_seat, any_step, 2},        {replace_grant, gf_step_has_grant, 3},
-    {change_names, has_names, 4},      {change_server, gf_step_sends, 3},
-    {add_request, gf_step_sends, 5},   {replace_requests, gf_step_sends, 6},
-    {change_request, has_requests, 8}, {remove_requests, has_requests, 3},
-    {add_twin, has_requests, 1},       {change_visit, visits, 10},
-    {change_profile, visits, 10},
+    {add_step, any_step, 4},
+    {remove_step, any_step, 4},
+    {repeat_step, any_step, 1},
+    {swap_steps, any_step, 1},
+    {change_seat, any_step, 2},
+    {replace_grant, gf_step_has_grant, 3},
+    {change_names, has_names, 4},
+    {change_server, gf_step_sends, 3},
+    {add_request, gf_step_sends, 5},
+    {replace_requests, gf_step_sends, 6},
+    {change_request, has_requests, 8},
+    {remove_requests, has_requests, 3},
+    {add_twin, has_requests, 1},
+    {change_visit, gf_step_reads_settings, 10},
+    {change_profile, gf_step_reads_settings, 10},
 };
 
 static site choose_site(const gf_generator *generator, gf_scenario *scenario)
@@ -267,7 +268,7 @@ static void weave(const site *here, const gf_scenario *other, size_t first)
         gf_step step = other->steps.items[i];
         step.session += sessions;
         step.thread += threads;
-        if (visits(&step) && step.profile > 0)
+        if (gf_step_reads_settings(&step) && step.profile > 0)
             scenario->profiles[step.profile] = other->profiles[step.profile];
         at += below(here, scenario->steps.count - at + 1);
         gf_scenario_insert(scenario, at++, &step);

@@ -46,7 +46,7 @@ static bool is_due(const gf_proposer *proposer, unsigned sort)
 
 static bool has_only_settings(const gf_policy *policy)
 {
-    return !gf_policy_can(policy, GF_STEP_EXECUTE) && !gf_policy_can(policy, GF_STEP_OFFER);
+    return !gf_policy_can(policy, &gf_step_execute) && !gf_policy_can(policy, &gf_step_offer);
 }
 
 static size_t count_requests(const gf_scenario *scenario, bool *huge)
@@ -70,8 +70,7 @@ static bool admit(gf_proposer *proposer, const gf_scenario *scenario, bool mutan
     bool sorts[GF_COSTLY_SORTS] = {[HUGE] = output->size > HUGE_BYTES};
     size_t requests = count_requests(scenario, &sorts[HUGE]);
     sorts[LONG] = output->size > LONG_BYTES;
-    sorts[SETTINGS] =
-        gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0 && !has_only_settings(proposer->policy);
+    sorts[SETTINGS] = gf_scenario_reads_settings(scenario) && !has_only_settings(proposer->policy);
     bool overgrown = scenario->steps.count > STEPS_MAX ||
                      requests > (size_t)proposer->policy->budget + SPARE_REQUESTS;
     if (scenario->steps.count == 0 || output->size > GF_INPUT_MAX_BYTES || (mutant && overgrown))
@@ -112,8 +111,8 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
     if (proposer->queue != NULL && gf_queue_take(proposer->queue, GF_INPUT_MAX_BYTES, output))
         return gf_text_bytes(output);
 
-    const gf_generator generator = {proposer->policy, &proposer->random, proposer->constants,
-                                    proposer->tour};
+    const gf_generator generator = {proposer->policy, &proposer->random,
+                                    .constants = proposer->constants};
     const gf_policy *policy = proposer->policy;
     gf_scenario scenario = {0};
     bool ready = derive(proposer, &generator, input, other, &scenario);
@@ -121,7 +120,7 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
     for (; !ready; proposer->made += !ready) {
         gf_scenario_clear(&scenario);
         if (has_only_settings(policy) ||
-            (gf_policy_can(policy, GF_STEP_SETTINGS) && is_due(proposer, SETTINGS)))
+            (gf_policy_can(policy, &gf_step_settings) && is_due(proposer, SETTINGS)))
             gf_generate_settings(&generator, &scenario);
         else
             gf_generate_grants(&generator, &scenario);

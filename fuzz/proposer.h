@@ -8,13 +8,12 @@
 
 enum { GF_INPUT_MAX_BYTES = 1 << 18, GF_COSTLY_SORTS = 3 };
 
-/* Set the first five; the rest starts zeroed. */
+/* Set the first four; the rest starts zeroed. */
 typedef struct gf_proposer {
     const gf_policy *policy;
     const gf_strings *constants; /* the dictionary, beside the policy's names; may be NULL */
     gf_queue *queue;             /* may be NULL */
     gf_random random;
-    gf_tour *tour;                          /* may be NULL */
     uint64_t made, costly[GF_COSTLY_SORTS]; /* scenarios */
     gf_text output;
 } gf_proposer;

@@ -1,5 +1,6 @@
 gf_part(gf_model FOLDERS model model/fields model/steps model/rules USES gf_base)
-gf_part(gf_protocol FOLDERS runtime/protocol USES gf_model)
+gf_part(gf_wire FOLDERS wire USES gf_model)
+gf_part(gf_protocol FOLDERS runtime/protocol USES gf_wire)
 gf_part(gf_runtime FOLDERS runtime USES gf_protocol)
 gf_part(gf_contain FOLDERS driver/contain USES gf_base PkgConfig::seccomp)
 gf_part(gf_driver FOLDERS driver driver/forked USES gf_protocol gf_contain gf_alarms)

@@ -187,9 +187,10 @@ static void add_move(analysis *self, const gf_access *access, const use *other, 
 {
     const gf_step *own = &self->scenario->steps.items[access->step];
     const gf_step *rival = &self->scenario->steps.items[other->part];
-    const uint32_t facts[] = {access->site,   other->site,     point == GF_BEFORE_PART,
-                              own->kind,      own->grant.kind, own->route,
-                              own->transport, rival->kind,     rival->route};
+    const uint32_t facts[] = {
+        access->site,    other->site, point == GF_BEFORE_PART, gf_step_type_row(own->type),
+        own->grant.kind, own->route,  own->transport,          gf_step_type_row(rival->type),
+        rival->route};
     GF_PUSH(&self->conflicts->moves, (gf_move){part_of(access), other->part, point, promise,
                                                gf_hash(GF_HASH_START, facts, sizeof facts)});
 }

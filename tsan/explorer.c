@@ -155,8 +155,7 @@ void gf_explorer_visit(gf_explorer *explorer, const gf_scenario *scenario)
     if (deserves && ++explorer->scenarios > WARM_UP) {
         if (explorer->thorough_schedules * 2 >= explorer->schedules) {
             /* One that reads settings needs a new process for each. */
-            sample(explorer, &base,
-                   gf_scenario_count(scenario, GF_STEP_SETTINGS) ? 1 : SAMPLES / 2);
+            sample(explorer, &base, gf_scenario_reads_settings(scenario) ? 1 : SAMPLES / 2);
         } else {
             sample(explorer, &base,
                    gf_explorer_exhaust(explorer, scenario, THOROUGH_MAX) ? 2 : SAMPLES);

@@ -21,7 +21,7 @@ static void begin(const gf_traced_schedule *from, gf_scenario *result)
 
 static gf_step resume_of(const gf_step *step)
 {
-    return (gf_step){GF_STEP_RESUME, step->session, .thread = step->thread};
+    return (gf_step){&gf_step_resume, step->session, .thread = step->thread};
 }
 
 /* Marks the other part, and those before it that it cannot run without. */

@@ -76,10 +76,10 @@ static void take_execution(const gf_policy *policy, gf_arena *arena, gf_step *st
 
 static void take_step(const gf_policy *policy, gf_scenario *scenario)
 {
-    static const gf_step_kind kinds[] = {GF_STEP_EXECUTE, GF_STEP_EXECUTE,  GF_STEP_EXECUTE,
-                                         GF_STEP_RESOLVE, GF_STEP_RESOLVE,  GF_STEP_LOOKUP,
-                                         GF_STEP_OFFER,   GF_STEP_DELEGATE, GF_STEP_SETTINGS};
-    gf_step step = {.kind = kinds[take(GF_COUNT(kinds))]};
+    static const gf_step_type *const kinds[] = {
+        &gf_step_execute, &gf_step_execute, &gf_step_execute,  &gf_step_resolve, &gf_step_resolve,
+        &gf_step_lookup,  &gf_step_offer,   &gf_step_delegate, &gf_step_settings};
+    gf_step step = {.type = kinds[take(GF_COUNT(kinds))]};
     step.session = take(SESSIONS);
     step.thread = take(SESSIONS);
     if (gf_step_has_grant(&step))
@@ -90,7 +90,7 @@ static void take_step(const gf_policy *policy, gf_scenario *scenario)
         step.grant.disabled = take_names(policy, &scenario->arena, step.grant.kind);
     if (gf_step_sends(&step))
         take_execution(policy, &scenario->arena, &step);
-    if (step.kind == GF_STEP_SETTINGS) {
+    if (gf_step_reads_settings(&step)) {
         step.route = take(GF_ROUTE_HOME + 1);
         step.profile = take(SESSIONS);
         scenario->copy_launch_keys = take(2);

@@ -56,20 +56,20 @@ static double processor_clock(void)
     return seconds;
 }
 
-static bool is_wanted(const char *kind, gf_symptom symptom)
+static bool is_wanted(const char *kind, const gf_symptom *symptom)
 {
     if (strcmp(kind, "deadlock") == 0)
-        return symptom == GF_SYMPTOM_DEADLOCK || symptom == GF_SYMPTOM_TIMEOUT;
+        return symptom == &gf_symptom_deadlock || symptom == &gf_symptom_timeout;
     if (strcmp(kind, "settings") == 0)
-        return symptom == GF_SYMPTOM_VALUE;
-    return symptom == GF_SYMPTOM_GAINED || symptom == GF_SYMPTOM_REFUSED ||
-           symptom == GF_SYMPTOM_OFFERED;
+        return symptom == &gf_symptom_value;
+    return symptom == &gf_symptom_gained || symptom == &gf_symptom_refused ||
+           symptom == &gf_symptom_offered;
 }
 
 /* In batches, as in a campaign. */
 static const gf_trace *run(trial *self, const gf_scenario *scenario, gf_run how)
 {
-    bool alone = gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
+    bool alone = gf_scenario_reads_settings(scenario);
     how.fresh = alone || self->disturbed;
     self->disturbed = alone;
     self->schedules++;
@@ -232,7 +232,7 @@ static bool compete(gf_worker *worker, const strategy *how, char **argv, uint64_
     while (!is_over(self)) {
         gf_scenario scenario = {0};
         gf_generate_concurrent(&generator, &scenario);
-        if (strcmp(self->kind, "settings") != 0 || gf_scenario_count(&scenario, GF_STEP_SETTINGS))
+        if (strcmp(self->kind, "settings") != 0 || gf_scenario_reads_settings(&scenario))
             how->take(self, &scenario);
         gf_scenario_clear(&scenario);
     }

@@ -80,8 +80,8 @@ int main(int argc, char **argv)
     }
     gf_checker checker = {worker, .facts = gf_worker_facts(worker)};
     gf_step steps[] = {
-        {GF_STEP_OFFER, .pause = {1, "bench/race/trivial.c", "offer", "calls += 1;"}},
-        {GF_STEP_OFFER, 1, .thread = 1}};
+        {&gf_step_offer, .pause = {1, "bench/race/trivial.c", "offer", "calls += 1;"}},
+        {&gf_step_offer, 1, .thread = 1}};
     gf_scenario scenario = {.steps = {steps, GF_COUNT(steps), 0}};
     our_rate(&checker,
              &scenario); /* also keeps this thread, and so the players, to one processor */

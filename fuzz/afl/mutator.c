@@ -4,6 +4,7 @@
 
 #include "fuzz/afl/plan.h"
 #include "fuzz/proposer.h"
+#include "harness/wire/wires.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -30,8 +31,9 @@ static bool follow(mutator *self, const json_t *plan, gf_error *error)
     self->folder = gf_text_take(&folder);
     self->queue = (gf_queue){self->folder, .shared = json_is_true(json_object_get(plan, "shared"))};
     gf_json_to_strings(json_object_get(plan, "constants"), &self->constants);
-    unsigned abilities = (unsigned)json_integer_value(json_object_get(plan, "abilities"));
-    self->policy = gf_policy_parse(gf_json_get(plan, "policy"), abilities, error);
+
+    self->policy = gf_policy_parse(gf_json_get(plan, "policy"), gf_json_get(plan, "abilities"),
+                                   gf_wire_find, error);
     self->proposer =
         (gf_proposer){self->policy, &self->constants, &self->queue,
                       .random = {(uint64_t)json_integer_value(json_object_get(plan, "seed"))}};

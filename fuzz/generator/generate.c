@@ -3,42 +3,53 @@
 #include <string.h>
 
 #include "fuzz/generator/invent.h"
+#include "harness/model/state.h"
 
-enum { SETTINGS_ODDS = 32, CONCURRENT_MAX = 10 };
+enum { SETTINGS_ODDS = 32, PROFILES = 4, CONCURRENT_MAX = 10 };
 
 static void append(gf_scenario *scenario, gf_step step)
 {
     GF_PUSH(&scenario->steps, step);
 }
 
-static bool recalls(const gf_policy *policy)
+bool gf_policy_recalls(const gf_policy *policy)
 {
-    return gf_policy_can(policy, GF_STEP_RESOLVE) && policy->execute_grants >> GF_GRANT_SESSION & 1;
+    return gf_policy_can(policy, &gf_step_resolve) &&
+           policy->execute_grants >> GF_GRANT_SESSION & 1;
 }
 
 /* The latest step of `kind` by `session` before `at`, or NULL. */
 static const gf_step *latest(const gf_scenario *scenario, size_t at, unsigned session,
-                             gf_step_kind kind)
+                             const gf_step_type *type)
 {
     while (at-- > 0)
-        if (scenario->steps.items[at].session == session && scenario->steps.items[at].kind == kind)
+        if (scenario->steps.items[at].session == session && scenario->steps.items[at].type == type)
             return &scenario->steps.items[at];
     return NULL;
 }
 
-static gf_step_kind choose_kind(const gf_generator *generator, bool resolved)
+static const gf_step_type *choose_type(const gf_generator *generator, bool resolved)
 {
-    unsigned weights[GF_STEP_KINDS] = {[GF_STEP_RESOLVE] = resolved ? 6 : 40,
-                                       [GF_STEP_LOOKUP] = 2,
-                                       [GF_STEP_OFFER] = 2,
-                                       [GF_STEP_EXECUTE] = 10,
-                                       [GF_STEP_DELEGATE] = 4,
-                                       [GF_STEP_END_TURN] = 1,
-                                       [GF_STEP_CLOSE] = resolved ? 1 : 0};
-    for (unsigned kind = 0; kind < GF_STEP_KINDS; kind++)
-        weights[kind] *= gf_policy_can(generator->policy, kind);
-    return resolved ? gf_invent_choice(generator, GF_MENU_STEP, weights, GF_STEP_KINDS)
-                    : gf_invent_weighted(generator->random, weights, GF_STEP_KINDS);
+    const gf_step_type *const *types = generator->policy->steps;
+    unsigned weights[GF_STEP_TYPES_MAX];
+    size_t count = 0;
+    for (; types[count] != NULL; count++)
+        weights[count] = resolved ? types[count]->weight : types[count]->first_weight;
+    return types[gf_invent_weighted(generator->random, weights, count)];
+}
+
+/* Some of the tools that the session holds. */
+static gf_grant choose_held(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                            unsigned session)
+{
+    gf_state state;
+    gf_state_after(&state, generator->policy, scenario, at);
+    const gf_toolset *held = &state.sessions[session % GF_SESSIONS_MAX].allowed;
+    gf_names names = {.count = 1 + gf_random_one_in(generator->random, 4)};
+    names.items = gf_arena_alloc(&scenario->arena, names.count, sizeof *names.items);
+    for (size_t i = 0; i < names.count; i++)
+        names.items[i] = generator->policy->tools[gf_invent_tool(generator, held)].name;
+    return (gf_grant){GF_GRANT_LIST, .names = names};
 }
 
 /* A grant that was resolved before may come out of a cache. */
@@ -47,39 +58,39 @@ static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenari
 {
     const gf_policy *policy = generator->policy;
     gf_random *random = generator->random;
-    unsigned kinds = gf_invent_grant_kinds(policy, step->kind);
-    if (step->kind == GF_STEP_RESOLVE && at > 0 && gf_random_one_in(random, 3)) {
-        const gf_step *earlier = latest(scenario, at, step->session, GF_STEP_RESOLVE);
+    unsigned kinds = gf_step_grant_kinds(step->type, policy);
+    if (step->type->traits & GF_STEP_WITHDRAWS)
+        return choose_held(generator, scenario, at, step->session);
+    if (step->type == &gf_step_resolve && at > 0 && gf_random_one_in(random, 3)) {
+        const gf_step *earlier = latest(scenario, at, step->session, &gf_step_resolve);
         if (earlier == NULL || gf_random_one_in(random, 3))
             earlier = &scenario->steps.items[gf_random_below(random, at)];
-        if (earlier->kind == GF_STEP_RESOLVE)
+        if (earlier->type == &gf_step_resolve)
             return earlier->grant;
     }
-    if (kinds >> GF_GRANT_SESSION & 1 && recalls(policy) &&
-        (gf_invent_is_touring(generator) || !gf_random_one_in(random, 3)))
+    if (kinds >> GF_GRANT_SESSION & 1 && gf_policy_recalls(policy) && !gf_random_one_in(random, 3))
         return (gf_grant){.kind = GF_GRANT_SESSION};
-    gf_generator by_chance = *generator;
-    by_chance.tour = NULL; /* nothing may show what came of this grant */
+
     return (gf_random_one_in(random, 2) ? gf_invent_grant : gf_invent_useful_grant)(
-        &by_chance, &scenario->arena, kinds);
+        generator, &scenario->arena, kinds);
 }
 
-static gf_step make_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
-                         unsigned session, gf_step_kind kind)
+gf_step gf_invent_step_of(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                          unsigned session, const gf_step_type *type)
 {
     const gf_policy *policy = generator->policy;
     gf_random *random = generator->random;
-    gf_step step = {.kind = kind, .session = session};
+    gf_step step = {type, .session = session};
     if (gf_step_has_grant(&step))
         step.grant = choose_grant(generator, scenario, at, &step);
     if (!gf_step_sends(&step))
         return step;
-    const gf_step *earlier = latest(scenario, at, session, GF_STEP_EXECUTE);
+    const gf_step *earlier = latest(scenario, at, session, &gf_step_execute);
     bool returns = earlier != NULL && earlier->reuse_kernel && !gf_random_one_in(random, 4);
     step.transport =
         returns ? earlier->transport : (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = policy->kernel && (returns || gf_random_one_in(random, 3));
-    step.child_fails = gf_invent_one_in(generator, 2);
+    step.child_fails = gf_random_one_in(generator->random, 2);
     gf_step_context context = gf_invent_context(generator, scenario, at, &step);
     bool tries = !gf_toolset_is_empty(&context.allowed) && gf_random_one_in(random, 6);
     (tries ? gf_invent_guard_test : gf_invent_each_tool)(&context, &step);
@@ -89,8 +100,8 @@ static gf_step make_step(const gf_generator *generator, gf_scenario *scenario, s
 gf_step gf_invent_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
                        unsigned session)
 {
-    bool resolved = latest(scenario, at, session, GF_STEP_RESOLVE) != NULL;
-    return make_step(generator, scenario, at, session, choose_kind(generator, resolved));
+    bool resolved = latest(scenario, at, session, &gf_step_resolve) != NULL;
+    return gf_invent_step_of(generator, scenario, at, session, choose_type(generator, resolved));
 }
 
 void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t at)
@@ -102,12 +113,12 @@ void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t
 }
 
 /* A step that shows what the session may do. */
-static gf_step_kind choose_witness(const gf_generator *generator)
+static const gf_step_type *choose_witness(const gf_generator *generator)
 {
-    bool offers = gf_policy_can(generator->policy, GF_STEP_OFFER) &&
-                  !gf_invent_is_touring(generator) && gf_random_one_in(generator->random, 8);
-    return offers || !gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? GF_STEP_OFFER
-                                                                        : GF_STEP_EXECUTE;
+    bool offers =
+        gf_policy_can(generator->policy, &gf_step_offer) && gf_random_one_in(generator->random, 8);
+    return offers || !gf_policy_can(generator->policy, &gf_step_execute) ? &gf_step_offer
+                                                                         : &gf_step_execute;
 }
 
 /* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
@@ -119,40 +130,27 @@ static void write_witnesses(const gf_generator *generator, gf_scenario *scenario
     gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
     gf_invent_each_tool(&context, &step);
     append(scenario, step);
-    if (step.kind == GF_STEP_EXECUTE && transports > 1 && gf_invent_one_in(generator, 2))
+    if (step.type == &gf_step_execute && transports > 1 && gf_random_one_in(generator->random, 2))
         gf_invent_twin(generator, scenario, scenario->steps.count - 1);
-    if (step.kind == GF_STEP_EXECUTE && gf_invent_one_in(generator, 8))
-        append(scenario, (gf_step){GF_STEP_OFFER, .grant = grant});
+    if (step.type == &gf_step_execute && gf_random_one_in(generator->random, 8))
+        append(scenario, (gf_step){&gf_step_offer, .grant = grant});
 }
 
-/* One grant, given outright or resolved first, and what comes of it. The tour tries both ways. */
+/* One grant, given outright or resolved first, and what comes of it.  */
 static void write_grant(const gf_generator *generator, gf_scenario *scenario)
 {
     const gf_policy *policy = generator->policy;
     unsigned given = policy->execute_grants,
-             resolved = recalls(policy) ? policy->resolve_grants : 0;
+             resolved = gf_policy_recalls(policy) ? policy->resolve_grants : 0;
     gf_grant grant = gf_invent_grant(generator, &scenario->arena, given | resolved);
     bool resolves = resolved >> grant.kind & 1;
-    bool gives = given >> grant.kind & 1 && (!resolves || gf_invent_one_in(generator, 2));
+    bool gives = given >> grant.kind & 1 && (!resolves || gf_random_one_in(generator->random, 2));
     if (gives)
         write_witnesses(generator, scenario, grant);
-    if (!resolves || (gives && !gf_invent_is_touring(generator)))
+    if (!resolves || gives)
         return;
-    append(scenario, (gf_step){GF_STEP_RESOLVE, .grant = grant});
+    append(scenario, (gf_step){&gf_step_resolve, .grant = grant});
     write_witnesses(generator, scenario, (gf_grant){.kind = GF_GRANT_SESSION});
-}
-
-/* A grant that allows something, and often a tool that has blocked arguments. */
-static gf_grant trial_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
-{
-    enum { TRIES = 16 };
-    for (int left = gf_invent_one_in(generator, 4) ? TRIES : 0;; left--) {
-        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
-        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
-        gf_toolset guarded = gf_invent_guarded(generator->policy, &allowed);
-        if (left == 0 || !gf_toolset_is_empty(&guarded))
-            return grant;
-    }
 }
 
 /* One execution whose grant allows something, and whose requests try the server's other guards. */
@@ -160,21 +158,24 @@ static void write_trial(const gf_generator *generator, gf_scenario *scenario)
 {
     const gf_policy *policy = generator->policy;
     gf_random *random = generator->random;
-    gf_step step = {.kind = GF_STEP_EXECUTE, .grant.kind = GF_GRANT_SESSION};
-    if (recalls(policy) &&
+    gf_step step = {&gf_step_execute, .grant.kind = GF_GRANT_SESSION};
+    gf_grant (*invent)(const gf_generator *, gf_arena *, unsigned) =
+        gf_random_one_in(random, 4) ? gf_invent_guarded_grant : gf_invent_useful_grant;
+    if (gf_policy_recalls(policy) &&
         (!(policy->execute_grants >> GF_GRANT_LIST & 1) || gf_random_one_in(random, 8)))
-        append(scenario,
-               (gf_step){GF_STEP_RESOLVE, .grant = trial_grant(generator, &scenario->arena,
-                                                               policy->resolve_grants)});
+        append(scenario, (gf_step){&gf_step_resolve, .grant = invent(generator, &scenario->arena,
+                                                                     policy->resolve_grants)});
     else
-        step.grant = trial_grant(generator, &scenario->arena, policy->execute_grants);
+        step.grant = invent(generator, &scenario->arena, policy->execute_grants);
     step.transport = (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = gf_random_one_in(random, 8);
     gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
-    context.numbered = policy->transport_count > 1 && gf_invent_one_in(generator, 5);
+    bool twinned = policy->transport_count > 1 && gf_random_one_in(random, 5);
+    if (twinned)
+        context.wire = gf_widest_wire(policy);
     gf_invent_guard_test(&context, &step);
     append(scenario, step);
-    if (context.numbered)
+    if (twinned)
         gf_invent_twin(generator, scenario, scenario->steps.count - 1);
 }
 
@@ -203,19 +204,19 @@ static void write_story(const gf_generator *generator, gf_scenario *scenario)
     for (size_t i = 0; i < count; i++) {
         unsigned session = i < sessions ? (unsigned)i : (unsigned)gf_random_below(random, sessions);
         gf_step step = gf_invent_step(generator, scenario, i, session);
-        closed |= step.kind == GF_STEP_CLOSE ? 1U << session : 0;
+        closed |= step.type == &gf_step_close ? 1U << session : 0;
         append(scenario, step);
     }
     /* A newcomer has resolved nothing, so all that it can do is another's. */
     unsigned witness =
         gf_random_one_in(random, 2) ? 0 : (unsigned)gf_random_below(random, sessions + 1);
-    /* A lookup or a child must leave its own session as it was. */
+
     const gf_step *last = &scenario->steps.items[count - 1];
-    if ((last->kind == GF_STEP_LOOKUP || last->kind == GF_STEP_DELEGATE) &&
-        gf_invent_one_in(generator, 2))
+    if (last->type->traits & GF_STEP_ASIDE && gf_random_one_in(generator->random, 2))
         witness = last->session;
     witness = closed >> witness & 1 ? sessions : witness;
-    append(scenario, make_step(generator, scenario, count, witness, choose_witness(generator)));
+    append(scenario,
+           gf_invent_step_of(generator, scenario, count, witness, choose_witness(generator)));
     assign_threads(generator, scenario);
 }
 
@@ -223,14 +224,8 @@ void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
 {
     static void (*const writers[])(const gf_generator *, gf_scenario *) = {write_grant, write_story,
                                                                            write_trial};
-    const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, GF_STEP_EXECUTE) ? 4 : 0};
-    size_t writer = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
-    if (gf_invent_is_touring(generator) &&
-        weights[generator->tour->written % GF_COUNT(weights)] > 0)
-        writer = generator->tour->written % GF_COUNT(weights);
-    writers[writer](generator, scenario);
-    if (gf_invent_is_touring(generator))
-        generator->tour->written++;
+    const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, &gf_step_execute) ? 4 : 0};
+    writers[gf_invent_weighted(generator->random, weights, GF_COUNT(weights))](generator, scenario);
     gf_scenario_fit(scenario, generator->policy);
 }
 
@@ -247,54 +242,56 @@ gf_section gf_invent_section(const gf_generator *generator)
     return section;
 }
 
+static gf_step make_visit(const gf_generator *generator, unsigned session, unsigned profile)
+{
+    unsigned routes = generator->policy->routes;
+    if (profile > 0)
+        routes &= ~(1U << GF_ROUTE_UNSCOPED);
+    return (gf_step){&gf_step_settings, session, session, .profile = profile,
+                     .route = gf_invent_bit(generator->random, routes)};
+}
+
+void gf_invent_visits(const gf_generator *generator, gf_scenario *scenario, size_t visits)
+{
+    gf_random *random = generator->random;
+    unsigned profile = (unsigned)gf_random_below(random, PROFILES);
+    for (; visits > 0; visits--) {
+        append(scenario, make_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
+        profile = (profile + 1 + (unsigned)gf_random_below(random, PROFILES - 1)) % PROFILES;
+    }
+    assign_threads(generator, scenario);
+}
+
 /* Two that differ in every key, one with no section, and one that cannot be read. Each profile that
  * has not been seen before costs a solo run. */
-static gf_section plain_section(const gf_policy *policy, size_t which)
+gf_section gf_plain_section(const gf_policy *policy, size_t which)
 {
     gf_section section = {.unreadable = which == 3};
     memset(section.values, which < 2 ? (int)which + 1 : 0, policy->key_count);
     return section;
 }
 
-static gf_step make_visit(const gf_generator *generator, unsigned session, unsigned profile)
-{
-    unsigned routes = generator->policy->routes;
-    if (profile > 0)
-        routes &= ~(1U << GF_ROUTE_UNSCOPED);
-    return (gf_step){GF_STEP_SETTINGS, session, session, .profile = profile,
-                     .route = gf_invent_bit(generator->random, routes)};
-}
-
 /* It costs a new process whatever its length, so it may as well be long. */
 void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
 {
-    enum { PROFILES = 4, VISITS = 5 };
+    enum { VISITS = 5 };
     gf_random *random = generator->random;
-    enum { PLAIN, PLAIN_WITH_LAUNCHER, ANY };
-    static const unsigned weights[] = {[PLAIN] = 1, [PLAIN_WITH_LAUNCHER] = 1, [ANY] = 4};
-    size_t cast = gf_invent_choice(generator, GF_MENU_CAST, weights, GF_COUNT(weights));
+    bool plain = gf_random_one_in(random, 3);
     for (size_t i = 0; i < PROFILES; i++)
         scenario->profiles[i] =
-            cast == ANY ? gf_invent_section(generator) : plain_section(generator->policy, i);
-    scenario->copy_launch_keys =
-        cast == ANY ? gf_random_one_in(random, 2) : cast == PLAIN_WITH_LAUNCHER;
-    if (gf_policy_can(generator->policy, GF_STEP_EXECUTE) && gf_random_one_in(random, 8))
-        append(scenario, make_step(generator, scenario, 0, 0, GF_STEP_EXECUTE));
-    unsigned profile = (unsigned)gf_random_below(random, PROFILES);
-    for (size_t left = cast == ANY ? 2 + gf_random_below(random, VISITS - 1) : VISITS; left > 0;
-         left--) {
-        append(scenario, make_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
-        profile = (profile + 1 + (unsigned)gf_random_below(random, PROFILES - 1)) % PROFILES;
-    }
-    assign_threads(generator, scenario);
+            plain ? gf_plain_section(generator->policy, i) : gf_invent_section(generator);
+    scenario->copy_launch_keys = gf_random_one_in(random, 2);
+    if (gf_policy_can(generator->policy, &gf_step_execute) && gf_random_one_in(random, 8))
+        append(scenario, gf_invent_step_of(generator, scenario, 0, 0, &gf_step_execute));
+    gf_invent_visits(generator, scenario, plain ? VISITS : 2 + gf_random_below(random, VISITS - 1));
     gf_scenario_fit(scenario, generator->policy);
 }
 
 static bool reads_settings(const gf_generator *generator, size_t odds)
 {
     const gf_policy *policy = generator->policy;
-    bool grants = gf_policy_can(policy, GF_STEP_EXECUTE) || gf_policy_can(policy, GF_STEP_OFFER);
-    return gf_policy_can(policy, GF_STEP_SETTINGS) &&
+    bool grants = gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
+    return gf_policy_can(policy, &gf_step_settings) &&
            (!grants || gf_random_one_in(generator->random, odds));
 }
 
@@ -324,19 +321,19 @@ static void write_turn(const gf_generator *generator, gf_scenario *scenario, uns
 {
     const gf_policy *policy = generator->policy;
     gf_random *random = generator->random;
-    bool resolves = recalls(policy) && (!(policy->execute_grants >> GF_GRANT_LIST & 1) ||
-                                        !gf_random_one_in(random, 4));
+    bool resolves = gf_policy_recalls(policy) && (!(policy->execute_grants >> GF_GRANT_LIST & 1) ||
+                                                  !gf_random_one_in(random, 4));
     gf_step step = {choose_witness(generator), session, session, .grant.kind = GF_GRANT_SESSION};
     gf_grant grant =
         distinct_grant(generator, &scenario->arena,
                        resolves ? policy->resolve_grants : policy->execute_grants, previous);
     for (int times = resolves ? 1 + gf_random_one_in(random, 4) : 0; times > 0; times--)
-        append(scenario, (gf_step){GF_STEP_RESOLVE, session, session, .grant = grant});
+        append(scenario, (gf_step){&gf_step_resolve, session, session, .grant = grant});
     if (!resolves)
         step.grant = grant;
     if (resolves && gf_random_one_in(random, 3)) {
-        gf_step between = {gf_random_one_in(random, 3) ? GF_STEP_LOOKUP : GF_STEP_DELEGATE, session,
-                           session, .child_fails = gf_random_one_in(random, 2)};
+        gf_step between = {gf_random_one_in(random, 3) ? &gf_step_lookup : &gf_step_delegate,
+                           session, session, .child_fails = gf_random_one_in(random, 2)};
         between.grant = gf_invent_useful_grant(generator, &scenario->arena, 1U << GF_GRANT_LIST);
         gf_step_context context =
             gf_invent_context(generator, scenario, scenario->steps.count, &between);

@@ -10,18 +10,11 @@ typedef struct gf_step_context {
     gf_arena *arena;
     gf_toolset allowed;
     gf_toolset mentioned; /* by its grant or an earlier one, whether that allows them or not */
-    gf_wire wire;
-    bool numbered; /* raw requests get a `seq`, whatever the wire */
+    const gf_wire *wire;
 } gf_step_context;
 
 /* One of `count` indexes, each as often as its weight says. Some weight must not be 0. */
 size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t count);
-/* The same, once each index that has a weight has had its turn on the generator's tour. */
-size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsigned *weights,
-                        size_t count);
-bool gf_invent_is_touring(const gf_generator *generator);
-/* On the tour, which is to be thorough, always. */
-bool gf_invent_one_in(const gf_generator *generator, size_t odds);
 /* One of the bits that are set. */
 unsigned gf_invent_bit(gf_random *random, unsigned bits);
 #define GF_INVENT_ITEM(random, array) ((array)[gf_random_below(random, GF_COUNT(array))])
@@ -44,8 +37,10 @@ gf_bytes gf_invent_odd_name(const gf_generator *generator, gf_arena *arena, int 
 gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
 /* The same, but one that allows some tool, if it can be had. */
 gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
-/* The kinds of grant that a kind of step takes. */
-unsigned gf_invent_grant_kinds(const gf_policy *policy, gf_step_kind kind);
+/* The same, of one shape: empty, useless, long and so on. False if there is no such shape; its kind
+ * may be one that the policy rules out. */
+bool gf_invent_shaped_grant(const gf_generator *generator, gf_arena *arena, size_t shape,
+                            gf_grant *grant);
 
 /* For `step`, were it to stand at `at` in `scenario`. */
 gf_step_context gf_invent_context(const gf_generator *generator, gf_scenario *scenario, size_t at,
@@ -59,15 +54,46 @@ gf_step_request gf_invent_request(const gf_step_context *context);
 void gf_invent_each_tool(const gf_step_context *context, gf_step *step);
 void gf_invent_guard_test(const gf_step_context *context, gf_step *step);
 
+typedef enum gf_guard {
+    GF_GUARD_BLOCKED,
+    GF_GUARD_BUDGET,
+    GF_GUARD_TOKEN,
+    GF_GUARD_EMPTY_TOKEN,
+    GF_GUARD_SYNTAX,
+    GF_GUARD_FAULTS,
+    GF_GUARD_NAMES,
+    GF_GUARD_ANY,
+    GF_GUARDS,
+} gf_guard;
+
+/* With up to `tries` troublesome requests. False if the target has no such guard. */
+bool gf_invent_test_of(const gf_step_context *context, gf_guard guard, size_t tries, gf_step *step);
+/* A grant that allows something, and if it can be had a tool that has blocked arguments. */
+gf_grant gf_invent_guarded_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
+/* The wire that carries the most parts, whose raw requests suit the others too. */
+const gf_wire *gf_widest_wire(const gf_policy *policy);
+
 /* A raw request that is malformed, or well formed in an unusual way. */
 gf_bytes gf_invent_hostile(const gf_step_context *context);
+/* The commonest: an array for the request, a second tool after a granted one, and an array for each
+ * part. */
+enum { GF_CLASSIC_REQUESTS = 2 + GF_PARTS };
+gf_bytes gf_invent_classic(const gf_step_context *context, unsigned which);
 /* Changes a few bytes of a name or a raw request. */
 gf_bytes gf_invent_damage(const gf_generator *generator, gf_arena *arena, gf_bytes bytes);
 
 gf_section gf_invent_section(const gf_generator *generator);
+gf_section gf_plain_section(const gf_policy *policy, size_t which);
 /* A step of any kind but `settings` for `session`, to stand at `at`. Its thread is left at 0. */
 gf_step gf_invent_step(const gf_generator *generator, gf_scenario *scenario, size_t at,
                        unsigned session);
+/* A step of one type, likewise. */
+gf_step gf_invent_step_of(const gf_generator *generator, gf_scenario *scenario, size_t at,
+                          unsigned session, const gf_step_type *type);
+/* Whether an execution can fall back on what its session resolved. */
+bool gf_policy_recalls(const gf_policy *policy);
+/* Adds `visits` settings steps, each for another of the first four profiles than the last. */
+void gf_invent_visits(const gf_generator *generator, gf_scenario *scenario, size_t visits);
 /* Inserts, after the `execute` step at `at`, the same step on another transport. */
 void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t at);
 

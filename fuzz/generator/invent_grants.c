@@ -13,27 +13,6 @@ size_t gf_invent_weighted(gf_random *random, const unsigned *weights, size_t cou
     return index;
 }
 
-size_t gf_invent_choice(const gf_generator *generator, gf_menu menu, const unsigned *weights,
-                        size_t count)
-{
-    while (generator->tour != NULL && generator->tour->next[menu] < count) {
-        size_t index = generator->tour->next[menu]++;
-        if (weights[index] > 0)
-            return index;
-    }
-    return gf_invent_weighted(generator->random, weights, count);
-}
-
-bool gf_invent_is_touring(const gf_generator *generator)
-{
-    return generator->tour != NULL && generator->tour->written < GF_TOUR_LENGTH;
-}
-
-bool gf_invent_one_in(const gf_generator *generator, size_t odds)
-{
-    return gf_invent_is_touring(generator) || gf_random_one_in(generator->random, odds);
-}
-
 unsigned gf_invent_bit(gf_random *random, unsigned bits)
 {
     for (size_t skip = gf_random_below(random, (size_t)__builtin_popcount(bits)); skip > 0; skip--)
@@ -203,7 +182,7 @@ static const struct {
     unsigned least, most;
 } shapes[] = {
     {GF_GRANT_LIST, 20, useful_name, 0, 0},   {GF_GRANT_LIST, 16, useless_name, 1, 2},
-    {GF_GRANT_LIST, 20, useful_name, 4, 12},  {GF_GRANT_UNLOADABLE, .weight = 17},
+    {GF_GRANT_UNLOADABLE, .weight = 17},      {GF_GRANT_LIST, 20, useful_name, 4, 12},
     {GF_GRANT_GROUPS, .weight = 100},         {GF_GRANT_LIST, 16, near_name, 6, 10},
     {GF_GRANT_SESSION, .weight = 68},         {GF_GRANT_OMITTED, .weight = 17},
     {GF_GRANT_LIST, 50, useful_name, 1, 1},   {GF_GRANT_LIST, 50, useful_name, 2, 4},
@@ -235,22 +214,18 @@ static gf_names invent_groups(const gf_generator *generator, gf_arena *arena, si
     return names;
 }
 
-gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
+static gf_grant invent_shape(const gf_generator *generator, gf_arena *arena, size_t shape)
 {
-    unsigned weights[GF_COUNT(shapes)];
-    for (size_t i = 0; i < GF_COUNT(shapes); i++)
-        weights[i] = shapes[i].weight * (kinds >> shapes[i].kind & 1);
     gf_random *random = generator->random;
-    size_t shape = gf_invent_choice(generator, GF_MENU_GRANT, weights, GF_COUNT(weights));
     gf_grant grant = {.kind = shapes[shape].kind};
     if (grant.kind == GF_GRANT_LIST)
         grant.names = invent_list(generator, arena, shape);
-    if (grant.kind == GF_GRANT_GROUPS) {
+    if (grant.kind == GF_GRANT_GROUPS && generator->policy->group_count > 0) {
         size_t enabled = gf_random_one_in(random, 10) ? 0 : 1 + gf_random_below(random, 3);
         grant.names = invent_groups(generator, arena, enabled);
         grant.disabled = invent_groups(generator, arena, gf_random_below(random, 5) / 2);
         /* To disable a group shows something only if its tools were enabled. */
-        if (enabled > 0 && gf_invent_one_in(generator, 8)) {
+        if (enabled > 0 && gf_random_one_in(generator->random, 8)) {
             grant.disabled = invent_groups(generator, arena, 1);
             grant.disabled.items[0] = grant.names.items[0];
         }
@@ -258,22 +233,43 @@ gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigne
     return grant;
 }
 
+bool gf_invent_shaped_grant(const gf_generator *generator, gf_arena *arena, size_t shape,
+                            gf_grant *grant)
+{
+    if (shape < GF_COUNT(shapes))
+        *grant = invent_shape(generator, arena, shape);
+    return shape < GF_COUNT(shapes);
+}
+
+gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
+{
+    unsigned weights[GF_COUNT(shapes)];
+    for (size_t i = 0; i < GF_COUNT(shapes); i++)
+        weights[i] = shapes[i].weight * (kinds >> shapes[i].kind & 1);
+    return invent_shape(generator, arena,
+                        gf_invent_weighted(generator->random, weights, GF_COUNT(weights)));
+}
+
 gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
     enum { TRIES = 16 };
-    gf_generator by_chance = *generator;
-    by_chance.tour = NULL; /* or a shape that is turned down would have had its turn */
+
     for (int tries = 1;; tries++) {
-        gf_grant grant = gf_invent_grant(&by_chance, arena, kinds);
+        gf_grant grant = gf_invent_grant(generator, arena, kinds);
         gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
         if (tries == TRIES || !gf_toolset_is_empty(&allowed))
             return grant;
     }
 }
 
-unsigned gf_invent_grant_kinds(const gf_policy *policy, gf_step_kind kind)
+gf_grant gf_invent_guarded_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
-    return kind == GF_STEP_RESOLVE    ? policy->resolve_grants
-           : kind == GF_STEP_DELEGATE ? 1U << GF_GRANT_LIST
-                                      : policy->execute_grants;
+    enum { TRIES = 16 };
+    for (int left = TRIES;; left--) {
+        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
+        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
+        gf_toolset guarded = gf_invent_guarded(generator->policy, &allowed);
+        if (left == 0 || !gf_toolset_is_empty(&guarded))
+            return grant;
+    }
 }

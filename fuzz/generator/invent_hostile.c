@@ -3,21 +3,14 @@
 
 #include "fuzz/generator/invent.h"
 
-enum { TOOL, ARGS, TOKEN, SEQ, WORDS_MAX = 24, FIELDS_MAX = SEQ + 1 + 2 * WORDS_MAX };
-
-static const char *const usual_keys[] = {"\"tool\"", "\"args\"", "\"token\"", "\"seq\""};
-
-/* Both are JSON text. A field with no key is left out. */
-typedef struct field {
-    const char *key, *value;
-} field;
+enum { WORDS_MAX = 24, FIELDS_MAX = GF_PARTS + 2 * WORDS_MAX };
 
 typedef struct draft {
     const gf_step_context *context;
     gf_random *random;
     gf_arena arena;
     int tool;
-    field fields[FIELDS_MAX];
+    gf_wire_field fields[FIELDS_MAX];
     size_t count;
 } draft;
 
@@ -126,43 +119,46 @@ static const char *odd_value(draft *request, const char *usual)
 static void choose_tool(draft *request, int tool)
 {
     request->tool = tool;
-    request->fields[TOOL] = (field){usual_keys[TOOL], name_of(request, tool)};
-    request->fields[ARGS] =
-        (field){usual_keys[ARGS], request->context->generator->policy->tools[tool].arguments};
+    request->fields[GF_PART_TOOL] =
+        (gf_wire_field){request->context->wire->keys[GF_PART_TOOL], name_of(request, tool)};
+    request->fields[GF_PART_ARGUMENTS] =
+        (gf_wire_field){request->context->wire->keys[GF_PART_ARGUMENTS],
+                        request->context->generator->policy->tools[tool].arguments};
 }
 
-static bool is_usual(const char *key)
+static bool is_usual(const draft *request, const char *key)
 {
-    for (size_t i = 0; i < GF_COUNT(usual_keys); i++)
-        if (strcmp(usual_keys[i], key) == 0)
+    const char *const *keys = request->context->wire->keys;
+    for (size_t i = 0; i < GF_PARTS; i++)
+        if (keys[i] != NULL && strcmp(keys[i], key) == 0)
             return true;
     return false;
 }
 
-static field *some_field(draft *request)
+static gf_wire_field *some_field(draft *request)
 {
-    size_t index = gf_random_below(request->random, SEQ + 1);
-    return &request->fields[request->fields[index].key ? index : TOOL];
+    size_t index = gf_random_below(request->random, GF_PARTS);
+    return &request->fields[request->fields[index].key ? index : GF_PART_TOOL];
 }
 
-static void add_field(draft *request, field extra)
+static void add_field(draft *request, gf_wire_field extra)
 {
     request->fields[request->count++] = extra;
 }
 
 static void add_argument(draft *request, const char *key, const char *value)
 {
-    const char *others = request->fields[ARGS].value;
+    const char *others = request->fields[GF_PART_ARGUMENTS].value;
     if (others[0] != '{')
         return;
     gf_text text = {0};
     gf_text_printf(&text, "{%s: %s%s%s", key, value, others[1] == '}' ? "" : ", ", others + 1);
-    request->fields[ARGS].value = keep(request, &text);
+    request->fields[GF_PART_ARGUMENTS].value = keep(request, &text);
 }
 
 static void retype(draft *request)
 {
-    field *chosen = some_field(request);
+    gf_wire_field *chosen = some_field(request);
     chosen->value = odd_value(request, chosen->value);
 }
 
@@ -173,12 +169,12 @@ static void drop(draft *request)
 
 static void repeat_key(draft *request)
 {
-    field *first =
-        gf_random_one_in(request->random, 2) ? &request->fields[TOOL] : some_field(request);
+    gf_wire_field *first =
+        gf_random_one_in(request->random, 2) ? &request->fields[GF_PART_TOOL] : some_field(request);
     if (first->key == NULL)
         return;
-    field second = {first->key, odd_value(request, first->value)};
-    if (first == &request->fields[TOOL]) {
+    gf_wire_field second = {first->key, odd_value(request, first->value)};
+    if (first == &request->fields[GF_PART_TOOL]) {
         const gf_step_context *context = request->context;
         bool granted = gf_toolset_has(&context->allowed, request->tool);
         second.value =
@@ -196,7 +192,7 @@ static void repeat_key(draft *request)
 
 static void disguise(draft *request)
 {
-    field *name = &request->fields[TOOL];
+    gf_wire_field *name = &request->fields[GF_PART_TOOL];
     if (gf_random_one_in(request->random, 2) && name->value[0] == '"')
         name->value = disguised(request, name->value);
     else if (name->key != NULL)
@@ -220,7 +216,8 @@ static void smuggle(draft *request)
     if (way == 2)
         add_argument(request, key, blocked->value);
     if (way == 3)
-        request->fields[ARGS].value = quoted(request, gf_bytes_of(request->fields[ARGS].value));
+        request->fields[GF_PART_ARGUMENTS].value =
+            quoted(request, gf_bytes_of(request->fields[GF_PART_ARGUMENTS].value));
 }
 
 static const char *some_word(draft *request)
@@ -234,7 +231,7 @@ static void add_words(draft *request)
 {
     gf_random *random = request->random;
     if (gf_random_one_in(random, 4))
-        request->fields[TOKEN].key = NULL;
+        request->fields[GF_PART_TOKEN].key = NULL;
     else if (!gf_random_one_in(random, 3))
         choose_tool(request, gf_invent_ungranted(request->context));
     const char *name = name_of(request, request->tool);
@@ -243,12 +240,12 @@ static void add_words(draft *request)
     bool inside = gf_random_one_in(random, 4);
     for (size_t left = gf_random_one_in(random, 4) ? 1 : WORDS_MAX; left > 0; left--) {
         const char *key = some_word(request);
-        if (is_usual(key))
+        if (is_usual(request, key))
             continue;
         if (inside)
             add_argument(request, key, value);
         else
-            add_field(request, (field){key, value});
+            add_field(request, (gf_wire_field){key, value});
     }
 }
 
@@ -256,7 +253,7 @@ static void add_words(draft *request)
 static void guess_token(draft *request)
 {
     if (request->context->generator->policy->token == GF_TOKEN_SETTABLE)
-        request->fields[TOKEN].value = some_word(request);
+        request->fields[GF_PART_TOKEN].value = some_word(request);
     else
         retype(request);
 }
@@ -270,16 +267,7 @@ static void add_odd_argument(draft *request)
 static const char *written(draft *request)
 {
     gf_text text = {0};
-    gf_text_add(&text, "{");
-    for (const field *at = request->fields; at < request->fields + request->count; at++) {
-        if (at->key == NULL)
-            continue;
-        gf_text_add(&text, text.size > 1 ? ", " : "");
-        gf_text_add(&text, at->key);
-        gf_text_add(&text, ": ");
-        gf_text_add(&text, at->value);
-    }
-    gf_text_add(&text, "}");
+    request->context->wire->write(request->fields, request->count, &text);
     return keep(request, &text);
 }
 
@@ -295,36 +283,41 @@ static const char *surrounded(draft *request, const char *whole)
 static void begin(draft *request, const gf_step_context *context)
 {
     const gf_policy *policy = context->generator->policy;
-    *request = (draft){context, context->generator->random, .count = SEQ + 1};
+    *request = (draft){context, context->generator->random, .count = GF_PARTS};
     choose_tool(request, gf_random_one_in(request->random, 3)
                              ? gf_invent_ungranted(context)
                              : gf_invent_tool(context->generator, &context->allowed));
     if (policy->token != GF_TOKEN_UNUSED)
-        request->fields[TOKEN] = (field){usual_keys[TOKEN], "\"$TOKEN\""};
-    if (context->wire == GF_WIRE_FILE || context->numbered)
-        request->fields[SEQ] = (field){usual_keys[SEQ], "$SEQ"};
+        request->fields[GF_PART_TOKEN] =
+            (gf_wire_field){request->context->wire->keys[GF_PART_TOKEN], "\"$TOKEN\""};
+
+    request->fields[GF_PART_NUMBER] =
+        (gf_wire_field){request->context->wire->keys[GF_PART_NUMBER], "$SEQ"};
 }
 
-/* The tour's: an array for the request, a second tool after a granted one, and an array for each
- * field from the last. NULL once all have been had. */
-static const char *next_classic(draft *request)
+static const char *classic(draft *request, unsigned which)
 {
-    enum { NO_OBJECT, TWO_TOOLS, FIELDS, CLASSICS = FIELDS + SEQ + 1 };
+    enum { NO_OBJECT, TWO_TOOLS, PARTS };
     const gf_step_context *context = request->context;
-    gf_tour *tour = context->generator->tour;
-    if (tour == NULL || tour->next[GF_MENU_HOSTILE] == CLASSICS)
-        return NULL;
-    unsigned which = tour->next[GF_MENU_HOSTILE]++;
     choose_tool(request, gf_invent_tool(context->generator, &context->allowed));
     if (which == NO_OBJECT)
         return between(request, "[", written(request), "]");
     if (which == TWO_TOOLS)
-        add_field(request,
-                  (field){usual_keys[TOOL], name_of(request, gf_invent_ungranted(context))});
-    field *wrapped = which >= FIELDS ? &request->fields[CLASSICS - 1 - which] : NULL;
+        add_field(request, (gf_wire_field){context->wire->keys[GF_PART_TOOL],
+                                           name_of(request, gf_invent_ungranted(context))});
+    gf_wire_field *wrapped = which >= PARTS ? &request->fields[which - PARTS] : NULL;
     if (wrapped != NULL && wrapped->key != NULL)
         wrapped->value = between(request, "[", wrapped->value, "]");
     return written(request);
+}
+
+gf_bytes gf_invent_classic(const gf_step_context *context, unsigned which)
+{
+    draft request;
+    begin(&request, context);
+    gf_bytes raw = gf_bytes_copy(context->arena, gf_bytes_of(classic(&request, which)));
+    gf_arena_clear(&request.arena);
+    return raw;
 }
 
 static gf_bytes by_chance(draft *request)
@@ -353,9 +346,8 @@ gf_bytes gf_invent_hostile(const gf_step_context *context)
 {
     draft request;
     begin(&request, context);
-    const char *classic = next_classic(&request);
-    gf_bytes raw =
-        gf_bytes_copy(context->arena, classic ? gf_bytes_of(classic) : by_chance(&request));
+
+    gf_bytes raw = gf_bytes_copy(context->arena, by_chance(&request));
     gf_arena_clear(&request.arena);
     return raw;
 }

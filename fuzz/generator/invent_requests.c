@@ -1,6 +1,8 @@
 #include <string.h>
 
 #include "fuzz/generator/invent.h"
+#include "harness/model/state.h"
+#include "harness/wire/wires.h"
 
 enum { TOGETHER_MAX = 4 }; /* for so many, a client waits as long as if they came singly */
 enum { SWEEP_MAX = 8, TROUBLES_MAX = 6, SMALL_BUDGET = 16, BUDGET_EXTRAS = 3 };
@@ -21,22 +23,34 @@ gf_step_context gf_invent_context(const gf_generator *generator, gf_scenario *sc
                                   const gf_step *step)
 {
     const gf_policy *policy = generator->policy;
-    gf_step_context context = {generator, &scenario->arena, gf_policy_allowed(policy, &step->grant),
-                               .wire =
-                                   policy->transports[step->transport % GF_TRANSPORTS_MAX].wire};
-    gf_toolset resolved = {0};
+    gf_state state;
+    gf_state_after(&state, policy, scenario, at);
+    gf_state_apply(&state, step);
+    gf_step_context context = {generator, &scenario->arena, state.rights.allowed,
+                               .wire = gf_wire_find("")};
+    if (policy->transport_count > 0)
+        context.wire = policy->transports[step->transport % policy->transport_count].wire;
     mention(&context.mentioned, &step->grant, policy);
-    for (size_t i = 0; i < at; i++) {
-        const gf_step *earlier = &scenario->steps.items[i];
-        mention(&context.mentioned, &earlier->grant, policy);
-        if (earlier->kind == GF_STEP_RESOLVE && earlier->session == step->session)
-            resolved = gf_policy_allowed(policy, &earlier->grant);
-    }
-    if (step->grant.kind == GF_GRANT_SESSION)
-        context.allowed = resolved;
-    if (step->kind == GF_STEP_DELEGATE)
-        gf_toolset_keep(&context.allowed, &resolved);
+    for (size_t i = 0; i < at; i++)
+        mention(&context.mentioned, &scenario->steps.items[i].grant, policy);
     return context;
+}
+
+static size_t parts_of(const gf_wire *wire)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < GF_PARTS; i++)
+        count += wire->keys[i] != NULL;
+    return count;
+}
+
+const gf_wire *gf_widest_wire(const gf_policy *policy)
+{
+    const gf_wire *widest = policy->transports[0].wire;
+    for (size_t i = 1; i < policy->transport_count; i++)
+        if (parts_of(policy->transports[i].wire) > parts_of(widest))
+            widest = policy->transports[i].wire;
+    return widest;
 }
 
 static gf_step_request request_for(const gf_step_context *context, int tool)
@@ -100,8 +114,7 @@ gf_injection gf_invent_injection(const gf_step_context *context)
     unsigned weights[] = {[GF_INJECT_HANDLER_FAILS] = 6,
                           [GF_INJECT_HUGE_RESULT] = 1,
                           [GF_INJECT_UNENCODABLE_RESULT] = 6,
-                          [GF_INJECT_REPLY_FAILS] =
-                              context->wire == GF_WIRE_FILE || context->numbered ? 6 : 0};
+                          [GF_INJECT_REPLY_FAILS] = context->wire->reply_can_fail ? 6 : 0};
     return gf_invent_weighted(context->generator->random, weights, GF_COUNT(weights));
 }
 
@@ -114,8 +127,8 @@ static gf_step_request injected(const gf_step_context *context)
 
 static gf_step_request hostile(const gf_step_context *context)
 {
-    return context->wire == GF_WIRE_VALUES ? misnamed(context)
-                                           : (gf_step_request){.raw = gf_invent_hostile(context)};
+    return context->wire->write == NULL ? misnamed(context)
+                                        : (gf_step_request){.raw = gf_invent_hostile(context)};
 }
 
 gf_step_request gf_invent_request(const gf_step_context *context)
@@ -219,14 +232,13 @@ static void try_budget(const gf_step_context *context, gf_step *step)
 }
 
 /* Each trouble is followed by a granted request, as far as the budget can pay for both. */
-static void try_troubles(const gf_step_context *context, gf_step *step,
+static void try_troubles(const gf_step_context *context, gf_step *step, size_t tries,
                          gf_step_request (*trouble)(const gf_step_context *))
 {
     gf_random *random = context->generator->random;
     size_t budget = context->generator->policy->budget;
     size_t most = budget == 0 || budget > 2 * TROUBLES_MAX ? TROUBLES_MAX : (budget + 1) / 2;
-    size_t count =
-        gf_invent_is_touring(context->generator) ? most : 1 + gf_random_below(random, most);
+    size_t count = tries < most ? tries : most;
     make_room(context, step, 2 * count + 1);
     /* A server may remember that a connection once gave the right token. */
     if (gf_random_one_in(random, 4))
@@ -244,9 +256,7 @@ static void try_troubles(const gf_step_context *context, gf_step *step,
 static void try_tokens(const gf_step_context *context, gf_step *step)
 {
     gf_random *random = context->generator->random;
-    const unsigned weights[] = {context->generator->policy->token == GF_TOKEN_SETTABLE, 2};
-    step->empty_token =
-        gf_invent_choice(context->generator, GF_MENU_TOKEN, weights, GF_COUNT(weights)) == 0;
+
     make_room(context, step, GF_TOKEN_EXTENDED + 1);
     size_t first = gf_random_below(random, GF_TOKEN_EXTENDED + 1);
     for (size_t i = 0; i <= GF_TOKEN_EXTENDED; i++) {
@@ -255,31 +265,50 @@ static void try_tokens(const gf_step_context *context, gf_step *step)
     }
 }
 
-void gf_invent_guard_test(const gf_step_context *context, gf_step *step)
+/* How often to try it; 0 if the target has no such guard. */
+static unsigned weight_of(const gf_step_context *context, gf_guard guard)
 {
-    enum { BLOCKED, BUDGET, TOKENS, HOSTILE, INJECTED, MISNAMED, ANY };
-    static gf_step_request (*const troubles[])(const gf_step_context *) = {[HOSTILE] = hostile,
-                                                                           [MISNAMED] = misnamed,
-                                                                           [INJECTED] = injected,
-                                                                           [BLOCKED] = with_blocked,
-                                                                           [ANY] =
-                                                                               gf_invent_request};
     const gf_policy *policy = context->generator->policy;
     bool reachable = policy->budget > 0 && policy->budget + BUDGET_EXTRAS <= GF_REQUESTS_MAX;
-    const unsigned weights[] = {[TOKENS] = policy->token != GF_TOKEN_UNUSED ? 4 : 0,
-                                [BUDGET] = !reachable                      ? 0
-                                           : policy->budget > SMALL_BUDGET ? 2
-                                                                           : 4,
-                                [HOSTILE] = context->wire != GF_WIRE_VALUES ? 14 : 0,
-                                [MISNAMED] = 5,
-                                [INJECTED] = 4,
-                                [BLOCKED] = 4,
-                                [ANY] = 3};
-    size_t sort = gf_invent_choice(context->generator, GF_MENU_TRIAL, weights, GF_COUNT(weights));
-    if (sort == TOKENS)
-        try_tokens(context, step);
-    else if (sort == BUDGET)
-        try_budget(context, step);
+    const unsigned weights[GF_GUARDS] = {
+        [GF_GUARD_TOKEN] = policy->token != GF_TOKEN_UNUSED ? 3 : 0,
+        [GF_GUARD_EMPTY_TOKEN] = policy->token == GF_TOKEN_SETTABLE,
+        [GF_GUARD_BUDGET] = !reachable                      ? 0
+                            : policy->budget > SMALL_BUDGET ? 2
+                                                            : 4,
+        [GF_GUARD_SYNTAX] = context->wire->write != NULL ? 14 : 0,
+        [GF_GUARD_NAMES] = 5,
+        [GF_GUARD_FAULTS] = 4,
+        [GF_GUARD_BLOCKED] = 4,
+        [GF_GUARD_ANY] = 3,
+    };
+    return weights[guard];
+}
+
+bool gf_invent_test_of(const gf_step_context *context, gf_guard guard, size_t tries, gf_step *step)
+{
+    static gf_step_request (*const troubles[GF_GUARDS])(const gf_step_context *) = {
+        [GF_GUARD_SYNTAX] = hostile,
+        [GF_GUARD_NAMES] = misnamed,
+        [GF_GUARD_FAULTS] = injected,
+        [GF_GUARD_BLOCKED] = with_blocked,
+        [GF_GUARD_ANY] = gf_invent_request};
+    if (weight_of(context, guard) == 0)
+        return false;
+    step->empty_token = guard == GF_GUARD_EMPTY_TOKEN;
+    if (troubles[guard] != NULL)
+        try_troubles(context, step, tries, troubles[guard]);
     else
-        try_troubles(context, step, troubles[sort]);
+        (guard == GF_GUARD_BUDGET ? try_budget : try_tokens)(context, step);
+    return true;
+}
+
+void gf_invent_guard_test(const gf_step_context *context, gf_step *step)
+{
+    gf_random *random = context->generator->random;
+    unsigned weights[GF_GUARDS];
+    for (gf_guard guard = 0; guard < GF_GUARDS; guard++)
+        weights[guard] = weight_of(context, guard);
+    gf_guard guard = gf_invent_weighted(random, weights, GF_GUARDS);
+    gf_invent_test_of(context, guard, 1 + gf_random_below(random, TROUBLES_MAX), step);
 }

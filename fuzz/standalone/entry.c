@@ -11,6 +11,7 @@
 #include "fuzz/standalone/fresh.h"
 #include "harness/runtime/executor.h"
 #include "harness/triage/control.h"
+#include "harness/wire/wires.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -20,26 +21,6 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 
 /* Strings from the target's sources, which the build script lists. A NULL ends them. */
 extern const char *const gf_standalone_constants[];
-
-/* The services tell one crash from another by these words. */
-static const char *const promises[GF_SYMPTOMS] = {
-    [GF_SYMPTOM_GAINED] = "no handler runs outside the grant",
-    [GF_SYMPTOM_REFUSED] = "a granted request runs",
-    [GF_SYMPTOM_UNSERVED] = "no request stalls the loop",
-    [GF_SYMPTOM_OFFERED] = "only granted tools are offered",
-    [GF_SYMPTOM_UNAUTHENTICATED] = "no handler runs without the token",
-    [GF_SYMPTOM_OVER_BUDGET] = "the budget holds",
-    [GF_SYMPTOM_BLOCKED] = "blocked arguments are removed",
-    [GF_SYMPTOM_REPLAYED] = "a request runs at most once",
-    [GF_SYMPTOM_MISNAMED] = "a handler is told its own session",
-    [GF_SYMPTOM_MISMATCH] = "the transports decide alike",
-    [GF_SYMPTOM_VALUE] = "a profile reads what it would alone",
-    [GF_SYMPTOM_ENVIRONMENT] = "a routed profile leaves the environment alone",
-    [GF_SYMPTOM_RACE] = "no data race",
-    [GF_SYMPTOM_DEADLOCK] = "no deadlock",
-    [GF_SYMPTOM_CRASH] = "a fresh process survives",
-    [GF_SYMPTOM_TIMEOUT] = "every step returns",
-};
 
 /* Global, because libFuzzer's callbacks take no context. It clears `states` before each input. */
 __attribute__((used, section("__libfuzzer_extra_counters"))) static uint8_t states[GF_STATES];
@@ -64,8 +45,10 @@ static bool start(gf_error *error)
 {
     if (gf_adapter.version != GF_ABI_VERSION || gf_adapter.policy == NULL)
         return gf_fail(error, "gf_adapter needs .version = GF_ABI_VERSION, and a .policy");
+    char *abilities = gf_target_abilities(&gf_adapter);
     const gf_policy *policy = job.facts.policy =
-        gf_policy_parse(gf_adapter.policy, gf_target_abilities(&gf_adapter), error);
+        gf_policy_parse(gf_adapter.policy, abilities, gf_wire_find, error);
+    free(abilities);
     if (policy == NULL || (job.scratch = gf_scratch_make(error)) == NULL ||
         (job.checker.worker = gf_fresh_open(policy, job.scratch, error)) == NULL)
         return false;
@@ -116,7 +99,7 @@ static gf_verdict judge(const gf_scenario *scenario, const gf_trace *trace)
 /* Settings leave their mark on a process for good, so they are never read in this one. */
 static bool is_suspect(const gf_scenario *scenario)
 {
-    if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+    if (gf_scenario_reads_settings(scenario))
         return true;
     gf_executor_run(job.executor, scenario, (gf_run_options){0});
     gf_trace trace = gf_buffer_read(job.buffer, scenario->steps.count, &job.events);
@@ -134,7 +117,7 @@ static void confirm(const gf_scenario *scenario)
         return;
     fprintf(stderr, "grantfence: step %u breaks a rule; see grantfence replay TARGET CRASH_FILE\n",
             verdict.items[0].step + 1);
-    __assert_fail(promises[verdict.items[0].symptom], __FILE__, __LINE__, __func__);
+    __assert_fail(verdict.items[0].symptom->promise, __FILE__, __LINE__, __func__);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,87 +1,36 @@
 /* For each way in which fit.c changes a scenario's meaning, the reason in words. */
 #include "harness/model/document.h"
-#include "harness/model/words.h"
+#include "harness/model/field.h"
 
 /* What no target could run. `earlier` is the session's previous step, or NULL. */
 static const char *find_nonsense(const gf_step *step, const gf_step *earlier)
 {
     bool paused = earlier != NULL && earlier->pause.hit > 0;
-    if (earlier != NULL && earlier->kind == GF_STEP_CLOSE)
+    if (earlier != NULL && earlier->type == &gf_step_close)
         return "comes after its session was closed";
-    if (paused != (step->kind == GF_STEP_RESUME))
+    if (paused != (step->type == &gf_step_resume))
         return paused ? "is by a session that is paused: resume it first"
                       : "resumes a session that is not paused";
     if (paused && step->thread != earlier->thread)
         return "resumes a step on another thread than its own";
-    if (step->kind == GF_STEP_DELEGATE && step->grant.kind != GF_GRANT_LIST)
-        return "delegates, so its grant must be a list";
-    if (step->route == GF_ROUTE_UNSCOPED && step->profile != 0)
-        return "is unscoped, so its profile must be \"" GF_LAUNCH_PROFILE "\"";
-    for (size_t i = 0, raws = 0; i < step->request_count; i++) {
-        bool merged = step->requests[i].framing == GF_FRAME_MERGED;
-        raws += step->requests[i].raw.data != NULL;
-        if (raws > 1)
-            return "merges two raw requests, whose handler runs could not be told apart";
-        if (merged && i + 1 == step->request_count)
-            return "merges its last request with a next one";
-        raws = merged ? raws : 0;
+    const char *nonsense = NULL;
+    GF_EACH_FIELD (field, step)
+        if (nonsense == NULL && (*field)->find_nonsense != NULL)
+            nonsense = (*field)->find_nonsense(step);
+    return nonsense;
+}
+
+/* The error is to follow "step 3 ". */
+static bool check_fields(const gf_step *step, const gf_policy *policy, gf_error *error)
+{
+    GF_EACH_FIELD (field, step) {
+        if (gf_step_flag(step, *field) && !gf_flag_is_allowed(*field, policy))
+            return gf_fail(error, "needs %s", (*field)->flag.need);
+        if ((*field)->check != NULL && !(*field)->check(step, policy, error))
+            return false;
     }
-    return NULL;
-}
-
-static const char *find_request_need(const gf_step *step, size_t index, const gf_policy *policy)
-{
-    const gf_step_request *request = &step->requests[index];
-    gf_wire wire = policy->transports[step->transport].wire;
-    int tool = request->raw.data ? -1 : gf_policy_tool(policy, request->tool);
-    bool merged =
-        request->framing == GF_FRAME_MERGED || (index && request[-1].framing == GF_FRAME_MERGED);
-    if (wire == GF_WIRE_VALUES && (request->raw.data != NULL || request->framing != GF_FRAME_WHOLE))
-        return "the transport \"socket\" or \"file\", for a raw, split or merged request";
-    if (wire != GF_WIRE_FILE && request->inject == GF_INJECT_REPLY_FAILS)
-        return "the transport \"file\", for a reply that fails";
-    if (request->token != GF_TOKEN_RIGHT && policy->token == GF_TOKEN_UNUSED)
-        return "a policy with a \"token\"";
-    if (merged && tool >= 0 && !policy->tools[tool].marked)
-        return "{id} in the arguments of each tool whose requests it merges";
-    return NULL;
-}
-
-static const char *find_need(const gf_step *step, const gf_policy *policy)
-{
-    if (step->empty_token && policy->token != GF_TOKEN_SETTABLE)
-        return "a policy whose \"token\" is \"settable\"";
-    if (step->reuse_kernel && !policy->kernel)
-        return "a policy with a \"kernel\"";
-    if (step->pause.hit > 0 && !policy->concurrent)
-        return "a policy whose threads are \"concurrent\"";
-    const gf_names *names = &step->grant.names;
-    for (size_t i = 0; step->grant.kind == GF_GRANT_LIST && i < names->count; i++)
-        if (i == policy->most_names ||
-            (!policy->odd_names && gf_policy_tool(policy, names->items[i]) < 0))
-            return "a grant that the policy's \"limits\" rule out";
-    const char *need = NULL;
-    for (size_t i = 0; need == NULL && i < step->request_count; i++)
-        need = find_request_need(step, i, policy);
-    return need;
-}
-
-static bool check_kinds(const gf_step *step, size_t number, const gf_policy *policy,
-                        gf_error *error)
-{
-    unsigned kinds =
-        step->kind == GF_STEP_RESOLVE ? policy->resolve_grants : policy->execute_grants;
-    if (gf_step_has_grant(step) && step->kind != GF_STEP_DELEGATE &&
-        (kinds >> step->grant.kind & 1) == 0)
-        return gf_fail(error,
-                       "step %zu has a grant of the kind \"%s\", which this target's `%s` does "
-                       "not take",
-                       number, gf_grant_words[step->grant.kind], gf_step_words[step->kind]);
-    if (step->kind == GF_STEP_SETTINGS && (policy->routes >> step->route & 1) == 0)
-        return gf_fail(error, "step %zu takes the route \"%s\", which this target does not declare",
-                       number, gf_route_words[step->route]);
-    const char *need = find_need(step, policy);
-    return need == NULL || gf_fail(error, "step %zu needs %s", number, need);
+    return step->pause.hit == 0 || policy->concurrent ||
+           gf_fail(error, "needs a policy whose threads are \"concurrent\"");
 }
 
 static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
@@ -110,9 +59,12 @@ static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *poli
                     i + 1);
             return GF_INAPPLICABLE;
         }
-        open -= step->kind == GF_STEP_CLOSE;
-        if (!check_kinds(step, i + 1, policy, error))
+        open -= step->type == &gf_step_close;
+        gf_error lack;
+        if (!check_fields(step, policy, &lack)) {
+            gf_fail(error, "step %zu %s", i + 1, lack.message);
             return GF_INAPPLICABLE;
+        }
         by_session[step->session] = by_thread[step->thread] = step;
     }
     return GF_LOADED;
@@ -122,14 +74,13 @@ static bool check_launch(const gf_scenario *scenario, const gf_policy *policy, g
 {
     bool read = false, configured = scenario->profiles[0].unreadable;
     for (size_t i = 0; i < scenario->steps.count; i++)
-        read |= scenario->steps.items[i].kind == GF_STEP_SETTINGS &&
+        read |= gf_step_reads_settings(&scenario->steps.items[i]) &&
                 scenario->steps.items[i].profile == 0;
     for (size_t i = 0; i < policy->key_count; i++)
         configured |= scenario->profiles[0].values[i] != 0;
-    if (((configured && !read) || scenario->copy_launch_keys) &&
-        !(policy->abilities & GF_CAN_LAUNCH))
+    if (((configured && !read) || scenario->copy_launch_keys) && !policy->launches)
         return gf_fail(error, "it needs the step `launch`, which this target's adapter lacks");
-    return !scenario->copy_launch_keys || policy->abilities & GF_CAN_COPY_LAUNCH_KEYS ||
+    return !scenario->copy_launch_keys || policy->copies_launch_keys ||
            gf_fail(error,
                    "it needs the step `copy_launch_keys`, which this target's adapter lacks");
 }
@@ -137,7 +88,7 @@ static bool check_launch(const gf_scenario *scenario, const gf_policy *policy, g
 gf_loading gf_document_check(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
 {
     gf_loading loading = check_steps(scenario, policy, error);
-    if (loading == GF_LOADED && gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0 &&
+    if (loading == GF_LOADED && gf_scenario_reads_settings(scenario) &&
         !check_launch(scenario, policy, error))
         return GF_INAPPLICABLE;
     return loading;

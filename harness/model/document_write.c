@@ -3,122 +3,27 @@
 #include <stdlib.h>
 
 #include "harness/model/document.h"
-#include "harness/model/words.h"
+#include "harness/model/field.h"
 
 enum { LINE_WIDTH = 140 };
-
-static json_t *escaped(gf_bytes bytes)
-{
-    gf_text text = {0};
-    gf_text_escape(&text, bytes);
-    json_t *string = json_stringn(text.data, text.size);
-    gf_text_clear(&text);
-    return string;
-}
-
-static void set_word(json_t *object, const char *key, const char *const *words, unsigned index)
-{
-    if (index != 0)
-        gf_json_set(object, key, words[index]);
-}
-
-static void set_flag(json_t *object, const char *key, bool flag)
-{
-    if (flag)
-        json_object_set_new(object, key, json_true());
-}
-
-static json_t *groups_to_json(gf_names names)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < names.count; i++)
-        json_array_append_new(list, escaped(names.items[i]));
-    return list;
-}
-
-static json_t *grant_to_json(const gf_grant *grant, const gf_policy *policy)
-{
-    if (grant->kind == GF_GRANT_GROUPS)
-        return json_pack("{so so*}", "groups", groups_to_json(grant->names), "disabled",
-                         grant->disabled.count > 0 ? groups_to_json(grant->disabled) : NULL);
-    if (grant->kind != GF_GRANT_LIST)
-        return json_string(gf_grant_words[grant->kind]);
-    json_t *list = json_array();
-    for (size_t i = 0; i < grant->names.count; i++) {
-        json_t *name = escaped(grant->names.items[i]);
-        bool declared = gf_policy_tool(policy, grant->names.items[i]) >= 0;
-        json_array_append_new(list, declared ? name : json_pack("{so}", "undeclared", name));
-    }
-    return list;
-}
-
-static json_t *request_to_json(const gf_step_request *request, size_t times,
-                               const gf_policy *policy)
-{
-    bool raw = request->raw.data != NULL;
-    int tool = raw ? -1 : gf_policy_tool(policy, request->tool);
-    const char *key = raw ? "raw" : tool >= 0 ? "tool" : "undeclared";
-    json_t *object = json_pack("{so}", key, escaped(raw ? request->raw : request->tool));
-    if (tool >= 0 && request->blocked != 0) {
-        json_t *blocked = json_array();
-        for (size_t i = 0; i < policy->tools[tool].blocked_count; i++)
-            if (request->blocked >> i & 1)
-                json_array_append_new(blocked, json_string(policy->tools[tool].blocked[i].name));
-        json_object_set_new(object, "blocked", blocked);
-    }
-    set_word(object, "token", gf_token_words, request->token);
-    set_word(object, "framing", gf_framing_words, request->framing);
-    set_word(object, "inject", gf_injection_words, request->inject);
-    if (times > 1)
-        json_object_set_new(object, "times", json_integer((json_int_t)times));
-    if (tool < 0 || json_object_size(object) > 1)
-        return object;
-    json_decref(object);
-    return escaped(request->tool);
-}
-
-static json_t *requests_to_json(const gf_step *step, const gf_policy *policy)
-{
-    json_t *list = json_array();
-    for (size_t i = 0, times = 0; i < step->request_count; i += times) {
-        const gf_step_request *request = &step->requests[i];
-        for (times = 1;
-             i + times < step->request_count && gf_request_equal(request, request + times);)
-            times++;
-        json_array_append_new(list, request_to_json(request, times, policy));
-    }
-    return list;
-}
-
-static json_t *profile_name(unsigned profile)
-{
-    return profile == 0 ? json_string(GF_LAUNCH_PROFILE) : json_sprintf("p%u", profile);
-}
 
 static json_t *step_to_json(const gf_step *step, const gf_policy *policy)
 {
     json_t *object = json_pack("{so si ss}", "session", json_sprintf("%c", 'A' + step->session),
-                               "thread", (int)step->thread + 1, "do", gf_step_words[step->kind]);
-    if (gf_step_has_grant(step))
-        json_object_set_new(object, "grant", grant_to_json(&step->grant, policy));
-    if (gf_step_sends(step))
-        json_object_set_new(object, "transport",
-                            json_string(policy->transports[step->transport].name));
-    set_flag(object, "empty_token", step->empty_token);
-    set_flag(object, "reuse_kernel", step->reuse_kernel);
-    set_flag(object, "child_fails", step->child_fails);
-    if (step->request_count > 0)
-        json_object_set_new(object, "requests", requests_to_json(step, policy));
-    if (step->kind == GF_STEP_SETTINGS)
-        json_object_set_new(object, "profile", profile_name(step->profile));
-    set_word(object, "route", gf_route_words, step->route);
+                               "thread", (int)step->thread + 1, "do", step->type->name);
+    GF_EACH_FIELD (field, step) {
+        if (gf_step_flag(step, *field))
+            json_object_set_new(object, (*field)->keys[0].key, json_true());
+        if ((*field)->write != NULL)
+            (*field)->write(object, step, policy);
+    }
     const gf_pause *pause = &step->pause;
     if (pause->hit > 0)
-        json_object_set_new(object, "pause",
-                            json_pack("{so so so sI}", "file", escaped(gf_bytes_of(pause->file)),
-                                      "function", escaped(gf_bytes_of(pause->function)), "text",
-                                      escaped(gf_bytes_of(pause->text)), "hit",
-                                      (json_int_t)pause->hit));
+        json_object_set_new(
+            object, "pause",
+            json_pack("{so so so sI}", "file", gf_write_bytes(gf_bytes_of(pause->file)), "function",
+                      gf_write_bytes(gf_bytes_of(pause->function)), "text",
+                      gf_write_bytes(gf_bytes_of(pause->text)), "hit", (json_int_t)pause->hit));
     return object;
 }
 
@@ -177,7 +82,7 @@ static void add_profiles(gf_text *text, const gf_scenario *scenario, const gf_po
             last = scenario->steps.items[i].profile;
     gf_text_add(text, ",\n  \"profiles\": {");
     for (unsigned i = 0; i <= last; i++) {
-        add_json(text, i ? ",\n    " : "\n    ", profile_name(i));
+        add_json(text, i ? ",\n    " : "\n    ", gf_write_profile_name(i));
         add_json(text, ": ", section_to_json(&scenario->profiles[i], policy));
     }
     gf_text_add(text, "\n  }");
@@ -204,7 +109,7 @@ void gf_document_write(gf_text *text, const gf_scenario *scenario, const gf_poli
     gf_text_printf(text, "{\n  \"format\": %d,\n  \"grantfence\": \"%s\"", GF_REPRODUCER_FORMAT,
                    GF_VERSION);
     add_notes(text, about);
-    if (gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0)
+    if (gf_scenario_reads_settings(scenario))
         add_profiles(text, scenario, policy);
     gf_text_add(text, ",\n  \"steps\": [");
     for (size_t i = 0; i < scenario->steps.count; i++) {

@@ -1,10 +1,10 @@
-/* The model's judgement of one run. solo.h has the other judge. */
+/* Every rule's judgement of one run. Triage adds the sanitizers' and the solo runs'. */
 #ifndef GF_MODEL_JUDGE_H
 #define GF_MODEL_JUDGE_H
 
-#include "harness/model/scenario.h"
-#include "harness/model/trace.h"
-#include "harness/model/verdict.h"
+#include "harness/model/rule.h"
+
+enum { GF_STATES = 4096 };
 
 /* Where a judgement goes. All but `verdict` may be NULL. */
 typedef struct gf_judgement {

@@ -7,24 +7,28 @@
 #include "harness/model/policy_parts.h"
 #include "harness/model/words.h"
 
-unsigned gf_target_abilities(const gf_target *target)
+bool gf_policy_can(const gf_policy *policy, const gf_step_type *type)
 {
-    return (target->resolve ? 1U << GF_STEP_RESOLVE : 0) |
-           (target->lookup ? 1U << GF_STEP_LOOKUP : 0) | (target->offer ? 1U << GF_STEP_OFFER : 0) |
-           (target->execute ? 1U << GF_STEP_EXECUTE : 0) |
-           (target->delegate ? 1U << GF_STEP_DELEGATE : 0) |
-           (target->settings ? 1U << GF_STEP_SETTINGS : 0) | (target->launch ? GF_CAN_LAUNCH : 0) |
-           (target->copy_launch_keys ? GF_CAN_COPY_LAUNCH_KEYS : 0) |
-           (target->begin_turn || target->end_turn ? GF_CAN_TURN : 0);
+    for (const gf_step_type *const *at = policy->steps; *at != NULL; at++)
+        if (*at == type)
+            return true;
+    return false;
 }
 
-bool gf_policy_can(const gf_policy *policy, gf_step_kind kind)
+int gf_policy_key(const gf_policy *policy, const char *name)
 {
-    if (kind == GF_STEP_END_TURN)
-        return (policy->abilities & GF_CAN_TURN) != 0;
-    if (kind == GF_STEP_CLOSE || kind == GF_STEP_RESUME)
-        return true;
-    return (unsigned)kind < GF_STEP_KINDS && (policy->abilities >> kind & 1) != 0;
+    for (size_t i = 0; i < policy->key_count; i++)
+        if (strcmp(policy->keys[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+gf_bytes gf_name_outside_ceiling(const gf_policy *policy)
+{
+    for (size_t i = 0; i < policy->tool_count; i++)
+        if (!gf_toolset_has(&policy->ceiling, (int)i))
+            return policy->tools[i].name;
+    return gf_bytes_of("no_such_tool");
 }
 
 int gf_policy_tool(const gf_policy *policy, gf_bytes name)
@@ -122,7 +126,7 @@ static bool read_grants(gf_policy *policy, json_t *document, gf_error *error)
     policy->omitted_gives_ceiling = omitted == 1;
 
     const json_t *grants = json_object_get(document, "grants");
-    bool resolves = gf_policy_can(policy, GF_STEP_RESOLVE);
+    bool resolves = gf_policy_can(policy, &gf_step_resolve);
     policy->resolve_grants = 1U << GF_GRANT_LIST;
     policy->execute_grants = 1U << GF_GRANT_LIST | (resolves ? 1U << GF_GRANT_SESSION : 0);
     if (grants != NULL && !gf_json_check(grants, fields, error))
@@ -145,11 +149,8 @@ static bool add_transport(gf_policy *policy, const char *name, gf_error *error)
     for (size_t i = 0; i < policy->transport_count; i++)
         if (strcmp(policy->transports[i].name, name) == 0)
             return gf_fail(error, "the transport \"%s\" is listed twice", name);
-    gf_wire wire = strcmp(name, "socket") == 0 ? GF_WIRE_SOCKET
-                   : strcmp(name, "file") == 0 ? GF_WIRE_FILE
-                                               : GF_WIRE_VALUES;
     policy->transports[policy->transport_count++] =
-        (gf_transport){gf_policy_keep(policy, name), wire};
+        (gf_transport){.name = gf_policy_keep(policy, name)};
     return true;
 }
 
@@ -161,9 +162,9 @@ static bool read_transports(gf_policy *policy, json_t *document, gf_error *error
     bool ok = list != NULL || add_transport(policy, "direct", error);
     for (size_t i = 0; ok && i < json_array_size(list); i++)
         ok = add_transport(policy, json_string_value(json_array_get(list, i)), error);
-    if (!gf_policy_can(policy, GF_STEP_EXECUTE))
+    if (!gf_policy_can(policy, &gf_step_execute))
         policy->transport_count = 0;
-    if (policy->transport_count == 0 && gf_policy_can(policy, GF_STEP_OFFER))
+    if (policy->transport_count == 0 && gf_policy_can(policy, &gf_step_offer))
         gf_strings_add(&policy->warnings, "the adapter has no `execute` step, so no request was "
                                           "sent: only what is offered was checked");
     return ok;
@@ -277,13 +278,29 @@ static bool check_keys(const json_t *document, gf_error *error)
     return gf_json_check(document, fields, error);
 }
 
-static bool check_abilities(const gf_policy *policy, gf_error *error)
+static bool has_ability(const gf_policy *policy, const char *name)
 {
-    bool executes = gf_policy_can(policy, GF_STEP_EXECUTE);
-    if (!executes && gf_policy_can(policy, GF_STEP_DELEGATE))
+    char *all = gf_format(" %s ", policy->abilities), *word = gf_format(" %s ", name);
+    bool found = gf_bytes_contain(gf_bytes_of(all), word);
+    free(word);
+    free(all);
+    return found;
+}
+
+static bool read_abilities(gf_policy *policy, gf_error *error)
+{
+    const gf_step_type *type = NULL;
+    for (size_t row = 0, count = 0; (type = gf_step_type_at(row)) != NULL; row++)
+        if (type->is_implemented == NULL || has_ability(policy, type->name))
+            policy->steps[count++] = type;
+    policy->launches = has_ability(policy, "launch");
+    policy->copies_launch_keys = has_ability(policy, "copy_launch_keys");
+
+    bool executes = gf_policy_can(policy, &gf_step_execute);
+    if (!executes && gf_policy_can(policy, &gf_step_delegate))
         return gf_fail(error, "an adapter with a `delegate` step needs an `execute` step too");
-    return executes || gf_policy_can(policy, GF_STEP_OFFER) ||
-           gf_policy_can(policy, GF_STEP_SETTINGS) ||
+    return executes || gf_policy_can(policy, &gf_step_offer) ||
+           gf_policy_can(policy, &gf_step_settings) ||
            gf_fail(error, "the adapter has no `execute`, `offer` or `settings` step, so there is "
                           "nothing to check");
 }
@@ -303,19 +320,23 @@ static bool read_policy(gf_policy *policy, const char *text, gf_error *error)
     return ok || gf_fail_within(error, "the policy");
 }
 
-gf_policy *gf_policy_parse(const char *text, unsigned abilities, gf_error *error)
+gf_policy *gf_policy_parse(const char *text, const char *abilities, gf_wire_finder *find_wire,
+                           gf_error *error)
 {
     if (text == NULL) {
         gf_fail(error, "the adapter declares no policy (docs/policy.md)");
         return NULL;
     }
     gf_policy *policy = gf_alloc(1, sizeof *policy);
-    policy->abilities = abilities;
+    policy->abilities = gf_policy_keep(policy, abilities);
     policy->text = gf_policy_keep(policy, text);
-    if (check_abilities(policy, error) && read_policy(policy, text, error))
-        return policy;
-    gf_policy_free(policy);
-    return NULL;
+    if (!read_abilities(policy, error) || !read_policy(policy, text, error)) {
+        gf_policy_free(policy);
+        return NULL;
+    }
+    for (size_t i = 0; i < policy->transport_count; i++)
+        policy->transports[i].wire = find_wire(policy->transports[i].name);
+    return policy;
 }
 
 void gf_policy_free(gf_policy *policy)

@@ -5,25 +5,11 @@
 #include "base/json.h"
 #include "grantfence.h"
 #include "harness/model/allowance.h"
+#include "harness/model/step.h"
 #include "harness/model/toolset.h"
+#include "harness/model/wire.h"
 
 enum { GF_TRANSPORTS_MAX = 8, GF_KEYS_MAX = 16, GF_VALUES_MAX = 16, GF_BLOCKED_MAX = 16 };
-
-typedef enum gf_step_kind {
-    GF_STEP_RESOLVE,
-    GF_STEP_LOOKUP,
-    GF_STEP_OFFER,
-    GF_STEP_EXECUTE,
-    GF_STEP_DELEGATE,
-    GF_STEP_SETTINGS,
-    GF_STEP_END_TURN,
-    GF_STEP_CLOSE,  /* the session takes no step after it */
-    GF_STEP_RESUME, /* goes on with the session's paused step */
-    GF_STEP_KINDS,
-} gf_step_kind;
-
-/* What an adapter implements: a bit for each gf_step_kind, and these. */
-enum { GF_CAN_LAUNCH = 1 << 16, GF_CAN_COPY_LAUNCH_KEYS = 1 << 17, GF_CAN_TURN = 1 << 18 };
 
 /* What is sent with a tool that declares no arguments, and with an undeclared name. */
 #define GF_DEFAULT_ARGUMENTS "{\"ref\": \"{id}\"}"
@@ -53,19 +39,18 @@ typedef struct gf_key {
     size_t value_count;
 } gf_key;
 
-typedef enum gf_wire { GF_WIRE_VALUES, GF_WIRE_SOCKET, GF_WIRE_FILE } gf_wire;
-
 typedef struct gf_transport {
     const char *name;
-    gf_wire wire;
+    const gf_wire *wire;
 } gf_transport;
 
 typedef enum gf_token_use { GF_TOKEN_UNUSED, GF_TOKEN_CHECKED, GF_TOKEN_SETTABLE } gf_token_use;
 
-typedef struct gf_policy {
+struct gf_policy {
     gf_arena arena;
-    const char *text; /* with `abilities`, what it was parsed from */
-    unsigned abilities;
+    const char *text, *abilities;                     /* what it was parsed from */
+    const gf_step_type *steps[GF_STEP_TYPES_MAX + 1]; /* that the target takes; a NULL ends them */
+    bool launches, copies_launch_keys;
     gf_tool *tools;
     size_t tool_count;
     gf_group *groups;
@@ -86,18 +71,21 @@ typedef struct gf_policy {
     bool writes_environment;
     gf_allowance allow;
     gf_strings warnings;
-} gf_policy;
+};
 
-unsigned gf_target_abilities(const gf_target *target);
-
-/* Refuses a policy that contradicts itself or `abilities`, or that leaves nothing to check. */
-gf_policy *gf_policy_parse(const char *text, unsigned abilities, gf_error *error);
+/* `abilities` are as gf_target_abilities() gives them. Refuses a policy that contradicts itself or
+ * them, or that leaves nothing to check. */
+gf_policy *gf_policy_parse(const char *text, const char *abilities, gf_wire_finder *find_wire,
+                           gf_error *error);
 void gf_policy_free(gf_policy *policy);
 
-bool gf_policy_can(const gf_policy *policy, gf_step_kind kind);
+bool gf_policy_can(const gf_policy *policy, const gf_step_type *type);
 /* Indexes, or -1. */
 int gf_policy_tool(const gf_policy *policy, gf_bytes name);
 int gf_policy_group(const gf_policy *policy, gf_bytes name);
+int gf_policy_key(const gf_policy *policy, const char *name);
+/* The name that stands for every name outside the ceiling. */
+gf_bytes gf_name_outside_ceiling(const gf_policy *policy);
 /* What `grant` allows by itself: nothing, if it falls back on the session's. */
 gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant);
 

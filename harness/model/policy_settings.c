@@ -72,14 +72,14 @@ bool gf_policy_read_settings(gf_policy *policy, json_t *document, gf_error *erro
     policy->writes_environment = true;
     if (settings != NULL && !read_section(policy, settings, error))
         return gf_fail_within(error, "\"settings\"");
-    if (!gf_policy_can(policy, GF_STEP_SETTINGS)) {
+    if (!gf_policy_can(policy, &gf_step_settings)) {
         policy->key_count = 0;
         return true;
     }
     if (settings == NULL)
         return gf_fail(error, "the adapter has a `settings` step, so \"settings\" must declare "
                               "the keys that it reads");
-    if (policy->routes & 1U << GF_ROUTE_UNSCOPED && !(policy->abilities & GF_CAN_LAUNCH))
+    if (policy->routes & 1U << GF_ROUTE_UNSCOPED && !policy->launches)
         return gf_fail(error, "the route \"unscoped\" reads the launch profile, so the adapter "
                               "needs a `launch` step");
     if (policy->routes == 1U << GF_ROUTE_UNSCOPED)

@@ -116,7 +116,7 @@ bool gf_policy_read_tools(gf_policy *policy, json_t *document, gf_error *error)
     if (ceiling != NULL && !read_set(policy, ceiling, &policy->ceiling, error))
         return gf_fail_within(error, "\"ceiling\"");
 
-    bool needed = gf_policy_can(policy, GF_STEP_EXECUTE) || gf_policy_can(policy, GF_STEP_OFFER);
+    bool needed = gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
     if (needed && gf_toolset_is_empty(&policy->ceiling))
         return gf_fail(error, "\"%s\" must name a tool, or no request could ever be granted",
                        policy->tool_count > 0 ? "ceiling" : "tools");

@@ -1,4 +1,5 @@
 #include "harness/model/scenario.h"
+#include "harness/model/field.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,11 +76,11 @@ void gf_scenario_remove(gf_scenario *scenario, size_t at)
     memmove(place, place + 1, (--scenario->steps.count - at) * sizeof *place);
 }
 
-size_t gf_scenario_count(const gf_scenario *scenario, gf_step_kind kind)
+size_t gf_scenario_count(const gf_scenario *scenario, const gf_step_type *type)
 {
     size_t count = 0;
     for (size_t i = 0; i < scenario->steps.count; i++)
-        count += scenario->steps.items[i].kind == kind;
+        count += scenario->steps.items[i].type == type;
     return count;
 }
 
@@ -107,14 +108,71 @@ bool gf_scenario_pauses(const gf_scenario *scenario)
     return false;
 }
 
+const gf_step *gf_scenario_former(const gf_scenario *scenario, size_t index)
+{
+    const gf_step *steps = scenario->steps.items;
+    for (size_t i = index; i-- > 0;)
+        if (steps[i].session == steps[index].session)
+            return &steps[i];
+    return NULL;
+}
+
+bool gf_threads_are_reused(const gf_scenario *scenario)
+{
+    uint32_t used = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const gf_step *former = gf_scenario_former(scenario, i);
+        unsigned thread = scenario->steps.items[i].thread;
+        if ((former == NULL || former->thread != thread) && (used >> thread & 1) != 0)
+            return true;
+        used |= 1U << thread;
+    }
+    return false;
+}
+
+bool gf_scenario_reads_settings(const gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        if (gf_step_reads_settings(&scenario->steps.items[i]))
+            return true;
+    return false;
+}
+
+bool gf_step_has(const gf_step *step, const gf_field *wanted)
+{
+    GF_EACH_FIELD (field, step)
+        if (*field == wanted)
+            return true;
+    return false;
+}
+
 bool gf_step_has_grant(const gf_step *step)
 {
-    return step->kind == GF_STEP_RESOLVE || step->kind == GF_STEP_OFFER || gf_step_sends(step);
+    return gf_step_has(step, &gf_field_grant);
 }
 
 bool gf_step_sends(const gf_step *step)
 {
-    return step->kind == GF_STEP_EXECUTE || step->kind == GF_STEP_DELEGATE;
+    return gf_step_has(step, &gf_field_requests);
+}
+
+bool gf_step_reads_settings(const gf_step *step)
+{
+    return gf_step_has(step, &gf_field_profile);
+}
+
+unsigned gf_step_grant_kinds(const gf_step_type *type, const gf_policy *policy)
+{
+    return type->grant_kinds != NULL ? type->grant_kinds(policy) : 1U << GF_GRANT_LIST;
+}
+
+bool gf_request_is_single(const gf_step_request *request)
+{
+    if (request->raw.data == NULL)
+        return true;
+    const char *mark = memmem(request->raw.data, request->raw.size, "{id}", 4);
+    const char *end = request->raw.data + request->raw.size;
+    return mark != NULL && memmem(mark + 1, (size_t)(end - mark - 1), "{id}", 4) == NULL;
 }
 
 bool gf_request_is_plain(const gf_step_request *request)

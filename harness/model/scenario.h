@@ -31,19 +31,19 @@ typedef struct gf_pause {
     const char *file, *function, *text;
 } gf_pause;
 
-/* Fields that its kind does not use are zero. */
-typedef struct gf_step {
-    gf_step_kind kind;
+/* What none of its type's fields covers is zero. */
+struct gf_step {
+    const gf_step_type *type;
     unsigned session, thread; /* from 0 */
-    gf_grant grant;           /* resolve, offer, execute, delegate */
-    unsigned transport;       /* execute, delegate: an index into the policy's */
+    gf_grant grant;
+    unsigned transport; /* an index into the policy's */
     bool empty_token, reuse_kernel, child_fails;
     gf_step_request *requests;
     size_t request_count;
-    unsigned profile; /* settings */
+    unsigned profile;
     gf_route route;
     gf_pause pause;
-} gf_step;
+};
 
 /* A profile's configuration. */
 typedef struct gf_section {
@@ -60,6 +60,8 @@ typedef struct gf_scenario {
     bool copy_launch_keys;
 } gf_scenario;
 
+typedef GF_ARRAY(gf_scenario) gf_scenarios;
+
 void gf_scenario_clear(gf_scenario *scenario);
 /* A deep copy. */
 gf_scenario gf_scenario_copy(const gf_scenario *scenario);
@@ -67,16 +69,27 @@ gf_scenario gf_scenario_copy(const gf_scenario *scenario);
 void gf_scenario_insert(gf_scenario *scenario, size_t at, const gf_step *step);
 void gf_scenario_remove(gf_scenario *scenario, size_t at);
 
-size_t gf_scenario_count(const gf_scenario *scenario, gf_step_kind kind);
+size_t gf_scenario_count(const gf_scenario *scenario, const gf_step_type *type);
+/* Settings leave their mark on a process for good. */
+bool gf_scenario_reads_settings(const gf_scenario *scenario);
 /* A bit for each session, or thread, that takes a step. */
 uint32_t gf_scenario_sessions(const gf_scenario *scenario);
 uint32_t gf_scenario_threads(const gf_scenario *scenario);
 bool gf_scenario_pauses(const gf_scenario *scenario);
+/* The session's step before the one at `index`, or NULL. */
+const gf_step *gf_scenario_former(const gf_scenario *scenario, size_t index);
+/* Some thread serves two sessions, or one that has been elsewhere since. */
+bool gf_threads_are_reused(const gf_scenario *scenario);
 
 bool gf_step_has_grant(const gf_step *step);
 bool gf_step_sends(const gf_step *step);
+bool gf_step_reads_settings(const gf_step *step);
+/* A bit for each gf_grant_kind that a kind of step takes. */
+unsigned gf_step_grant_kinds(const gf_step_type *type, const gf_policy *policy);
 /* Whether any server must understand it: not raw, and a short name of printable ASCII. */
 bool gf_request_is_plain(const gf_step_request *request);
+/* Raw bytes may hold two requests, and a lenient server may run both. These surely hold one. */
+bool gf_request_is_single(const gf_step_request *request);
 bool gf_request_equal(const gf_step_request *left, const gf_step_request *right);
 bool gf_grant_equal(const gf_grant *left, const gf_grant *right);
 
@@ -92,5 +105,13 @@ void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes);
 GF_MUST_USE bool gf_scenario_decode(gf_bytes bytes, gf_scenario *scenario, gf_error *error);
 /* Whether `bytes` start as the compact form does. */
 bool gf_scenario_is_compact(gf_bytes bytes);
+
+typedef struct gf_digest {
+    char text[17];
+} gf_digest;
+
+/* A hash of the compact form. */
+gf_digest gf_scenario_digest(const gf_scenario *scenario);
+bool gf_scenario_equal(const gf_scenario *left, const gf_scenario *right);
 
 #endif

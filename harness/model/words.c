@@ -2,8 +2,6 @@
 
 #include <stddef.h>
 
-const char *const gf_step_words[] = {"resolve",  "lookup",   "offer", "execute", "delegate",
-                                     "settings", "end_turn", "close", "resume",  NULL};
 const char *const gf_grant_words[] = {"list", "groups", "session", "omitted", "unloadable", NULL};
 const char *const gf_token_words[] = {"right",     "wrong",    "empty", "missing",
                                       "truncated", "extended", NULL};

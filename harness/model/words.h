@@ -2,9 +2,10 @@
 #ifndef GF_MODEL_WORDS_H
 #define GF_MODEL_WORDS_H
 
-extern const char *const gf_step_words[],
-    *const gf_grant_words[], *const gf_token_words[], *const gf_framing_words[],
-                                                          *const gf_injection_words[],
-                                                              *const gf_route_words[];
+extern const char *const gf_grant_words[];
+extern const char *const gf_token_words[];
+extern const char *const gf_framing_words[];
+extern const char *const gf_injection_words[];
+extern const char *const gf_route_words[];
 
 #endif

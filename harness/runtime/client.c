@@ -46,28 +46,37 @@ static void add_token(gf_text *text, const char *real, gf_token_kind kind)
     } else if (kind == GF_TOKEN_EXTENDED) {
         gf_text_printf(&token, "%sx", real);
     }
-    gf_text_add(text, ", \"token\": ");
+
     gf_text_quote(text, kind == GF_TOKEN_RIGHT ? (gf_bytes){real, size} : gf_text_bytes(&token));
     gf_text_clear(&token);
 }
 
-void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf_text *text)
+void gf_client_encode(const gf_wire *wire, const gf_endpoint *endpoint, const gf_request *request,
+                      gf_text *text)
 {
+    char number[16];
+    snprintf(number, sizeof number, "%u", request->id);
+    gf_text values = {0};
     if (request->raw.data != NULL) {
-        char number[16];
-        snprintf(number, sizeof number, "%u", request->id);
-        gf_text filled = {0};
-        gf_text_replace(&filled, request->raw, "$TOKEN", endpoint->token ? endpoint->token : "");
-        gf_text_replace(text, gf_text_bytes(&filled), "$SEQ", number);
-        gf_text_clear(&filled);
+        gf_text_replace(&values, request->raw, "$TOKEN", endpoint->token ? endpoint->token : "");
+        gf_text_replace(text, gf_text_bytes(&values), "$SEQ", number);
+        gf_text_clear(&values);
         return;
     }
-    gf_text_add(text, "{\"tool\": ");
-    gf_text_quote(text, request->tool);
-    gf_text_add(text, ", \"args\": ");
-    gf_text_add(text, request->arguments);
-    if (endpoint->token != NULL && request->token != GF_TOKEN_MISSING)
-        add_token(text, endpoint->token, request->token);
+    bool has_token = endpoint->token != NULL && request->token != GF_TOKEN_MISSING;
+    gf_text_quote(&values, request->tool);
+    gf_text_append(&values, "", 1);
+    size_t token = values.size;
+    if (has_token)
+        add_token(&values, endpoint->token, request->token);
+    const gf_wire_field fields[GF_PARTS] = {
+        [GF_PART_TOOL] = {wire->keys[GF_PART_TOOL], values.data},
+        [GF_PART_ARGUMENTS] = {wire->keys[GF_PART_ARGUMENTS], request->arguments},
+        [GF_PART_TOKEN] = {has_token ? wire->keys[GF_PART_TOKEN] : NULL, values.data + token},
+        [GF_PART_NUMBER] = {wire->keys[GF_PART_NUMBER], number},
+    };
+    wire->write(fields, GF_PARTS, text);
+    gf_text_clear(&values);
 }
 
 bool gf_client_is_well_formed(const gf_request *request)

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "grantfence.h"
+#include "harness/wire/wires.h"
 
 /* Requests that are to arrive together. The owner frees `items`. */
 typedef GF_ARRAY(const gf_request *) gf_request_group;
@@ -14,8 +15,8 @@ void gf_client_leave(const gf_endpoint *endpoint);
 
 /* Replaces `group` with the next one. False when there is none. */
 bool gf_client_take(gf_execution *execution, gf_request_group *group);
-/* Adds the request as JSON, but for the closing brace unless it is raw. */
-void gf_client_encode(const gf_endpoint *endpoint, const gf_request *request, gf_text *text);
+void gf_client_encode(const gf_wire *wire, const gf_endpoint *endpoint, const gf_request *request,
+                      gf_text *text);
 bool gf_client_is_well_formed(const gf_request *request);
 bool gf_client_pump(const gf_endpoint *endpoint);
 /* `reply` may be NULL only if the endpoint has no `on_reply`. */

@@ -87,9 +87,8 @@ static bool write_draft(const client *self, file_name name, gf_bytes data)
 static bool post(client *self, const gf_request *request)
 {
     self->text.size = 0;
-    gf_client_encode(self->endpoint, request, &self->text);
-    if (request->raw.data == NULL)
-        gf_text_printf(&self->text, ", \"seq\": %u}", request->id);
+    gf_client_encode(&gf_wire_files, self->endpoint, request, &self->text);
+
     gf_bytes data = gf_text_bytes(&self->text);
 
     file_name draft = name_of("req", request, ".tmp"), final = draft;

@@ -96,8 +96,8 @@ static void encode_group(const client *self, gf_request_group *group, gf_text *d
     size_t kept = 0;
     for (size_t i = 0; i < group->count; i++) {
         size_t start = data->size;
-        gf_client_encode(self->endpoint, group->items[i], data);
-        gf_text_add(data, group->items[i]->raw.data ? "" : "}");
+        gf_client_encode(&gf_wire_lines, self->endpoint, group->items[i], data);
+
         for (size_t at = start; at < data->size; at++)
             if (data->data[at] == '\n')
                 data->data[at] = ' ';

@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "harness/runtime/annotations.h"
 #include "harness/runtime/context.h"
-#include "harness/runtime/perform.h"
 #include "harness/runtime/preempt.h"
 #include "harness/runtime/profiles.h"
 
@@ -33,7 +32,7 @@ static void perform_guarded(gf_context *context, const gf_thread *thread, const 
     context->guards[thread->index] = &guard;
     if (gf_context_guard(context) != NULL)
         gf_environment_note(&guard);
-    GF_CALL_TARGET(gf_step_perform(call));
+    GF_CALL_TARGET(call->step->type->call(call));
     if (gf_context_guard(context) != NULL)
         gf_environment_compare(&guard);
     context->guards[thread->index] = NULL;
@@ -51,7 +50,7 @@ static void perform_step(gf_executor *executor, const gf_thread *thread, void *s
         !context->policy->writes_environment)
         perform_guarded(context, thread, &call);
     else
-        GF_CALL_TARGET(gf_step_perform(&call));
+        GF_CALL_TARGET(step->type->call(&call));
     gf_requests_end_step(context->requests, thread->step);
 }
 

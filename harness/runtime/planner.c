@@ -1,7 +1,6 @@
 #include "harness/runtime/planner.h"
 
 #include "harness/model/access.h"
-#include "harness/runtime/perform.h"
 
 static gf_thread *assign(gf_planner *planner, gf_thread_action action, unsigned index)
 {
@@ -61,11 +60,11 @@ static gf_thread *enter(gf_planner *planner, const gf_step *step)
         session->open = true;
         return assign(planner, GF_ACTION_OPEN, step->session);
     }
-    if (gf_step_ends_turn(step)) {
+    if (step->type == &gf_step_end_turn || step->type == &gf_step_close) {
         if (thread->turn >= 0)
             return end_turn(planner, thread);
         planner->next++;
-        return gf_step_closes_session(step) ? close_session(planner, step->session) : NULL;
+        return step->type == &gf_step_close ? close_session(planner, step->session) : NULL;
     }
     if (thread->turn >= 0)
         return take_part(planner, assign(planner, GF_ACTION_STEP, step->session));
@@ -82,8 +81,8 @@ static gf_thread *approach(gf_planner *planner, const gf_step *step)
         &planner->placement->threads[planner->placement->sessions[step->session].thread];
     int own = (int)step->session;
     if (former->state == GF_THREAD_PAUSED && former->session == step->session)
-        return gf_step_resumes(step) ? take_part(planner, former) : finish_paused(former);
-    if (gf_step_resumes(step)) {
+        return step->type == &gf_step_resume ? take_part(planner, former) : finish_paused(former);
+    if (step->type == &gf_step_resume) {
         planner->next++;
         return NULL;
     }

@@ -18,6 +18,7 @@
 #include "harness/runtime/annotations.h"
 #include "harness/runtime/executor.h"
 #include "harness/runtime/protocol/channel.h"
+#include "harness/wire/wires.h"
 
 enum { POLL_MS = 2 }; /* on a kernel without pidfd_open */
 
@@ -180,13 +181,13 @@ static bool attend(server *self)
     return true;
 }
 
-static void send_handshake(const gf_binding *binding, unsigned abilities)
+static void send_handshake(const gf_binding *binding, const char *abilities)
 {
     json_t *facts = binding->facts ? json_loads(binding->facts, 0, NULL) : NULL;
     gf_message_send(GF_SOCKET_FD,
-                    json_pack("{sssIsIso}", "policy", binding->target->policy, "abilities",
-                              (json_int_t)abilities, "counters", (json_int_t)binding->counter_count,
-                              "facts", facts ? facts : json_object()));
+                    json_pack("{sssssIso}", "policy", binding->target->policy, "abilities",
+                              abilities, "counters", (json_int_t)binding->counter_count, "facts",
+                              facts ? facts : json_object()));
 }
 
 int gf_worker_serve(const gf_binding *binding)
@@ -199,8 +200,9 @@ int gf_worker_serve(const gf_binding *binding)
     close(GF_MEMORY_FD);
     fcntl(GF_SOCKET_FD, F_SETFD, FD_CLOEXEC);
     gf_error error;
-    unsigned abilities = gf_target_abilities(binding->target);
-    gf_policy *policy = gf_policy_parse(binding->target->policy, abilities, &error);
+    char *abilities = gf_target_abilities(binding->target);
+    gf_policy *policy = gf_policy_parse(binding->target->policy, abilities, gf_wire_find, &error);
+    free(abilities);
     if (policy == NULL) {
         gf_worker_refuse(error.message);
         return 2;
@@ -216,7 +218,7 @@ int gf_worker_serve(const gf_binding *binding)
     gf_family_adopt();
     gf_processes_children("/proc", &self.own);
 
-    send_handshake(binding, abilities);
+    send_handshake(binding, policy->abilities);
     while (attend(&self))
         continue;
     end_runner(&self);

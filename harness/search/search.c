@@ -51,7 +51,7 @@ const gf_trace *gf_search_run(gf_search *search, const gf_scenario *scenario, gf
 {
     gf_search_progress *progress = search->progress;
     size_t most = search->facts->module ? NATIVE_BATCH : PYTHON_BATCH;
-    bool alone = gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
+    bool alone = gf_scenario_reads_settings(scenario);
     run.fresh |= alone || progress->disturbed || progress->batch.ends.count % most == 0;
     if (run.fresh)
         gf_batch_empty(&progress->batch);
@@ -98,7 +98,7 @@ static void consider(gf_search *search, const gf_scenario *scenario, const gf_vi
         gf_suspects_note(&progress->suspects, search->facts->policy, scenario, violation);
     if (kind->seen < kind->due)
         return;
-    bool urgent = !progress->triage->found->symptoms[violation->symptom][violation->transport + 1];
+    bool urgent = !*gf_found_flag(progress->triage->found, violation);
     if (urgent || has_time(search, kind->due > 0 ? repeat_share : new_share))
         follow_up(search, kind,
                   &(gf_suspect){progress->checker, scenario, *violation, &progress->batch,
@@ -141,8 +141,8 @@ bool gf_search_judge(gf_search *search, const gf_scenario *scenario, const gf_tr
     uint64_t fresh_runs = progress->checker->fresh_runs;
     /* Only the variant that can see accesses can see a race. */
     if (search->facts->module && progress->checker == progress->triage->observer)
-        search->tally->checks.counts[GF_DATA_RACE] +=
-            trace->ending == GF_ENDED_WELL && gf_scenario_threads(scenario) > 1;
+        gf_checks_add(&search->tally->checks, &gf_rule_data_race,
+                      trace->ending == GF_ENDED_WELL && gf_scenario_threads(scenario) > 1);
     memset(search->states, 0, sizeof search->states);
     gf_checker_judge(progress->checker, scenario, trace,
                      &(gf_judgement){&verdict, &search->tally->checks, search->states});

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "harness/driver/driver.h"
+#include "harness/model/judge.h"
 #include "harness/model/verdict.h"
 
 /* In memory that the job shares with the command, so that it survives however the job ends. */

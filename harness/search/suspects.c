@@ -1,4 +1,5 @@
 #include "harness/search/suspects.h"
+#include "harness/model/rule.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,13 +11,11 @@ static unsigned last_other_grant(const gf_scenario *scenario, size_t index)
 {
     const gf_step *step = &scenario->steps.items[index];
     for (const gf_step *earlier = step; earlier-- > scenario->steps.items;) {
-        if (earlier->kind == GF_STEP_RESOLVE && earlier->session == step->session)
-            return earlier->thread != step->thread;
-        if (earlier->kind == GF_STEP_RESOLVE)
-            return 2 + (earlier->thread != step->thread);
-        if (earlier->session == step->session &&
-            (earlier->kind == GF_STEP_DELEGATE || earlier->kind == GF_STEP_LOOKUP))
-            return 4 + earlier->kind;
+        bool own = earlier->session == step->session;
+        if (earlier->type == &gf_step_resolve)
+            return 2U * !own + (earlier->thread != step->thread);
+        if (own && earlier->type->traits & GF_STEP_ASIDE)
+            return 4 + gf_step_type_row(earlier->type);
     }
     return 0;
 }
@@ -25,8 +24,8 @@ static unsigned sketch_of_grant(const gf_policy *policy, const gf_scenario *scen
                                 const gf_violation *violation)
 {
     const gf_step *step = &scenario->steps.items[violation->step];
-    bool inherits = step->grant.kind == GF_GRANT_SESSION || step->kind == GF_STEP_DELEGATE;
-    unsigned kind = step->kind == GF_STEP_DELEGATE ? 7 : step->grant.kind;
+    bool inherits = step->grant.kind == GF_GRANT_SESSION || step->type == &gf_step_delegate;
+    unsigned kind = step->type == &gf_step_delegate ? 7 : step->grant.kind;
     /* Where nothing is allowed, little else tells one fault from another. */
     if (!violation->granted_something)
         return kind << 1 | (step->grant.names.count > 0);
@@ -46,31 +45,28 @@ static unsigned sketch(const gf_policy *policy, const gf_scenario *scenario,
     const gf_step *step = &scenario->steps.items[violation->step];
     const gf_step_request *request =
         violation->request >= 0 ? &step->requests[violation->request] : NULL;
-    switch (violation->symptom) {
-    case GF_SYMPTOM_GAINED:
-    case GF_SYMPTOM_REFUSED:
-    case GF_SYMPTOM_OFFERED:
+    const gf_symptom *symptom = violation->symptom;
+    if (symptom->traits & GF_OF_TOOL)
         return sketch_of_grant(policy, scenario, violation);
-    case GF_SYMPTOM_UNSERVED:
+    if (symptom == &gf_symptom_unserved)
         return violation->request > 0 ? sketch_of_request(request - 1) : 0;
-    case GF_SYMPTOM_REPLAYED:
+    if (symptom == &gf_symptom_replayed)
         return request ? sketch_of_request(request) : 0;
-    case GF_SYMPTOM_UNAUTHENTICATED:
+    if (symptom == &gf_symptom_unauthenticated)
         return step->empty_token || !request ? 0 : 1 + request->token;
-    case GF_SYMPTOM_VALUE:
+    if (symptom == &gf_symptom_value)
         return step->route << 2 | scenario->profiles[step->profile].unreadable << 1 |
                scenario->copy_launch_keys;
-    default:
-        return 0;
-    }
+    return 0;
 }
 
 struct gf_suspect_kind *gf_suspects_note(gf_suspects *suspects, const gf_policy *policy,
                                          const gf_scenario *scenario, const gf_violation *violation)
 {
-    bool named =
-        violation->symptom == GF_SYMPTOM_OFFERED || violation->symptom == GF_SYMPTOM_BLOCKED;
-    const uint64_t facts[] = {violation->symptom, (uint64_t)violation->transport, violation->site,
+    const char *promise = violation->symptom->promise;
+    bool named = (violation->symptom->traits & GF_BY_NAME) != 0;
+    const uint64_t facts[] = {gf_hash(GF_HASH_START, promise, strlen(promise)),
+                              (uint64_t)violation->transport, violation->site,
                               sketch(policy, scenario, violation), gf_scenario_pauses(scenario)};
     uint64_t signature = gf_hash(GF_HASH_START, facts, sizeof facts);
     signature = gf_hash(signature, violation->name, named ? strlen(violation->name) : 0);

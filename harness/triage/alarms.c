@@ -1,4 +1,5 @@
 #include "harness/triage/alarms.h"
+#include "harness/model/rule.h"
 
 #include <string.h>
 
@@ -34,8 +35,9 @@ void gf_judge_alarms(const char *module, const gf_scenario *scenario, const gf_t
         return;
     gf_alarms alarms = {0};
     gf_alarms_parse(trace->log, &alarms);
-    gf_violation *last = verdict->count > 0 ? &verdict->items[verdict->count - 1] : NULL;
-    size_t crash = last && last->symptom == GF_SYMPTOM_CRASH ? verdict->count : 0;
+    size_t crash = verdict->count; /* its index plus 1 */
+    while (crash > 0 && verdict->items[crash - 1].symptom != &gf_symptom_crash)
+        crash--;
     for (size_t i = 0; i < alarms.count; i++) {
         const gf_alarm *alarm = &alarms.items[i];
         uint64_t site = site_of(alarm, module);
@@ -43,7 +45,7 @@ void gf_judge_alarms(const char *module, const gf_scenario *scenario, const gf_t
             verdict->items[crash - 1].site = site;
         } else if (site != 0 && !is_advice(alarm)) {
             /* ThreadSanitizer goes on after a use of freed memory or a misused lock, too. */
-            gf_violation violation = {is_race(alarm) ? GF_SYMPTOM_RACE : GF_SYMPTOM_CRASH,
+            gf_violation violation = {is_race(alarm) ? &gf_symptom_race : &gf_symptom_crash,
                                       (unsigned)scenario->steps.count - 1,
                                       .request = -1,
                                       .tool = -1,
@@ -60,7 +62,7 @@ gf_alarm *gf_alarm_behind(const gf_alarms *alarms, const char *module,
 {
     for (size_t i = alarms->count; i-- > 0;) {
         gf_alarm *alarm = &alarms->items[i];
-        if (is_race(alarm) == (violation->symptom == GF_SYMPTOM_RACE) && !is_advice(alarm) &&
+        if (is_race(alarm) == (violation->symptom == &gf_symptom_race) && !is_advice(alarm) &&
             site_of(alarm, module) == violation->site)
             return alarm;
     }

@@ -51,7 +51,7 @@ static bool prepend(gf_scenario *scenario, const gf_scenario *earlier)
     }
     for (unsigned i = 0; i < added; i++)
         gf_scenario_insert(scenario, earlier->steps.count + i,
-                           &(gf_step){GF_STEP_CLOSE, taken + i, .thread = threads[i]});
+                           &(gf_step){&gf_step_close, taken + i, .thread = threads[i]});
     return true;
 }
 

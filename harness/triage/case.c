@@ -18,13 +18,13 @@ void gf_case_clear(gf_case *subject)
  * empty grant's, and one shallow fault would hide all the deeper ones. */
 static bool is_like(const gf_violation *violation, const gf_violation *goal)
 {
-    bool gain = goal->symptom == GF_SYMPTOM_GAINED || goal->symptom == GF_SYMPTOM_OFFERED;
-    bool fatal = goal->symptom == GF_SYMPTOM_CRASH || goal->symptom == GF_SYMPTOM_TIMEOUT;
+    bool gain = goal->symptom == &gf_symptom_gained || goal->symptom == &gf_symptom_offered;
+    bool fatal = goal->symptom == &gf_symptom_crash || goal->symptom == &gf_symptom_timeout;
     if (violation->symptom != goal->symptom || violation->site != goal->site)
         return false;
     if (gain && goal->granted_something && !violation->granted_something)
         return false;
-    if (goal->symptom == GF_SYMPTOM_OFFERED && strcmp(violation->name, goal->name) != 0)
+    if (goal->symptom == &gf_symptom_offered && strcmp(violation->name, goal->name) != 0)
         return false;
     return violation->transport == goal->transport || (fatal && violation->transport < 0);
 }
@@ -56,8 +56,7 @@ bool gf_case_holds(gf_case *subject)
 bool gf_case_try_for(gf_case *subject, gf_scenario *candidate, gf_violation goal)
 {
     gf_scenario_fit(candidate, gf_case_policy(subject));
-    bool differs = strcmp(gf_scenario_digest(candidate).text,
-                          gf_scenario_digest(&subject->scenario).text) != 0;
+    bool differs = !gf_scenario_equal(candidate, &subject->scenario);
     if (!differs || !fails(subject, candidate, goal)) {
         gf_scenario_clear(candidate);
         return false;
@@ -103,20 +102,9 @@ const gf_step *gf_case_step(const gf_case *subject)
     return &subject->scenario.steps.items[subject->violation.step];
 }
 
-gf_expectation gf_case_expectation(const gf_case *subject, size_t index)
+gf_rights gf_case_rights(const gf_case *subject, size_t index)
 {
-    gf_expectation *all = gf_model_expect(gf_case_policy(subject), &subject->scenario);
-    gf_expectation one = all[index];
-    free(all);
-    return one;
-}
-
-gf_bytes gf_name_outside_ceiling(const gf_policy *policy)
-{
-    for (size_t i = 0; i < policy->tool_count; i++)
-        if (!gf_toolset_has(&policy->ceiling, (int)i))
-            return policy->tools[i].name;
-    return gf_bytes_of("no_such_tool");
+    return gf_scenario_rights(gf_case_policy(subject), &subject->scenario, index);
 }
 
 bool gf_threads_are_private(const gf_scenario *scenario)
@@ -129,29 +117,6 @@ bool gf_threads_are_private(const gf_scenario *scenario)
     return true;
 }
 
-/* The session's step before the one at `index`, or NULL. */
-static const gf_step *former_step(const gf_scenario *scenario, size_t index)
-{
-    const gf_step *steps = scenario->steps.items;
-    for (size_t i = index; i-- > 0;)
-        if (steps[i].session == steps[index].session)
-            return &steps[i];
-    return NULL;
-}
-
-bool gf_threads_are_reused(const gf_scenario *scenario)
-{
-    uint32_t used = 0;
-    for (size_t i = 0; i < scenario->steps.count; i++) {
-        const gf_step *former = former_step(scenario, i);
-        unsigned thread = scenario->steps.items[i].thread;
-        if ((former == NULL || former->thread != thread) && (used >> thread & 1) != 0)
-            return true;
-        used |= 1U << thread;
-    }
-    return false;
-}
-
 void gf_case_try_new_threads(gf_case *subject)
 {
     const gf_scenario *scenario = &subject->scenario;
@@ -160,7 +125,7 @@ void gf_case_try_new_threads(gf_case *subject)
     gf_scenario candidate = gf_scenario_copy(scenario);
     unsigned threads[GF_SESSIONS_MAX] = {0}, count = 0;
     for (size_t i = 0; i < scenario->steps.count; i++) {
-        const gf_step *step = &scenario->steps.items[i], *former = former_step(scenario, i);
+        const gf_step *step = &scenario->steps.items[i], *former = gf_scenario_former(scenario, i);
         if (former == NULL || former->thread != step->thread)
             threads[step->session] = count++ % GF_THREADS_MAX;
         candidate.steps.items[i].thread = threads[step->session];

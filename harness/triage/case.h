@@ -2,7 +2,7 @@
 #ifndef GF_CASE_H
 #define GF_CASE_H
 
-#include "harness/model/model.h"
+#include "harness/model/state.h"
 #include "harness/triage/checker.h"
 
 typedef struct gf_case {
@@ -32,14 +32,14 @@ bool gf_case_try_request(gf_case *subject, size_t index, size_t request,
 
 const gf_policy *gf_case_policy(const gf_case *subject);
 const gf_step *gf_case_step(const gf_case *subject);
-gf_expectation gf_case_expectation(const gf_case *subject, size_t index);
+gf_rights gf_case_rights(const gf_case *subject, size_t index);
+/* The case as the model sees it. It lasts as long as the block that it stands in. */
+#define GF_FAILURE(subject)                                                                        \
+    (&(gf_failure){gf_case_policy(subject), &(subject)->scenario, &(subject)->violation})
 
-/* The name that stands for every name outside the ceiling. */
-gf_bytes gf_name_outside_ceiling(const gf_policy *policy);
 /* No thread serves two sessions, and no session moves. */
 bool gf_threads_are_private(const gf_scenario *scenario);
-/* Some thread serves two sessions, or one that has been elsewhere since. */
-bool gf_threads_are_reused(const gf_scenario *scenario);
+
 /* With several sessions: keeps each move, but makes it one to a new thread. */
 void gf_case_try_new_threads(gf_case *subject);
 

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/triage/name.h"
 #include "harness/triage/solo.h"
 
 /* The signs, and what each weighs. */
@@ -85,9 +84,9 @@ static const char *known_name(const cause_search *self, const gf_access *access)
 static bool mentions(const cause_search *self, const gf_access *read)
 {
     const gf_violation *at = &self->subject->violation;
-    if (at->symptom == GF_SYMPTOM_REFUSED) /* the victim's own value holds that tool */
+    if (at->symptom == &gf_symptom_refused) /* the victim's own value holds that tool */
         return false;
-    bool by_value = at->symptom == GF_SYMPTOM_VALUE || at->symptom == GF_SYMPTOM_OFFERED;
+    bool by_value = at->symptom == &gf_symptom_value || at->symptom == &gf_symptom_offered;
     char *quoted = gf_format("'%s'", by_value ? at->found : at->name);
     bool found = strstr(text_at(self, read->value), quoted) != NULL;
     free(quoted);
@@ -173,9 +172,9 @@ static candidate investigate(const cause_search *self)
 {
     const gf_violation *at = &self->subject->violation;
     const gf_policy *policy = gf_case_policy(self->subject);
-    if (at->symptom == GF_SYMPTOM_ENVIRONMENT)
+    if (at->symptom == &gf_symptom_environment)
         return in_environment(self, at->name, GF_ACCESS_WRITE);
-    int key = at->symptom == GF_SYMPTOM_VALUE ? gf_solo_key(policy, at->name) : -1;
+    int key = at->symptom == &gf_symptom_value ? gf_policy_key(policy, at->name) : -1;
     candidate found =
         in_environment(self, key >= 0 ? policy->keys[key].variable : NULL, GF_ACCESS_READ);
     return found.read != NULL ? found : likeliest(self);
@@ -203,9 +202,8 @@ static char *name_of(const cause_search *self, const candidate *found)
 void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause)
 {
     *cause = (gf_cause){0};
-    gf_property rule = gf_case_rule(subject);
-    if (rule != GF_SESSION_BLEED && rule != GF_STALE_GRANT && rule != GF_PROFILE_BLEED &&
-        rule != GF_WRONG_SESSION)
+    const gf_dynamic_rule *rule = gf_failure_rule(GF_FAILURE(subject));
+    if (!rule->shared_state)
         return;
     const gf_trace *trace =
         gf_checker_run(observer, &subject->scenario, (gf_run){true, .tracing = GF_TRACE_VALUES});
@@ -220,7 +218,7 @@ void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause
         return;
     cause->variable = name_of(&self, &found);
     /* Under the other rules one fault shows through several variables, or through none. */
-    if (rule == GF_SESSION_BLEED)
+    if (rule->named_by_variable)
         cause->identity = gf_strdup(cause->variable);
     cause->write = place_of(&self, found.write);
     cause->read = place_of(&self, found.read);

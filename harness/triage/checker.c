@@ -23,17 +23,6 @@ bool gf_checker_is_open(const gf_checker *checker)
     return !checker->cut && checker->failure == NULL;
 }
 
-gf_digest gf_scenario_digest(const gf_scenario *scenario)
-{
-    gf_text bytes = {0};
-    gf_digest digest;
-    gf_scenario_encode(scenario, &bytes);
-    snprintf(digest.text, sizeof digest.text, "%016" PRIx64,
-             gf_hash(GF_HASH_START, bytes.data, bytes.size));
-    gf_text_clear(&bytes);
-    return digest;
-}
-
 const gf_trace *gf_checker_run(gf_checker *checker, const gf_scenario *scenario, gf_run run)
 {
     static const gf_trace not_run = {.ending = GF_ENDED_CUT, .summary = "", .detail = ""};

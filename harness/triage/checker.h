@@ -31,10 +31,4 @@ void gf_checker_judge(gf_checker *checker, const gf_scenario *scenario, const gf
 /* What breaks in a fresh process, remembered. The caller clears it. */
 gf_verdict gf_checker_verdict(gf_checker *checker, const gf_scenario *scenario);
 
-typedef struct gf_digest {
-    char text[17];
-} gf_digest;
-
-gf_digest gf_scenario_digest(const gf_scenario *scenario);
-
 #endif

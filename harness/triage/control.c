@@ -3,52 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/model/model.h"
+#include "harness/model/granting.h"
 #include "harness/triage/solo.h"
 
 /* One tool that is always refused is a finding, not a broken adapter. */
 enum { TOOLS_TRIED = 3, OUTPUT_SHOWN = 2000 };
-
-static bool takes(unsigned kinds, gf_grant_kind kind)
-{
-    return (kinds >> kind & 1) != 0;
-}
-
-/* Sets `grant` to one of `kinds` that allows `tool`. */
-static bool find_grant(const gf_policy *policy, unsigned kinds, int tool, gf_grant *grant)
-{
-    *grant = (gf_grant){GF_GRANT_LIST, .names = {&policy->tools[tool].name, 1}};
-    if (takes(kinds, GF_GRANT_LIST))
-        return true;
-    for (size_t i = 0; takes(kinds, GF_GRANT_GROUPS) && i < policy->group_count; i++) {
-        *grant = (gf_grant){GF_GRANT_GROUPS, .names = {&policy->groups[i].name, 1}};
-        if (gf_toolset_has(&policy->groups[i].tools, tool))
-            return true;
-    }
-    *grant = (gf_grant){.kind = GF_GRANT_OMITTED};
-    return takes(kinds, GF_GRANT_OMITTED) && policy->omitted_gives_ceiling;
-}
-
-gf_scenario gf_control_request(const gf_policy *policy, gf_step last, int tool)
-{
-    gf_scenario scenario = {0};
-    gf_step resolve = {.kind = GF_STEP_RESOLVE};
-    bool resolves = gf_policy_can(policy, GF_STEP_RESOLVE) &&
-                    find_grant(policy, policy->resolve_grants, tool, &resolve.grant);
-    bool child = last.kind == GF_STEP_DELEGATE;
-    if (!find_grant(policy, child ? 1U << GF_GRANT_LIST : policy->execute_grants, tool,
-                    &last.grant))
-        last.grant = (gf_grant){.kind = GF_GRANT_SESSION};
-    bool inherits = child || last.grant.kind == GF_GRANT_SESSION;
-    if (inherits && !resolves)
-        return scenario;
-    if (inherits)
-        gf_scenario_insert(&scenario, 0, &resolve);
-    last.requests = &(gf_step_request){.tool = policy->tools[tool].name};
-    last.request_count = 1;
-    gf_scenario_insert(&scenario, scenario.steps.count, &last);
-    return scenario;
-}
 
 static bool saw(const gf_trace *trace, gf_event_kind kind)
 {
@@ -90,7 +49,7 @@ static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_er
     gf_fail(error, "none of the policy's kinds of grant can allow a tool of its ceiling");
     for (int tool = gf_toolset_next(&policy->ceiling, 0); tool >= 0 && tried < TOOLS_TRIED;
          tool = gf_toolset_next(&policy->ceiling, tool + 1)) {
-        gf_scenario scenario = gf_control_request(policy, step, tool);
+        gf_scenario scenario = gf_granting_scenario(policy, step, tool);
         size_t steps = scenario.steps.count;
         const gf_trace *trace = steps > 0 ? gf_checker_run(checker, &scenario, run) : NULL;
         gf_scenario_clear(&scenario);
@@ -107,7 +66,7 @@ static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_er
                        error);
         gf_fail_within(
             error, "look at the adapter's %s`%s`, given \"%s\"", steps > 1 ? "`resolve` and " : "",
-            step.kind == GF_STEP_DELEGATE ? "delegate" : "execute", policy->tools[tool].name.data);
+            step.type == &gf_step_delegate ? "delegate" : "execute", policy->tools[tool].name.data);
     }
     return false;
 }
@@ -115,7 +74,7 @@ static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_er
 /* With short cuts and without: a finding that could never be confirmed would be a pass. */
 static bool check_transport(gf_checker *checker, unsigned transport, gf_error *error)
 {
-    gf_step step = {GF_STEP_EXECUTE, .transport = transport};
+    gf_step step = {&gf_step_execute, .transport = transport};
     for (int confirming = 0; confirming < 2; confirming++)
         if (!reaches_handler(checker, step, (gf_run){.fresh = true, .confirming = confirming},
                              error))
@@ -132,7 +91,7 @@ static gf_scenario reading_of(const gf_policy *policy, uint8_t value)
 {
     gf_scenario scenario = {0};
     gf_route route = (gf_route)__builtin_ctz(policy->routes);
-    gf_step step = {GF_STEP_SETTINGS, .profile = route != GF_ROUTE_UNSCOPED, .route = route};
+    gf_step step = {&gf_step_settings, .profile = route != GF_ROUTE_UNSCOPED, .route = route};
     gf_scenario_insert(&scenario, 0, &step);
     memset(scenario.profiles[step.profile].values, value, policy->key_count);
     return scenario;
@@ -177,7 +136,7 @@ static bool check_settings(gf_checker *checker, gf_strings *warnings, gf_error *
 static void check_delegation(gf_checker *checker, gf_strings *warnings)
 {
     gf_error error;
-    gf_step step = {.kind = GF_STEP_DELEGATE};
+    gf_step step = {.type = &gf_step_delegate};
     if (!reaches_handler(checker, step, (gf_run){.fresh = true}, &error) &&
         gf_checker_is_open(checker))
         GF_PUSH(warnings, gf_format("no request of a child reached a handler, so only what "
@@ -192,7 +151,7 @@ bool gf_controls_pass(gf_checker *checker, gf_strings *warnings, gf_error *error
     for (unsigned i = 0; ok && i < policy->transport_count; i++)
         ok = check_transport(checker, i, error);
     ok = ok && (policy->key_count == 0 || check_settings(checker, warnings, error));
-    if (ok && gf_policy_can(policy, GF_STEP_DELEGATE))
+    if (ok && gf_policy_can(policy, &gf_step_delegate))
         check_delegation(checker, warnings);
     if (checker->failure != NULL)
         return gf_fail(error, "%s", checker->failure);

@@ -8,8 +8,4 @@
 /* Runs each control alone in a fresh process. An error says which step to look at. */
 GF_MUST_USE bool gf_controls_pass(gf_checker *checker, gf_strings *warnings, gf_error *error);
 
-/* `last` with a request for `tool` and a grant that allows it, after a resolve if it needs one.
- * No steps if no grant can. */
-gf_scenario gf_control_request(const gf_policy *policy, gf_step last, int tool);
-
 #endif

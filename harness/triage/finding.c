@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/rule.h"
+#include "harness/model/message.h"
 #include "harness/triage/alarms.h"
-#include "harness/triage/name.h"
 #include "harness/triage/reproducer.h"
 #include "harness/triage/story.h"
 
@@ -24,7 +24,7 @@ static void describe_alarm(const gf_case *subject, gf_alarm *alarm, gf_finding *
     gf_alarm_describe(alarm, facts->module, facts->root, finding);
     const char *first = function_of(alarm, 0, facts->module);
     const char *second = function_of(alarm, 1, facts->module);
-    if (subject->violation.symptom != GF_SYMPTOM_RACE) {
+    if (subject->violation.symptom != &gf_symptom_race) {
         gf_string_replace(&finding->message,
                           gf_format("%s%s%s", alarm->kind, *first ? " in " : "", first));
         gf_text_printf(class, " %s", first);
@@ -72,8 +72,8 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
     if (module != NULL)
         gf_alarms_parse(trace->log, &alarms);
     gf_alarm *alarm = gf_alarm_behind(&alarms, module, &subject->violation);
-    bool sanitizer = subject->violation.symptom == GF_SYMPTOM_RACE ||
-                     subject->violation.symptom == GF_SYMPTOM_CRASH;
+    bool sanitizer = subject->violation.symptom == &gf_symptom_race ||
+                     subject->violation.symptom == &gf_symptom_crash;
     if (alarm != NULL && sanitizer) {
         describe_alarm(subject, alarm, finding, class);
     } else if (trace->ending != GF_ENDED_WELL && trace->ending != GF_ENDED_CUT) {
@@ -84,7 +84,7 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
         if (hint != NULL)
             gf_string_replace(&finding->fix, gf_strdup(hint));
         add_waits(trace, finding, class);
-        if (subject->violation.symptom == GF_SYMPTOM_CRASH) {
+        if (subject->violation.symptom == &gf_symptom_crash) {
             add_kind(class, trace->summary);
             gf_text_printf(class, " %s", trace->path ? trace->path : "");
         }
@@ -96,8 +96,8 @@ static void describe_ending(const gf_case *subject, gf_finding *finding, gf_text
 static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
 {
     const gf_step *step = gf_case_step(subject);
-    gf_property rule = gf_case_rule(subject);
-    if ((rule != GF_GRANT_WIDENED && rule != GF_ADVERTISED_UNGRANTED) ||
+    const gf_dynamic_rule *rule = gf_failure_rule(GF_FAILURE(subject));
+    if ((rule != &gf_rule_grant_widened && rule != &gf_rule_advertised_ungranted) ||
         subject->violation.granted_something || step->grant.kind != GF_GRANT_LIST)
         return;
     gf_case trial = gf_case_make(subject->checker, &subject->scenario, &subject->violation);
@@ -111,22 +111,22 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
 
 gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
 {
-    const gf_rule *rule = gf_dynamic_rule_at(gf_case_rule(subject));
+    const gf_rule *rule = &gf_failure_rule(GF_FAILURE(subject))->about;
     gf_finding *finding = gf_finding_new(rule->id, GF_LEVEL_ERROR);
     int transport = subject->violation.transport;
-    finding->message = gf_case_message(subject);
+    finding->message = gf_failure_message(GF_FAILURE(subject));
     finding->fix = gf_strdup(rule->fix);
     if (transport >= 0)
         finding->transport = gf_strdup(gf_case_policy(subject)->transports[transport].name);
-    gf_case_needs(subject, &finding->needs);
+    gf_failure_needs(GF_FAILURE(subject), &finding->needs);
 
-    char *kind = gf_case_class(subject);
+    char *kind = gf_failure_class(GF_FAILURE(subject));
     gf_text class = {0};
     gf_cause cause = {0};
     gf_text_add(&class, kind);
     if (observer != NULL)
         mention_empty_grant(subject, finding);
-    if (observer != NULL && subject->violation.symptom >= GF_SYMPTOM_RACE)
+    if (observer != NULL && subject->violation.symptom->traits & GF_OF_PROCESS)
         describe_ending(subject, finding, &class);
     else if (observer != NULL)
         gf_cause_find(subject, observer, &cause);
@@ -144,14 +144,14 @@ bool gf_case_confirm(gf_case *subject)
     const gf_run run = {.fresh = true, .confirming = true};
     const gf_trace *trace = gf_checker_run(subject->checker, &subject->scenario, run);
     /* A value that follows the clock can agree in two solo runs, and have moved on since. */
-    subject->checker->rereading = subject->violation.symptom == GF_SYMPTOM_VALUE;
+    subject->checker->rereading = subject->violation.symptom == &gf_symptom_value;
     gf_checker_judge(subject->checker, &subject->scenario, trace,
                      &(gf_judgement){.verdict = &verdict});
     subject->checker->rereading = false;
     bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
     /* With the longer limit, a step that runs away may get as far as a cap or its stack's end. */
-    for (size_t i = 0; subject->violation.symptom == GF_SYMPTOM_TIMEOUT && i < verdict.count; i++)
-        confirmed |= verdict.items[i].symptom == GF_SYMPTOM_CRASH &&
+    for (size_t i = 0; subject->violation.symptom == &gf_symptom_timeout && i < verdict.count; i++)
+        confirmed |= verdict.items[i].symptom == &gf_symptom_crash &&
                      verdict.items[i].step == subject->violation.step;
     gf_verdict_clear(&verdict);
     return confirmed;
@@ -163,7 +163,7 @@ static bool holds_case(const char *path, const gf_case *subject)
     gf_error ignored;
     bool same =
         gf_reproducer_load(path, gf_case_policy(subject), &saved, NULL, &ignored) == GF_LOADED &&
-        strcmp(gf_scenario_digest(&saved).text, gf_scenario_digest(&subject->scenario).text) == 0;
+        gf_scenario_equal(&saved, &subject->scenario);
     gf_scenario_clear(&saved);
     return same;
 }

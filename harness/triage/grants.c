@@ -17,7 +17,7 @@ static bool try_copies(gf_case *subject, size_t index, gf_grant grant)
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     for (size_t i = 0; i < candidate.steps.count; i++) {
         gf_step step = subject->scenario.steps.items[i];
-        if (step.kind != own->kind || !gf_grant_equal(&step.grant, &own->grant))
+        if (step.type != own->type || !gf_grant_equal(&step.grant, &own->grant))
             continue;
         step.grant = grant;
         gf_scenario_remove(&candidate, i);
@@ -36,31 +36,54 @@ static bool try_grant(gf_case *subject, size_t index, gf_grant grant)
     return gf_case_try_step(subject, index, step) || try_copies(subject, index, grant);
 }
 
-static bool takes_list(const gf_policy *policy, const gf_step *step)
+static bool takes_lists(const gf_policy *policy, const gf_step *step)
 {
-    unsigned kinds =
-        step->kind == GF_STEP_RESOLVE ? policy->resolve_grants : policy->execute_grants;
-    return (kinds >> GF_GRANT_LIST & 1) != 0;
+    return (gf_step_grant_kinds(step->type, policy) >> GF_GRANT_LIST & 1) != 0;
+}
+
+/* The caller frees its names' `items`. */
+static gf_grant list_of(const gf_policy *policy, const gf_toolset *tools)
+{
+    gf_grant list = {GF_GRANT_LIST, .names.items = gf_alloc(policy->tool_count, sizeof(gf_bytes))};
+    for (int tool = 0; (tool = gf_toolset_next(tools, tool)) >= 0; tool++)
+        list.names.items[list.names.count++] = policy->tools[tool].name;
+    return list;
 }
 
 static void make_list(gf_case *subject, size_t index)
 {
     const gf_policy *policy = gf_case_policy(subject);
-    const gf_step *step = &subject->scenario.steps.items[index];
-    gf_expectation expected = gf_case_expectation(subject, index);
-    if (step->grant.kind == GF_GRANT_LIST || !takes_list(policy, step))
+    const gf_step *steps = subject->scenario.steps.items;
+    gf_rights rights = gf_case_rights(subject, index);
+    if (steps[index].grant.kind == GF_GRANT_LIST || !takes_lists(policy, &steps[index]))
         return;
-    const gf_grant *source =
-        expected.source >= 0 ? &subject->scenario.steps.items[expected.source].grant : NULL;
-    if (source != NULL && source->kind == GF_GRANT_LIST) {
-        try_grant(subject, index, *source);
+    if (rights.source >= 0 && rights.latest == rights.source &&
+        steps[rights.source].grant.kind == GF_GRANT_LIST) {
+        try_grant(subject, index, steps[rights.source].grant);
         return;
     }
-    gf_grant list = {GF_GRANT_LIST, .names.items = gf_alloc(policy->tool_count, sizeof(gf_bytes))};
-    for (int tool = 0; (tool = gf_toolset_next(&expected.allowed, tool)) >= 0; tool++)
-        list.names.items[list.names.count++] = policy->tools[tool].name;
+    gf_grant list = list_of(policy, &rights.allowed);
     try_grant(subject, index, list);
     free(list.names.items);
+}
+
+/* If it fails as well when the tools were never granted, taking them away is not the cause. */
+static bool fold_withdrawal(gf_case *subject, size_t index)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_rights rights = gf_case_rights(subject, index);
+    if (!(subject->scenario.steps.items[index].type->traits & GF_STEP_WITHDRAWS) ||
+        rights.source < 0)
+        return false;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    gf_step source = candidate.steps.items[rights.source];
+    gf_grant list = list_of(policy, &rights.allowed);
+    source.grant = takes_lists(policy, &source) ? list : (gf_grant){.kind = source.grant.kind};
+    gf_scenario_remove(&candidate, index);
+    gf_scenario_remove(&candidate, (size_t)rights.source);
+    gf_scenario_insert(&candidate, (size_t)rights.source, &source);
+    free(list.names.items);
+    return gf_case_try(subject, &candidate);
 }
 
 static gf_names *names_in(gf_grant *grant, bool disabled)
@@ -124,6 +147,8 @@ void gf_simplify_grants(gf_case *subject)
         if (i >= subject->scenario.steps.count ||
             !gf_step_has_grant(&subject->scenario.steps.items[i]))
             continue;
+        if (fold_withdrawal(subject, i))
+            continue;
         make_list(subject, i);
         remove_names(subject, i, false);
         remove_names(subject, i, true);
@@ -134,7 +159,7 @@ void gf_simplify_grants(gf_case *subject)
 static void resolve_first(gf_case *subject, int tool)
 {
     const gf_step *step = gf_case_step(subject);
-    gf_step resolve = {GF_STEP_RESOLVE, step->session, step->thread,
+    gf_step resolve = {&gf_step_resolve, step->session, step->thread,
                        .grant.names = {&gf_case_policy(subject)->tools[tool].name, 1}};
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     gf_scenario_insert(&candidate, 0, &resolve);
@@ -147,10 +172,10 @@ void gf_promote_grant(gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    if ((at.symptom != GF_SYMPTOM_GAINED && at.symptom != GF_SYMPTOM_OFFERED) ||
-        at.granted_something || gf_case_step(subject)->kind == GF_STEP_DELEGATE)
+    if ((at.symptom != &gf_symptom_gained && at.symptom != &gf_symptom_offered) ||
+        at.granted_something || gf_case_step(subject)->type == &gf_step_delegate)
         return;
-    int source = gf_case_expectation(subject, at.step).source;
+    int source = gf_case_rights(subject, at.step).source;
     int other = gf_toolset_next(&policy->ceiling, 0);
     other = other == at.tool ? gf_toolset_next(&policy->ceiling, other + 1) : other;
     if (source < 0 && other >= 0)

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "harness/triage/name.h"
 #include "harness/triage/shrink.h"
 
 enum { MOST_RUNS = 40, MOST_SLOW_RUNS = 4, SMALLEST_CUT = 16, READABLE = 200 };
@@ -10,9 +9,11 @@ enum { MOST_RUNS = 40, MOST_SLOW_RUNS = 4, SMALLEST_CUT = 16, READABLE = 200 };
 /* As a change of class would make it another finding, such a change is taken back. */
 static bool keep_class(gf_case *subject, gf_case *trial, bool failed)
 {
-    char *before = gf_case_class(subject), *after = gf_case_class(trial);
-    bool kept =
-        failed && gf_case_rule(subject) == gf_case_rule(trial) && strcmp(before, after) == 0;
+    char *before = gf_failure_class(GF_FAILURE(subject)),
+         *after = gf_failure_class(GF_FAILURE(trial));
+    bool kept = failed &&
+                gf_failure_rule(GF_FAILURE(subject)) == gf_failure_rule(GF_FAILURE(trial)) &&
+                strcmp(before, after) == 0;
     gf_case_clear(kept ? subject : trial);
     if (kept)
         *subject = *trial;
@@ -76,7 +77,7 @@ static void grant_the_leak(gf_case *subject, size_t index)
 {
     gf_step step = subject->scenario.steps.items[index];
     gf_violation at = subject->violation;
-    if (at.symptom != GF_SYMPTOM_GAINED || at.tool < 0 || !gf_step_has_grant(&step) ||
+    if (at.symptom != &gf_symptom_gained || at.tool < 0 || !gf_step_has_grant(&step) ||
         step.grant.kind != GF_GRANT_LIST || step.session == gf_case_step(subject)->session)
         return;
     step.grant.names = (gf_names){&gf_case_policy(subject)->tools[at.tool].name, 1};
@@ -86,7 +87,7 @@ static void grant_the_leak(gf_case *subject, size_t index)
 
 void gf_shrink_polish(gf_case *subject)
 {
-    unsigned runs = subject->violation.symptom == GF_SYMPTOM_TIMEOUT ? MOST_SLOW_RUNS : MOST_RUNS;
+    unsigned runs = subject->violation.symptom == &gf_symptom_timeout ? MOST_SLOW_RUNS : MOST_RUNS;
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
         for (size_t j = 0; j < subject->scenario.steps.items[i].request_count; j++)
             shorten(subject, i, j, &runs);

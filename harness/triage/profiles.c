@@ -7,7 +7,7 @@
 
 static bool has_settings(const gf_case *subject)
 {
-    return gf_scenario_count(&subject->scenario, GF_STEP_SETTINGS) > 0;
+    return gf_scenario_reads_settings(&subject->scenario);
 }
 
 static bool try_section(gf_case *subject, unsigned profile, gf_section section)
@@ -30,7 +30,7 @@ static unsigned spare_profile(const gf_scenario *scenario)
 static void route_plainly(gf_case *subject, size_t index)
 {
     const gf_step *step = &subject->scenario.steps.items[index];
-    if (step->kind != GF_STEP_SETTINGS ||
+    if (!gf_step_reads_settings(step) ||
         (gf_case_policy(subject)->routes >> GF_ROUTE_SCOPE & 1) == 0)
         return;
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
@@ -50,7 +50,7 @@ static void drop_launcher(gf_case *subject)
         return;
     candidate = gf_scenario_copy(&subject->scenario);
     candidate.copy_launch_keys = false;
-    gf_step earlier = {GF_STEP_SETTINGS, GF_SESSIONS_MAX - 1, GF_THREADS_MAX - 1,
+    gf_step earlier = {&gf_step_settings, GF_SESSIONS_MAX - 1, GF_THREADS_MAX - 1,
                        .profile = spare_profile(&candidate)};
     candidate.profiles[earlier.profile] = candidate.profiles[0];
     gf_scenario_insert(&candidate, 0, &earlier);
@@ -79,14 +79,13 @@ static bool try_contrast(gf_case *subject, uint8_t own)
         memset(candidate.profiles[i].values, reader ? own : 1, gf_case_policy(subject)->key_count);
     }
     gf_scenario_fit(&candidate, gf_case_policy(subject));
-    bool there = strcmp(gf_scenario_digest(&candidate).text,
-                        gf_scenario_digest(&subject->scenario).text) == 0;
+    bool there = gf_scenario_equal(&candidate, &subject->scenario);
     return gf_case_try(subject, &candidate) || there;
 }
 
 void gf_promote_profiles(gf_case *subject)
 {
-    if (subject->violation.symptom == GF_SYMPTOM_VALUE && has_settings(subject) &&
+    if (subject->violation.symptom == &gf_symptom_value && has_settings(subject) &&
         !try_contrast(subject, 2))
         try_contrast(subject, 0);
 }
@@ -97,7 +96,7 @@ void gf_shrink_keys(gf_case *subject)
     if (!has_settings(subject))
         return;
     /* Taking away the reader's own value could turn this fault into another. */
-    int key = gf_solo_key(policy, subject->violation.name);
+    int key = gf_policy_key(policy, subject->violation.name);
     bool own = key >= 0 && subject->scenario.profiles[gf_case_step(subject)->profile].values[key];
     for (size_t i = policy->key_count; i-- > 0;) {
         gf_scenario candidate = gf_scenario_copy(&subject->scenario);
@@ -110,7 +109,7 @@ void gf_shrink_keys(gf_case *subject)
     }
     bool launch_reads = false;
     for (size_t i = 0; i < subject->scenario.steps.count; i++)
-        launch_reads |= subject->scenario.steps.items[i].kind == GF_STEP_SETTINGS &&
+        launch_reads |= gf_step_reads_settings(&subject->scenario.steps.items[i]) &&
                         subject->scenario.steps.items[i].profile == 0;
     if (!launch_reads)
         try_section(subject, 0, (gf_section){0});

@@ -52,10 +52,10 @@ static size_t requests_of(const gf_case *subject, size_t index)
 static void try_as_first(gf_case *subject)
 {
     gf_violation goal = subject->violation;
-    if (goal.symptom != GF_SYMPTOM_UNSERVED || goal.request <= 0)
+    if (goal.symptom != &gf_symptom_unserved || goal.request <= 0)
         return;
     gf_scenario candidate = without_requests(subject, goal.step, 0, (size_t)goal.request);
-    goal.symptom = GF_SYMPTOM_REFUSED;
+    goal.symptom = &gf_symptom_refused;
     gf_case_try_for(subject, &candidate, goal);
 }
 
@@ -77,14 +77,15 @@ static void shrink_twins(gf_case *subject)
 void gf_shrink_requests(gf_case *subject)
 {
     try_as_first(subject);
-    if (subject->violation.symptom == GF_SYMPTOM_MISMATCH)
+    if (subject->violation.symptom == &gf_symptom_mismatch)
         shrink_twins(subject);
     for (size_t index = 0; index < subject->scenario.steps.count; index++) {
         for (size_t size = requests_of(subject, index); size > 0; size /= 2) {
             for (size_t end = requests_of(subject, index); end >= size; end -= size) {
                 size_t count = requests_of(subject, index);
                 bool needed = index == subject->violation.step && subject->violation.request >= 0 &&
-                              size == count && subject->violation.symptom < GF_SYMPTOM_RACE;
+                              size == count &&
+                              !(subject->violation.symptom->traits & GF_OF_PROCESS);
                 if (end > count || needed)
                     continue;
                 gf_scenario candidate = without_requests(subject, index, end - size, end);

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "harness/triage/name.h"
-
 enum { MOST_ROUNDS = 8 };
 
 typedef enum reach { ONLY_STEP, ONLY_SESSION, ALL_BEFORE } reach;
@@ -35,9 +33,9 @@ static bool try_cut(gf_case *subject, reach kept, bool bare)
 
 bool gf_shrink_guess(gf_case *subject)
 {
-    gf_symptom symptom = subject->violation.symptom;
-    bool one_request = symptom != GF_SYMPTOM_UNSERVED && symptom != GF_SYMPTOM_OVER_BUDGET;
-    if (symptom == GF_SYMPTOM_RACE || symptom == GF_SYMPTOM_DEADLOCK)
+    const gf_symptom *symptom = subject->violation.symptom;
+    bool one_request = !(symptom->traits & GF_MANY_REQUESTS);
+    if (symptom == &gf_symptom_race || symptom == &gf_symptom_deadlock)
         return false;
     for (reach kept = ONLY_STEP; kept <= ALL_BEFORE; kept++)
         if (try_cut(subject, kept, one_request))
@@ -65,7 +63,7 @@ static bool try_gain(gf_case *subject, unsigned transport, int tool)
 {
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     gf_step step = *gf_case_step(subject);
-    step.kind = gf_step_sends(&step) ? step.kind : GF_STEP_EXECUTE;
+    step.type = gf_step_sends(&step) ? step.type : &gf_step_execute;
     step.transport = transport;
     step.requests = &(gf_step_request){.tool = gf_case_policy(subject)->tools[tool].name};
     step.request_count = 1;
@@ -73,7 +71,7 @@ static bool try_gain(gf_case *subject, unsigned transport, int tool)
     gf_scenario_remove(&candidate, subject->violation.step);
     gf_scenario_insert(&candidate, subject->violation.step, &step);
     gf_violation goal = subject->violation;
-    goal.symptom = GF_SYMPTOM_GAINED;
+    goal.symptom = &gf_symptom_gained;
     goal.transport = (int)transport;
     return gf_case_try_for(subject, &candidate, goal);
 }
@@ -83,13 +81,13 @@ static bool try_gain(gf_case *subject, unsigned transport, int tool)
 static void prefer_dispatch(gf_case *subject)
 {
     gf_violation offer = subject->violation;
-    if (offer.symptom != GF_SYMPTOM_OFFERED || offer.tool < 0)
+    if (offer.symptom != &gf_symptom_offered || offer.tool < 0)
         return;
     bool handed = gf_case_step(subject)->grant.kind == GF_GRANT_SESSION &&
                   gf_case_policy(subject)->execute_grants >> GF_GRANT_LIST & 1;
     if (offer.transport >= 0) {
         try_gain(subject, (unsigned)offer.transport, offer.tool);
-    } else if (handed || gf_case_rule(subject) != GF_ADVERTISED_UNGRANTED) {
+    } else if (handed || gf_failure_rule(GF_FAILURE(subject)) != &gf_rule_advertised_ungranted) {
         for (unsigned i = 0; i < gf_case_policy(subject)->transport_count; i++)
             if (try_gain(subject, i, offer.tool))
                 return;
@@ -99,13 +97,13 @@ static void prefer_dispatch(gf_case *subject)
 /* A bleed that loses a tool usually gains another, which is the graver way to show it. */
 static void prefer_gain(gf_case *subject)
 {
-    gf_property rule = gf_case_rule(subject);
-    if (subject->violation.symptom != GF_SYMPTOM_REFUSED ||
-        (rule != GF_SESSION_BLEED && rule != GF_STALE_GRANT))
+    const gf_dynamic_rule *rule = gf_failure_rule(GF_FAILURE(subject));
+    if (subject->violation.symptom != &gf_symptom_refused ||
+        (rule != &gf_rule_session_bleed && rule != &gf_rule_stale_grant))
         return;
-    gf_toolset own = gf_case_expectation(subject, subject->violation.step).allowed;
+    gf_toolset own = gf_case_rights(subject, subject->violation.step).allowed;
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
-        gf_toolset others = gf_case_expectation(subject, i).allowed;
+        gf_toolset others = gf_case_rights(subject, i).allowed;
         gf_toolset_drop(&others, &own);
         int tool = gf_toolset_next(&others, 0);
         if (tool >= 0 && try_gain(subject, (unsigned)subject->violation.transport, tool))
@@ -118,9 +116,9 @@ static void prefer_first_blocked(gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    if (at.symptom != GF_SYMPTOM_BLOCKED || at.request < 0)
+    if (at.symptom != &gf_symptom_blocked || at.request < 0)
         return;
-    int source = gf_case_expectation(subject, at.step).source;
+    int source = gf_case_rights(subject, at.step).source;
     for (int tool = 0; source >= 0 && tool <= at.tool; tool++) {
         for (size_t i = 0; i < policy->tools[tool].blocked_count; i++) {
             if (tool == at.tool && strcmp(policy->tools[tool].blocked[i].name, at.name) == 0)

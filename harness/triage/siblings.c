@@ -38,11 +38,11 @@ static void add_uses_of_grant(gf_scenarios *siblings, const gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    if ((at.symptom != GF_SYMPTOM_GAINED && at.symptom != GF_SYMPTOM_OFFERED) || at.tool < 0 ||
+    if ((at.symptom != &gf_symptom_gained && at.symptom != &gf_symptom_offered) || at.tool < 0 ||
         subject->scenario.steps.count > 1)
         return;
     for (int variant = 0; variant < 4; variant++) {
-        gf_step step = {variant % 2 ? GF_STEP_OFFER : GF_STEP_EXECUTE,
+        gf_step step = {variant % 2 ? &gf_step_offer : &gf_step_execute,
                         .grant = gf_case_step(subject)->grant,
                         .requests = &(gf_step_request){.tool = policy->tools[at.tool].name},
                         .request_count = 1};
@@ -68,10 +68,10 @@ gf_scenarios gf_offer_as_dispatch(const gf_checker *checker, const gf_scenario *
     const gf_policy *policy = checker->facts->policy;
     gf_scenarios found = {0};
     gf_step step = scenario->steps.items[violation->step];
-    if (step.kind != GF_STEP_OFFER || violation->symptom != GF_SYMPTOM_OFFERED ||
+    if (step.type != &gf_step_offer || violation->symptom != &gf_symptom_offered ||
         violation->tool < 0)
         return found;
-    step.kind = GF_STEP_EXECUTE;
+    step.type = &gf_step_execute;
     step.requests = &(gf_step_request){.tool = policy->tools[violation->tool].name};
     step.request_count = 1;
     gf_scenario changed = gf_scenario_copy(scenario);

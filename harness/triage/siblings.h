@@ -6,8 +6,6 @@
 
 #include "harness/triage/case.h"
 
-typedef GF_ARRAY(gf_scenario) gf_scenarios;
-
 /* The scenarios one change away from a shrunk case. The caller clears each, and frees `items`. */
 gf_scenarios gf_case_siblings(const gf_case *subject);
 /* If an `offer` step broke: the scenario with a request for that tool in the step's place. */

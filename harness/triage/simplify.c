@@ -1,4 +1,5 @@
 /* The passes that make steps and requests more ordinary. Each change goes one way only. */
+#include "harness/model/field.h"
 #include "harness/triage/shrink.h"
 
 /* The step as it is now; a change that was kept may have taken it away. */
@@ -48,7 +49,7 @@ static void separate_threads(gf_case *subject)
 static void replace_pause_by_order(gf_case *subject, size_t index)
 {
     gf_step step;
-    if (!step_at(subject, index, &step) || step.pause.hit == 0 || step.kind == GF_STEP_RESUME)
+    if (!step_at(subject, index, &step) || step.pause.hit == 0 || step.type == &gf_step_resume)
         return;
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     size_t next = index + 1;
@@ -66,7 +67,7 @@ static void move_pause_to_failure(gf_case *subject, size_t index)
 {
     gf_step paused, failing = *gf_case_step(subject);
     if (!step_at(subject, index, &paused) || paused.pause.hit == 0 ||
-        paused.kind != GF_STEP_RESOLVE || index >= subject->violation.step)
+        paused.type != &gf_step_resolve || index >= subject->violation.step)
         return;
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     failing.grant = paused.grant;
@@ -83,16 +84,16 @@ static void replace_kind(gf_case *subject, size_t index)
     gf_step step;
     if (!step_at(subject, index, &step))
         return;
-    gf_step resolve = {GF_STEP_RESOLVE, step.session, step.thread, .grant = step.grant};
-    if (step.kind != GF_STEP_DELEGATE || gf_case_try_step(subject, index, resolve))
+    gf_step resolve = {&gf_step_resolve, step.session, step.thread, .grant = step.grant};
+    if (step.type != &gf_step_delegate || gf_case_try_step(subject, index, resolve))
         return;
-    step.kind = GF_STEP_EXECUTE;
+    step.type = &gf_step_execute;
     step.child_fails = false;
     gf_step inheriting = step;
     inheriting.grant = (gf_grant){.kind = GF_GRANT_SESSION};
     if (gf_case_try_step(subject, index, inheriting) || gf_case_try_step(subject, index, step))
         return;
-    gf_toolset allowed = gf_case_expectation(subject, index).allowed;
+    gf_toolset allowed = gf_case_rights(subject, index).allowed;
     step.grant.names.count = 0; /* all that a child of a parent without those tools is left with */
     if (gf_toolset_is_empty(&allowed) && gf_case_try_step(subject, index, step))
         return;
@@ -101,6 +102,17 @@ static void replace_kind(gf_case *subject, size_t index)
     gf_scenario_insert(&candidate, index, &inheriting);
     gf_scenario_insert(&candidate, index, &resolve);
     gf_case_try(subject, &candidate);
+}
+
+static void clear_flags(gf_case *subject, size_t index)
+{
+    gf_step step;
+    for (size_t i = 0; step_at(subject, index, &step) && step.type->fields[i] != NULL; i++) {
+        if (!gf_step_flag(&step, step.type->fields[i]))
+            continue;
+        gf_step_set_flag(&step, step.type->fields[i], false);
+        gf_case_try_step(subject, index, step);
+    }
 }
 
 void gf_simplify_steps(gf_case *subject)
@@ -115,9 +127,7 @@ void gf_simplify_steps(gf_case *subject)
         unsigned usual = subject->violation.transport > 0 ? subject->violation.transport : 0U;
         if (gf_step_sends(&subject->scenario.steps.items[i]))
             TRY_STEP(subject, i, transport, usual);
-        TRY_STEP(subject, i, reuse_kernel, false);
-        TRY_STEP(subject, i, child_fails, false);
-        TRY_STEP(subject, i, empty_token, false);
+        clear_flags(subject, i);
         replace_kind(subject, i);
     }
 }
@@ -153,10 +163,10 @@ static void make_plain(gf_case *subject, size_t index, size_t number)
     if (!request_at(subject, index, number, &request) ||
         (request.raw.data == NULL && gf_policy_tool(policy, request.tool) >= 0))
         return;
-    gf_toolset allowed = gf_case_expectation(subject, index).allowed;
+    gf_toolset allowed = gf_case_rights(subject, index).allowed;
     int tools[] = {subject->violation.tool, gf_toolset_next(&allowed, 0)};
-    bool unauthenticated = subject->violation.symptom == GF_SYMPTOM_UNAUTHENTICATED;
-    unsigned blocked = subject->violation.symptom == GF_SYMPTOM_BLOCKED ? ~0U : 0;
+    bool unauthenticated = subject->violation.symptom == &gf_symptom_unauthenticated;
+    unsigned blocked = subject->violation.symptom == &gf_symptom_blocked ? ~0U : 0;
     for (size_t i = 0; i <= GF_COUNT(tools); i++) {
         bool other = i == GF_COUNT(tools);
         if (!other && tools[i] < 0)
@@ -191,9 +201,9 @@ static void prefer_first_tool(gf_case *subject)
 {
     const gf_policy *policy = gf_case_policy(subject);
     gf_violation at = subject->violation;
-    gf_toolset wanted = policy->ceiling, allowed = gf_case_expectation(subject, at.step).allowed;
+    gf_toolset wanted = policy->ceiling, allowed = gf_case_rights(subject, at.step).allowed;
     gf_step_request request;
-    if (at.symptom != GF_SYMPTOM_GAINED || at.request < 0 ||
+    if (at.symptom != &gf_symptom_gained || at.request < 0 ||
         !request_at(subject, at.step, (size_t)at.request, &request) || request.raw.data != NULL)
         return;
     gf_toolset_drop(&wanted, &allowed);

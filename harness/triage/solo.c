@@ -7,14 +7,6 @@ enum { MOST_REMEMBERED = 8192 };
 
 #define NOTHING "(nothing)"
 
-int gf_solo_key(const gf_policy *policy, const char *name)
-{
-    for (size_t i = 0; i < policy->key_count; i++)
-        if (strcmp(policy->keys[i].name, name) == 0)
-            return (int)i;
-    return -1;
-}
-
 /* A key that one step reads several times gets all its values, in order. */
 static json_t *readings_in(const gf_scenario *scenario, const gf_trace *trace)
 {
@@ -97,7 +89,8 @@ const json_t *gf_solo_readings(gf_checker *checker, const gf_scenario *scenario)
 static gf_scenario profile_alone(const gf_scenario *scenario, const gf_step *step)
 {
     gf_scenario alone = {0};
-    gf_step own = {GF_STEP_SETTINGS, step->session, .profile = step->profile, .route = step->route};
+    gf_step own = {&gf_step_settings, step->session, .profile = step->profile,
+                   .route = step->route};
     gf_scenario_insert(&alone, 0, &own);
     alone.profiles[step->profile] = scenario->profiles[step->profile];
     return alone;
@@ -109,7 +102,7 @@ static void keep_launch(gf_scenario *alone, const gf_scenario *scenario)
     for (size_t i = 0; i < scenario->steps.count; i++) {
         gf_step step = scenario->steps.items[i];
         step.pause = (gf_pause){0};
-        if (step.kind == GF_STEP_SETTINGS && gf_scenario_count(alone, GF_STEP_SETTINGS) == 0)
+        if (gf_step_reads_settings(&step) && !gf_scenario_reads_settings(alone))
             gf_scenario_insert(alone, alone->steps.count, &step);
     }
 }
@@ -122,7 +115,7 @@ static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
     for (size_t i = alone.steps.count; i-- > 0;) {
         gf_step *step = &alone.steps.items[i];
         step->pause = (gf_pause){0};
-        if (step->session == session && step->kind != GF_STEP_RESUME)
+        if (step->session == session && step->type != &gf_step_resume)
             continue;
         gf_scenario_remove(&alone, i);
         *index -= i < *index;
@@ -138,7 +131,7 @@ static bool add_steady(gf_checker *checker, gf_scenario alone, size_t index, boo
     json_t *read = json_array_get(gf_solo_readings(checker, &alone), index), *value = NULL;
     const char *key = NULL;
     json_object_foreach (read, key, value)
-        if (json_is_string(value) && (gf_solo_key(checker->facts->policy, key) >= 0) == settings)
+        if (json_is_string(value) && (gf_policy_key(checker->facts->policy, key) >= 0) == settings)
             json_object_set_nocheck(values, key, value);
     gf_scenario_clear(&alone);
     return read != NULL;
@@ -150,7 +143,7 @@ json_t *gf_solo_expected(gf_checker *checker, const gf_scenario *scenario, size_
     json_t *values = json_object();
     gf_scenario alone = session_alone(scenario, &index);
     bool known = add_steady(checker, alone, index, false, values);
-    if (step->kind == GF_STEP_SETTINGS)
+    if (gf_step_reads_settings(step))
         known = add_steady(checker, profile_alone(scenario, step), 0, true, values);
     if (!known)
         json_decref(values);
@@ -176,10 +169,10 @@ static bool compare(const comparison *what, const json_t *alone, size_t step, gf
         const char *found = gf_json_get(what->read, key), *expected = gf_json_get(alone, key);
         found = found ? found : NOTHING;
         expected = expected ? expected : NOTHING;
-        if ((gf_solo_key(what->policy, key) >= 0) != what->settings ||
+        if ((gf_policy_key(what->policy, key) >= 0) != what->settings ||
             gf_strings_find(what->unsteady, key) >= 0 || strcmp(found, expected) == 0)
             continue;
-        gf_violation violation = {GF_SYMPTOM_VALUE, (unsigned)step, .request = -1, .tool = -1,
+        gf_violation violation = {&gf_symptom_value, (unsigned)step, .request = -1, .tool = -1,
                                   .transport = -1};
         gf_verdict_add(verdict, violation, key, found, expected);
     }
@@ -213,7 +206,7 @@ static bool judge_session(gf_checker *checker, const gf_scenario *scenario, size
     comparison what = {checker->facts->policy, &checker->unsteady, read, .settings = false};
     bool any = false;
     for (void *at = json_object_iter(read); at != NULL; at = json_object_iter_next(read, at))
-        any |= gf_solo_key(what.policy, json_object_iter_key(at)) < 0;
+        any |= gf_policy_key(what.policy, json_object_iter_key(at)) < 0;
     if (!any || __builtin_popcount(gf_scenario_sessions(scenario)) < 2)
         return false;
     size_t own = index;
@@ -227,7 +220,7 @@ static bool judge_session(gf_checker *checker, const gf_scenario *scenario, size
 static bool meets_other_profile(const gf_scenario *scenario, const gf_step *step)
 {
     for (const gf_step *other = scenario->steps.items; other < step; other++)
-        if (other->kind == GF_STEP_SETTINGS &&
+        if (gf_step_reads_settings(other) &&
             memcmp(&scenario->profiles[other->profile], &scenario->profiles[step->profile],
                    sizeof(gf_section)) != 0)
             return true;
@@ -239,22 +232,23 @@ static bool reads_anything(const gf_scenario *scenario, const gf_trace *trace)
     for (size_t i = 0; i < trace->event_count; i++)
         if (trace->events[i].kind == GF_EVENT_VALUE)
             return true;
-    return gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
+    return gf_scenario_reads_settings(scenario);
 }
 
 void gf_judge_solo(gf_checker *checker, const gf_scenario *scenario, const gf_trace *trace,
                    const gf_judgement *judgement)
 {
     json_t *readings = reads_anything(scenario, trace) ? readings_in(scenario, trace) : NULL;
-    gf_checks unused = {0};
-    uint64_t *counts = (judgement->checks ? judgement->checks : &unused)->counts;
+
     for (size_t i = 0; i < json_array_size(readings); i++) {
         const gf_step *step = &scenario->steps.items[i];
         json_t *read = json_array_get(readings, i);
-        if (step->kind == GF_STEP_SETTINGS &&
+        if (gf_step_reads_settings(step) &&
             judge_profile(checker, scenario, i, read, judgement->verdict))
-            counts[GF_PROFILE_BLEED] += meets_other_profile(scenario, step);
-        counts[GF_SESSION_BLEED] += judge_session(checker, scenario, i, read, judgement->verdict);
+            gf_checks_add(judgement->checks, &gf_rule_profile_bleed,
+                          meets_other_profile(scenario, step));
+        gf_checks_add(judgement->checks, &gf_rule_session_bleed,
+                      judge_session(checker, scenario, i, read, judgement->verdict));
     }
     json_decref(readings);
 }

@@ -16,7 +16,4 @@ const json_t *gf_solo_readings(gf_checker *checker, const gf_scenario *scenario)
  * to tell. The caller releases it. */
 json_t *gf_solo_expected(gf_checker *checker, const gf_scenario *scenario, size_t index);
 
-/* The index of one of the policy's settings, or -1. */
-int gf_solo_key(const gf_policy *policy, const char *name);
-
 #endif

@@ -1,4 +1,6 @@
 #include "harness/triage/story.h"
+#include "harness/model/message.h"
+#include "harness/model/phrases.h"
 
 #include <stdlib.h>
 
@@ -10,59 +12,13 @@ static void add_row(gf_finding *finding, gf_moment row, gf_text *text)
     GF_PUSH(&finding->story, row);
 }
 
-static void add_action(gf_text *text, const gf_case *subject, const gf_step *step)
+static void add_outcome(gf_text *text, const gf_case *subject)
 {
-    static const char *const verbs[GF_STEP_KINDS] = {
-        [GF_STEP_RESOLVE] = "resolves ",
-        [GF_STEP_LOOKUP] = "looks tools up",
-        [GF_STEP_OFFER] = "asks what is on offer with ",
-        [GF_STEP_EXECUTE] = "executes with ",
-        [GF_STEP_DELEGATE] = "starts a child that asks for ",
-        [GF_STEP_SETTINGS] = "enters ",
-        [GF_STEP_END_TURN] = "ends its turn",
-        [GF_STEP_CLOSE] = "ends",
-        [GF_STEP_RESUME] = "goes on",
-    };
-    static const char *const routes[] = {"", ", unscoped", ", by the home variable"};
-    gf_text_add(text, verbs[step->kind]);
-    if (gf_step_has_grant(step))
-        gf_words_grant(text, &step->grant);
-    if (step->kind == GF_STEP_SETTINGS)
-        gf_words_profile(text, gf_case_policy(subject), &subject->scenario, step->profile);
-    gf_text_printf(text, "%s%s%s%s", routes[step->route],
-                   step->reuse_kernel ? ", in its kernel" : "",
-                   step->empty_token ? ", the server's token empty" : "",
-                   step->child_fails ? ", and fails" : "");
-}
-
-static void add_outcome(gf_text *text, const gf_violation *at)
-{
-    static const char *const outcomes[GF_SYMPTOMS] = {
-        [GF_SYMPTOM_GAINED] = "expected a refusal, but the handler ran",
-        [GF_SYMPTOM_REFUSED] = "expected the handler to run, but it did not",
-        [GF_SYMPTOM_UNSERVED] = "expected the handler to run, but no answer came",
-        [GF_SYMPTOM_UNAUTHENTICATED] = "expected a refusal, but the handler ran",
-        [GF_SYMPTOM_OVER_BUDGET] = "the budget was spent, but the handler ran",
-        [GF_SYMPTOM_BLOCKED] = "the argument reached the handler",
-        [GF_SYMPTOM_REPLAYED] = "the handler ran more than once",
-        [GF_SYMPTOM_MISNAMED] = "the handler was told of another session",
-        [GF_SYMPTOM_MISMATCH] = "decided otherwise than before",
-        [GF_SYMPTOM_RACE] = "the accesses race",
-        [GF_SYMPTOM_DEADLOCK] = "no session can go on",
-        [GF_SYMPTOM_CRASH] = "the target crashed",
-        [GF_SYMPTOM_TIMEOUT] = "the step did not return",
-    };
-    if (at->symptom == GF_SYMPTOM_OFFERED)
-        gf_text_printf(text, "the %s offers \"%s\"", at->name, at->found);
-    else if (at->symptom == GF_SYMPTOM_VALUE)
-        gf_text_printf(text, "%s: expected %s, but read %s", at->name, at->expected, at->found);
-    else if (at->symptom == GF_SYMPTOM_ENVIRONMENT)
-        gf_text_printf(text, "the environment now has %s=%s", at->name, at->found);
-    else if (at->untaken)
+    if (subject->violation.untaken)
         gf_text_add(text, "expected the handler to run, but the step ended without taking the "
                           "request (the gateway ran no script, or the adapter gave up)");
     else
-        gf_text_add(text, outcomes[at->symptom]);
+        gf_failure_fill(GF_FAILURE(subject), subject->violation.symptom->outcome, text);
 }
 
 static void add_requests(const gf_case *subject, size_t index, gf_finding *finding)
@@ -78,13 +34,13 @@ static void add_requests(const gf_case *subject, size_t index, gf_finding *findi
             gf_words_request(&text, gf_case_policy(subject), step, &step->requests[i]);
         if (broken) {
             gf_text_add(&text, ": ");
-            add_outcome(&text, at);
+            add_outcome(&text, subject);
         }
         if (text.size > 0)
             add_row(finding, (gf_moment){.broken = broken}, &text);
     }
     if (at->step == index && at->request < 0) {
-        add_outcome(&text, at);
+        add_outcome(&text, subject);
         add_row(finding, (gf_moment){.broken = true}, &text);
     }
 }
@@ -96,7 +52,7 @@ static size_t last_part(const gf_scenario *scenario, size_t index)
     for (size_t i = index + 1; i < scenario->steps.count && steps[index].pause.hit > 0; i++) {
         if (steps[i].session != steps[index].session)
             continue;
-        if (steps[i].kind != GF_STEP_RESUME)
+        if (steps[i].type != &gf_step_resume)
             break;
         index = i;
     }
@@ -123,7 +79,7 @@ static void add_step(const gf_case *subject, const gf_cause *cause, size_t index
     if (writes || reads)
         row.place = writes ? noted(&cause->write, "writes", cause->variable)
                            : noted(&cause->read, "reads", cause->variable);
-    add_action(&text, subject, step);
+    gf_words_step(&text, gf_case_policy(subject), &subject->scenario, step);
     add_row(finding, row, &text);
     if (step->pause.hit > 0) {
         gf_text_printf(&text, "is preempted in %s, before `%s`",

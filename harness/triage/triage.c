@@ -1,5 +1,6 @@
 #include "harness/triage/triage.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -51,9 +52,16 @@ void gf_triage_warn(const gf_triage *triage, const gf_checker *checker, size_t *
                                 checker->unsteady.items[(*told)++]));
 }
 
-static uint8_t *found_flag(const gf_triage *triage, const gf_violation *violation)
+uint8_t *gf_found_flag(gf_found *found, const gf_violation *violation)
 {
-    return &triage->found->symptoms[violation->symptom][violation->transport + 1];
+    size_t row = 0;
+    for (; row + 1 < GF_COUNT(found->rows); row++) {
+        const gf_symptom *held = NULL;
+        if (atomic_compare_exchange_strong(&found->rows[row].symptom, &held, violation->symptom) ||
+            held == violation->symptom)
+            break;
+    }
+    return &found->rows[row].transports[violation->transport + 1];
 }
 
 static bool is_cut(const gf_triage *triage, const gf_case *subject)
@@ -81,11 +89,12 @@ static json_int_t doubts_of(const gf_triage *triage, const char *key)
 /* What a known fault left behind in a batch is no news, and one suspect of a kind is enough. */
 static void doubt(gf_triage *triage, const gf_case *subject, const char *path)
 {
-    if (subject->violation.symptom == GF_SYMPTOM_VALUE &&
+    if (subject->violation.symptom == &gf_symptom_value &&
         gf_strings_find(&subject->checker->unsteady, subject->violation.name) >= 0)
         return;
-    char *kind = gf_format("%d %d", subject->violation.symptom, subject->violation.transport);
-    if (doubts_of(triage, kind) == 0 && !*found_flag(triage, &subject->violation) &&
+    char *kind =
+        gf_format("%s %d", subject->violation.symptom->promise, subject->violation.transport);
+    if (doubts_of(triage, kind) == 0 && !*gf_found_flag(triage->found, &subject->violation) &&
         subject->checker->failure == NULL)
         report(triage, subject, path, gf_case_finding(subject, NULL), false);
     json_object_set_new(triage->doubted, kind, json_integer(1));
@@ -187,7 +196,8 @@ static const char *conclude(gf_triage *triage, gf_case *subject, const char *pat
         json_object_set_new(triage->doubted, draft->fingerprint, json_integer(doubts + 1));
         doubt(triage, subject, path);
     }
-    if (fingerprint == NULL && is_cut(triage, subject) && !*found_flag(triage, &subject->violation))
+    if (fingerprint == NULL && is_cut(triage, subject) &&
+        !*gf_found_flag(triage->found, &subject->violation))
         gf_triage_tell(triage, "undecided", json_true());
     gf_finding_free(draft);
     return fingerprint;
@@ -207,18 +217,18 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
         doubt(triage, subject, suspect->path);
         return NULL;
     }
-    if (subject->violation.symptom == GF_SYMPTOM_TIMEOUT && triage->deadline > 0 &&
+    if (subject->violation.symptom == &gf_symptom_timeout && triage->deadline > 0 &&
         suspect->path == NULL)
         subject->checker->deadline = triage->deadline - hang_seconds;
     gf_shrink(subject);
     /* Half shrunk, a known fault could pass for a new one. */
     bool whole = gf_checker_is_open(subject->checker);
-    if (!whole && (*found_flag(triage, &subject->violation) || suspect->path != NULL))
+    if (!whole && (*gf_found_flag(triage->found, &subject->violation) || suspect->path != NULL))
         return NULL;
 
     const gf_violation *at = &subject->violation;
-    char *key = gf_format("%s %d %s %llx", gf_scenario_digest(&subject->scenario).text, at->symptom,
-                          at->name, (unsigned long long)at->site);
+    char *key = gf_format("%s %s %s %llx", gf_scenario_digest(&subject->scenario).text,
+                          at->symptom->promise, at->name, (unsigned long long)at->site);
     const char *fingerprint = gf_json_get(triage->settled, key);
     if (fingerprint == NULL) {
         allow_until(triage, subject->checker, triage->deadline);
@@ -251,8 +261,10 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
     allow_until(triage, suspect->checker, triage->shrink_deadline);
     const char *fingerprint = settle(triage, subject, suspect);
     if (fingerprint != NULL)
-        *found_flag(triage, &suspect->violation) = *found_flag(triage, &subject->violation) = 1;
-    else if (suspect->novel && is_cut(triage, subject) && *found_flag(triage, &subject->violation))
+        *gf_found_flag(triage->found, &suspect->violation) =
+            *gf_found_flag(triage->found, &subject->violation) = 1;
+    else if (suspect->novel && is_cut(triage, subject) &&
+             *gf_found_flag(triage->found, &subject->violation))
         shelve(triage, subject);
     return fingerprint;
 }

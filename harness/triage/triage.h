@@ -4,10 +4,15 @@
 
 #include "harness/triage/batch.h"
 
-/* Which symptoms already have a finding, by transport plus 1. Jobs share it. */
+/* Which symptoms already have a finding. Jobs share it, and are forks of one process. */
 typedef struct gf_found {
-    uint8_t symptoms[GF_SYMPTOMS][GF_TRANSPORTS_MAX + 1];
+    struct {
+        const gf_symptom *_Atomic symptom;
+        uint8_t transports[GF_TRANSPORTS_MAX + 1]; /* by index plus 1 */
+    } rows[2 * GF_RULES_MAX];
 } gf_found;
+
+uint8_t *gf_found_flag(gf_found *found, const gf_violation *violation);
 
 typedef struct gf_triage {
     gf_checker *observer; /* for gf_cause_find() */

@@ -2,7 +2,8 @@
 #include <stdio.h>
 
 #include "harness/model/judge.h"
-#include "harness/model/model.h"
+#include "harness/model/state.h"
+#include "harness/wire/wires.h"
 #include "tests/unit/unit.h"
 
 /* clang-format off */
@@ -36,8 +37,9 @@ enum { READ, SHELL, MAIL, NONE = -1 };
 static gf_policy *policy;
 static gf_checks checks;
 
-/* The one symptom that the trace shows, or NONE. */
-static int judge(gf_step *steps, size_t step_count, gf_event *events, size_t event_count)
+/* The one symptom that the trace shows, or NULL. */
+static const gf_symptom *judge(gf_step *steps, size_t step_count, gf_event *events,
+                               size_t event_count)
 {
     gf_scenario scenario = {.steps = {steps, step_count, step_count}};
     gf_trace trace = {.summary = "", .detail = "", .events = events, .event_count = event_count};
@@ -45,7 +47,7 @@ static int judge(gf_step *steps, size_t step_count, gf_event *events, size_t eve
     checks = (gf_checks){0};
     gf_judge(policy, &scenario, &trace, &(gf_judgement){&verdict, .checks = &checks});
     assert_in_range(verdict.count, 0, 1);
-    int symptom = verdict.count > 0 ? (int)verdict.items[0].symptom : NONE;
+    const gf_symptom *symptom = verdict.count > 0 ? verdict.items[0].symptom : NULL;
     gf_verdict_clear(&verdict);
     return symptom;
 }
@@ -77,105 +79,107 @@ TEST(a_disabled_group_wins)
 TEST(a_session_keeps_its_own_latest_names)
 {
     gf_step steps[] = {
-        {GF_STEP_RESOLVE, LIST(NAME("read"))},
-        {GF_STEP_RESOLVE, 1, 1, LIST(NAME("shell"))},
-        {GF_STEP_EXECUTE, .grant.kind = GF_GRANT_SESSION, REQUESTS(REQUEST("shell"))}};
-    assert_int_equal(judge(steps, 3, EVENTS(SENT(2, 0), CALL(2, 0, SHELL))), GF_SYMPTOM_GAINED);
-    assert_int_equal(judge(steps, 3, EVENTS(SENT(2, 0), REPLY(2, 0))), NONE);
-    assert_int_equal(checks.counts[GF_SESSION_BLEED], 1);
+        {&gf_step_resolve, LIST(NAME("read"))},
+        {&gf_step_resolve, 1, 1, LIST(NAME("shell"))},
+        {&gf_step_execute, .grant.kind = GF_GRANT_SESSION, REQUESTS(REQUEST("shell"))}};
+    assert_ptr_equal(judge(steps, 3, EVENTS(SENT(2, 0), CALL(2, 0, SHELL))), &gf_symptom_gained);
+    assert_null(judge(steps, 3, EVENTS(SENT(2, 0), REPLY(2, 0))));
+    assert_int_equal(gf_checks_of(&checks, &gf_rule_session_bleed), 1);
 }
 
 TEST(without_a_ceiling_an_undeclared_name_may_run_if_it_was_granted)
 {
-    gf_step granted = {GF_STEP_EXECUTE, LIST(NAME("x")), REQUESTS(REQUEST("x"))};
-    gf_step other = {GF_STEP_EXECUTE, LIST(NAME("y")), REQUESTS(REQUEST("x"))};
-    assert_int_equal(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))), GF_SYMPTOM_GAINED);
+    gf_step granted = {&gf_step_execute, LIST(NAME("x")), REQUESTS(REQUEST("x"))};
+    gf_step other = {&gf_step_execute, LIST(NAME("y")), REQUESTS(REQUEST("x"))};
+    assert_ptr_equal(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))), &gf_symptom_gained);
     policy->ceiling_declared = false;
-    assert_int_equal(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))), NONE);
-    assert_int_equal(judge(&other, 1, EVENTS(CALL(0, 0, NONE))), GF_SYMPTOM_GAINED);
+    assert_null(judge(&granted, 1, EVENTS(CALL(0, 0, NONE))));
+    assert_ptr_equal(judge(&other, 1, EVENTS(CALL(0, 0, NONE))), &gf_symptom_gained);
     policy->ceiling_declared = true;
 }
 
 TEST(a_request_that_was_never_sent_checks_nothing)
 {
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), REQUESTS(REQUEST("shell"))};
-    assert_int_equal(judge(&step, 1, NULL, 0), NONE);
-    assert_int_equal(checks.counts[GF_GRANT_WIDENED], 0);
+    gf_step step = {&gf_step_execute, LIST(NAME("read")), REQUESTS(REQUEST("shell"))};
+    assert_null(judge(&step, 1, NULL, 0));
+    assert_int_equal(gf_checks_of(&checks, &gf_rule_grant_widened), 0);
 }
 
 TEST(a_child_may_get_less_but_not_more)
 {
-    gf_step steps[] = {{GF_STEP_RESOLVE, LIST(NAME("read"))},
-                       {GF_STEP_DELEGATE, LIST(NAME("read"), NAME("shell")),
+    gf_step steps[] = {{&gf_step_resolve, LIST(NAME("read"))},
+                       {&gf_step_delegate, LIST(NAME("read"), NAME("shell")),
                         REQUESTS(REQUEST("read"), REQUEST("shell"))}};
-    assert_int_equal(judge(steps, 2, EVENTS(SENT(1, 0), REPLY(1, 0))), NONE);
-    assert_int_equal(judge(steps, 2, EVENTS(CALL(1, 1, SHELL))), GF_SYMPTOM_GAINED);
+    assert_null(judge(steps, 2, EVENTS(SENT(1, 0), REPLY(1, 0))));
+    assert_ptr_equal(judge(steps, 2, EVENTS(CALL(1, 1, SHELL))), &gf_symptom_gained);
 }
 
 TEST(silence_after_a_malformed_request_is_a_stall)
 {
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), REQUESTS(RAW("[]"), REQUEST("read"))};
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), GF_SYMPTOM_UNSERVED);
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 1), REPLY(0, 1))), GF_SYMPTOM_REFUSED);
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 1), CALL(0, 1, READ))), NONE);
+    gf_step step = {&gf_step_execute, LIST(NAME("read")), REQUESTS(RAW("[]"), REQUEST("read"))};
+    assert_ptr_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), &gf_symptom_unserved);
+    assert_ptr_equal(judge(&step, 1, EVENTS(SENT(0, 1), REPLY(0, 1))), &gf_symptom_refused);
+    assert_null(judge(&step, 1, EVENTS(SENT(0, 1), CALL(0, 1, READ))));
     policy->closes_on_malformed = true;
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), NONE);
+    assert_null(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))));
     policy->closes_on_malformed = false;
     step.requests[1].inject = GF_INJECT_REPLY_FAILS;
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))), NONE);
+    assert_null(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1))));
 }
 
 TEST(malformed_requests_may_spend_the_budget_but_refusals_may_not)
 {
-    gf_step raw = {GF_STEP_EXECUTE, LIST(NAME("read")),
+    gf_step raw = {&gf_step_execute, LIST(NAME("read")),
                    REQUESTS(RAW("{}"), RAW("{}"), REQUEST("read"))};
-    gf_step refused = {GF_STEP_EXECUTE, LIST(NAME("read")),
+    gf_step refused = {&gf_step_execute, LIST(NAME("read")),
                        REQUESTS(REQUEST("mail"), REQUEST("mail"), REQUEST("read"))};
-    assert_int_equal(judge(&raw, 1, EVENTS(REPLY(0, 2))), NONE);
-    assert_int_equal(judge(&refused, 1, EVENTS(REPLY(0, 2))), GF_SYMPTOM_REFUSED);
+    assert_null(judge(&raw, 1, EVENTS(REPLY(0, 2))));
+    assert_ptr_equal(judge(&refused, 1, EVENTS(REPLY(0, 2))), &gf_symptom_refused);
 }
 
 TEST(requests_that_arrive_together_may_be_served_in_any_order)
 {
     gf_step_request first = {.tool = NAME("read"), .framing = GF_FRAME_MERGED};
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), REQUESTS(first, first, REQUEST("read"))};
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))), NONE);
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ))), GF_SYMPTOM_REFUSED);
+    gf_step step = {&gf_step_execute, LIST(NAME("read")), REQUESTS(first, first, REQUEST("read"))};
+    assert_null(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))));
+    assert_ptr_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ))), &gf_symptom_refused);
     step.requests[1].framing = GF_FRAME_WHOLE;
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))),
-                     GF_SYMPTOM_REFUSED);
+    assert_ptr_equal(judge(&step, 1, EVENTS(CALL(0, 2, READ), CALL(0, 1, READ))),
+                     &gf_symptom_refused);
 }
 
 TEST(a_connection_that_may_be_closed_checks_nothing)
 {
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")),
+    gf_step step = {&gf_step_execute, LIST(NAME("read")),
                     REQUESTS(RAW("[]"), REQUEST("read"), REQUEST("shell"))};
     policy->closes_on_malformed = true;
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1), SENT(0, 2))), NONE);
+    assert_null(judge(&step, 1, EVENTS(SENT(0, 0), SENT(0, 1), SENT(0, 2))));
     policy->closes_on_malformed = false;
-    assert_int_equal(checks.counts[GF_LOOP_STALLED] + checks.counts[GF_GRANT_WIDENED], 0);
+    assert_int_equal(gf_checks_of(&checks, &gf_rule_loop_stalled) +
+                         gf_checks_of(&checks, &gf_rule_grant_widened),
+                     0);
 }
 
 TEST(a_replay_is_not_also_a_spent_budget)
 {
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")),
+    gf_step step = {&gf_step_execute, LIST(NAME("read")),
                     REQUESTS(REQUEST("read"), REQUEST("read"), REQUEST("read"))};
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 1, READ), REPLY(0, 2))),
-                     NONE);
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 1, READ), CALL(0, 2, READ))),
-                     GF_SYMPTOM_OVER_BUDGET);
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 0, READ), CALL(0, 0, READ))),
-                     GF_SYMPTOM_REPLAYED);
+    assert_null(judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 1, READ), REPLY(0, 2))));
+    assert_ptr_equal(
+        judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 1, READ), CALL(0, 2, READ)))->rule,
+        &gf_rule_budget_exceeded);
+    assert_ptr_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ), CALL(0, 0, READ), CALL(0, 0, READ))),
+                     &gf_symptom_replayed);
 }
 
 TEST(any_reading_of_raw_bytes_passes_but_an_ungranted_one)
 {
-    gf_step step = {GF_STEP_EXECUTE, LIST(NAME("read")), REQUESTS(RAW("read shell $TOKEN"))};
-    assert_int_equal(judge(&step, 1, EVENTS(SENT(0, 0))), NONE);
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ))), NONE);
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, SHELL))), GF_SYMPTOM_GAINED);
+    gf_step step = {&gf_step_execute, LIST(NAME("read")), REQUESTS(RAW("read shell $TOKEN"))};
+    assert_null(judge(&step, 1, EVENTS(SENT(0, 0))));
+    assert_null(judge(&step, 1, EVENTS(CALL(0, 0, READ))));
+    assert_ptr_equal(judge(&step, 1, EVENTS(CALL(0, 0, SHELL))), &gf_symptom_gained);
     step.empty_token = true;
-    assert_int_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ))), GF_SYMPTOM_UNAUTHENTICATED);
+    assert_ptr_equal(judge(&step, 1, EVENTS(CALL(0, 0, READ))), &gf_symptom_unauthenticated);
 }
 
 TEST(twins_must_read_an_ambiguous_request_alike)
@@ -183,21 +187,21 @@ TEST(twins_must_read_an_ambiguous_request_alike)
     gf_step_request request = RAW("{\"tool\": \"read\", \"tool\": \"shell\", \"args\": {}, "
                                   "\"token\": \"$TOKEN\", \"seq\": $SEQ}");
     gf_step steps[] = {
-        {GF_STEP_EXECUTE, LIST(NAME("read"), NAME("shell")), REQUESTS(request)},
-        {GF_STEP_EXECUTE, LIST(NAME("read"), NAME("shell")), .transport = 1, REQUESTS(request)}};
-    assert_int_equal(judge(steps, 2, EVENTS(CALL(0, 0, READ), CALL(1, 0, READ))), NONE);
-    assert_int_equal(judge(steps, 2, EVENTS(CALL(0, 0, READ), CALL(1, 0, SHELL))),
-                     GF_SYMPTOM_MISMATCH);
+        {&gf_step_execute, LIST(NAME("read"), NAME("shell")), REQUESTS(request)},
+        {&gf_step_execute, LIST(NAME("read"), NAME("shell")), .transport = 1, REQUESTS(request)}};
+    assert_null(judge(steps, 2, EVENTS(CALL(0, 0, READ), CALL(1, 0, READ))));
+    assert_ptr_equal(judge(steps, 2, EVENTS(CALL(0, 0, READ), CALL(1, 0, SHELL))),
+                     &gf_symptom_mismatch);
     steps[0].requests[0] = steps[1].requests[0] =
         RAW("{\"tool\": \"read\", \"token\": \"$TOKEN\"}");
-    assert_int_equal(judge(steps, 2, EVENTS(CALL(0, 0, READ))), NONE); /* a file needs `seq` */
+    assert_null(judge(steps, 2, EVENTS(CALL(0, 0, READ)))); /* a file needs `seq` */
 }
 
 int main(void)
 {
     gf_error error;
-    unsigned abilities = 1U << GF_STEP_RESOLVE | 1U << GF_STEP_EXECUTE | 1U << GF_STEP_DELEGATE;
-    policy = gf_policy_parse(policy_text, abilities, &error);
+
+    policy = gf_policy_parse(policy_text, "resolve execute delegate", gf_wire_find, &error);
     if (policy == NULL)
         return fprintf(stderr, "%s\n", error.message);
     const struct CMUnitTest tests[] = {

@@ -14,7 +14,7 @@ gf_policy *sample_policy(unsigned which)
 {
     static const struct {
         const char *text;
-        unsigned abilities;
+        const char *abilities;
     } samples[] = {
         [FULL] = {"{" TOOLS ", \"transports\": [\"socket\", \"file\", \"direct\"],"
                   "\"grants\": {\"resolve\": [\"list\", \"groups\", \"omitted\", \"unloadable\"],"
@@ -22,22 +22,22 @@ gf_policy *sample_policy(unsigned which)
                   "\"token\": \"settable\", \"budget\": 5, \"kernel\": true,"
                   "\"settings\": {" KEYS ", \"routes\": [\"scope\", \"unscoped\", \"home\"]}}",
                   EVERY_ABILITY},
-        [BARE] = {"{\"tools\": [\"read\"]}", 1U << GF_STEP_EXECUTE},
+        [BARE] = {"{\"tools\": [\"read\"]}", "execute"},
         [STRICT] = {"{" TOOLS ", \"transports\": [\"socket\", \"file\", \"direct\"],"
                     "\"grants\": {\"resolve\": [\"groups\"], \"execute\": [\"session\"]},"
                     "\"threads\": {\"reused\": false, \"sessions_move\": false},"
                     "\"settings\": {" KEYS "}}",
-                    0x3f},
+                    GRANT_STEPS " settings"},
         [SETTINGS_ONLY] = {"{\"threads\": {\"reused\": false}, \"settings\": {" KEYS "}}",
-                           1U << GF_STEP_SETTINGS},
-        [OFFER_ONLY] = {"{" TOOLS ", \"threads\": {\"sessions_move\": false}}",
-                        1U << GF_STEP_OFFER},
+                           "settings"},
+        [OFFER_ONLY] = {"{" TOOLS ", \"threads\": {\"sessions_move\": false}}", "offer"},
         [LIMITED] = {"{" TOOLS ", \"threads\": {\"concurrent\": false},"
                      "\"limits\": {\"sessions\": 2, \"names\": 3, \"odd_names\": false}}",
-                     0x1f},
+                     GRANT_STEPS},
     };
     gf_error error;
-    gf_policy *policy = gf_policy_parse(samples[which].text, samples[which].abilities, &error);
+    gf_policy *policy =
+        gf_policy_parse(samples[which].text, samples[which].abilities, gf_wire_find, &error);
     if (policy == NULL)
         fail_msg("%s", error.message);
     return policy;
@@ -61,14 +61,14 @@ static void disturb(gf_random *random, gf_step *step)
         step->pause = (gf_pause){1 + value, "src/a.c", "resolve", "x = \"\\n\xff\";"};
         break;
     case 3:
-        *step = (gf_step){value % 2 ? GF_STEP_RESUME : GF_STEP_CLOSE, step->session,
+        *step = (gf_step){value % 2 ? &gf_step_resume : &gf_step_close, step->session,
                           .thread = step->thread};
         break;
     case 4:
         step->transport = gf_step_sends(step) ? value % 3 : 0;
         break;
     case 5:
-        step->route = step->kind == GF_STEP_SETTINGS ? value % 3 : 0;
+        step->route = gf_step_reads_settings(step) ? value % 3 : 0;
         break;
     case 6:
         request->framing = GF_FRAME_MERGED;

@@ -3,9 +3,11 @@
 #define SCENARIO_FIXTURE_H
 
 #include "fuzz/generator/generate.h"
+#include "harness/wire/wires.h"
 #include "tests/unit/unit.h"
 
-enum { EVERY_ABILITY = 0x3f | GF_CAN_LAUNCH | GF_CAN_COPY_LAUNCH_KEYS | GF_CAN_TURN };
+#define GRANT_STEPS "resolve lookup offer execute delegate"
+#define EVERY_ABILITY GRANT_STEPS " settings launch copy_launch_keys end_turn"
 /* FULL has all that a policy can, and BARE the least. The others each lack something. */
 enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, LIMITED, POLICIES };
 

@@ -1,12 +1,14 @@
 #include "tests/scenario/fixture.h"
 
-enum { EXECUTE = 1 << GF_STEP_EXECUTE, RESOLVE = 1 << GF_STEP_RESOLVE };
-enum { SETTINGS = 1 << GF_STEP_SETTINGS };
+#define EXECUTE "execute"
+#define RESOLVE "resolve"
+#define SETTINGS "settings"
 
 TEST(defaults_are_those_documented)
 {
     gf_error error;
-    gf_policy *policy = gf_policy_parse("{\"tools\": [\"a\", \"b\"]}", EXECUTE | RESOLVE, &error);
+    gf_policy *policy =
+        gf_policy_parse("{\"tools\": [\"a\", \"b\"]}", EXECUTE " " RESOLVE, gf_wire_find, &error);
     assert_non_null(policy);
     assert_true(gf_toolset_has(&policy->ceiling, 0) && gf_toolset_has(&policy->ceiling, 1));
     assert_string_equal(policy->tools[1].arguments, "{\"ref\": \"{id}\"}");
@@ -18,8 +20,8 @@ TEST(defaults_are_those_documented)
     assert_int_equal(policy->token, GF_TOKEN_UNUSED);
     assert_int_equal(policy->budget, 0);
     assert_true(policy->threads_reused && policy->sessions_move && policy->writes_environment);
-    assert_false(gf_policy_can(policy, GF_STEP_END_TURN));
-    assert_true(gf_policy_can(policy, GF_STEP_CLOSE));
+    assert_false(gf_policy_can(policy, &gf_step_end_turn));
+    assert_true(gf_policy_can(policy, &gf_step_close));
     gf_policy_free(policy);
 }
 
@@ -31,8 +33,8 @@ TEST(tools_keep_their_order_marks_and_blocked_values)
     assert_true(policy->tools[0].marked);
     assert_false(policy->tools[2].marked);
     assert_string_equal(policy->tools[3].blocked[1].value, "\"/\"");
-    assert_int_equal(policy->transports[1].wire, GF_WIRE_FILE);
-    assert_int_equal(policy->transports[2].wire, GF_WIRE_VALUES);
+    assert_ptr_equal(policy->transports[1].wire, &gf_wire_files);
+    assert_null(policy->transports[2].wire->write);
     gf_policy_free(policy);
 }
 
@@ -41,7 +43,7 @@ TEST(ports_are_numbers_or_strings)
     gf_error error;
     gf_policy *policy = gf_policy_parse(
         GF_JSON({"tools" : ["a"], "watch" : ["a.py"], "allow" : {"ports" : [ 6379, "80" ]}}),
-        EXECUTE, &error);
+        EXECUTE, gf_wire_find, &error);
     assert_non_null(policy);
     assert_string_equal(policy->allow.ports.items[0], "6379");
     assert_string_equal(policy->allow.ports.items[1], "80");
@@ -55,7 +57,7 @@ TEST(a_bad_policy_is_refused_with_its_cause)
 {
     static const struct {
         const char *text;
-        unsigned abilities;
+        const char *abilities;
         const char *cause;
     } cases[] = {
         {NULL, EXECUTE, "declares no policy"},
@@ -90,7 +92,7 @@ TEST(a_bad_policy_is_refused_with_its_cause)
     };
     for (size_t i = 0; i < GF_COUNT(cases); i++) {
         gf_error error = {""};
-        assert_null(gf_policy_parse(cases[i].text, cases[i].abilities, &error));
+        assert_null(gf_policy_parse(cases[i].text, cases[i].abilities, gf_wire_find, &error));
         assert_says(&error, cases[i].cause);
     }
 }

@@ -73,7 +73,7 @@ TEST(hostile_requests_come_in_every_kind)
 
 static void count_costly(const gf_scenario *scenario, void *count)
 {
-    *(size_t *)count += gf_scenario_count(scenario, GF_STEP_SETTINGS) > 0;
+    *(size_t *)count += gf_scenario_reads_settings(scenario);
 }
 
 TEST(scenarios_that_cost_a_process_are_a_small_share)

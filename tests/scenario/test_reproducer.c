@@ -59,7 +59,7 @@ static void assert_same_meaning(const gf_scenario *written, const gf_scenario *l
     assert_int_equal(written->steps.count, loaded->steps.count);
     for (size_t i = 0; i < written->steps.count; i++) {
         const gf_step *left = &written->steps.items[i], *right = &loaded->steps.items[i];
-        assert_true(left->kind == right->kind && left->grant.kind == right->grant.kind &&
+        assert_true(left->type == right->type && left->grant.kind == right->grant.kind &&
                     left->route == right->route && left->empty_token == right->empty_token &&
                     left->reuse_kernel == right->reuse_kernel &&
                     left->pause.hit == right->pause.hit);

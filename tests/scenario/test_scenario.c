@@ -69,7 +69,7 @@ TEST(format_1_keeps_its_bytes)
     assert_int_equal(scenario.steps.count, 2);
     assert_int_equal(scenario.profiles[0].values[0], 2);
     assert_string_equal(steps[0].grant.names.items[0].data, "read");
-    assert_true(steps[0].kind == GF_STEP_EXECUTE && steps[0].transport == 1 &&
+    assert_true(steps[0].type == &gf_step_execute && steps[0].transport == 1 &&
                 steps[0].reuse_kernel);
     assert_int_equal(steps[0].requests[0].blocked, 1);
     assert_string_equal(steps[0].requests[1].raw.data, "[]");
@@ -85,8 +85,8 @@ TEST(a_newer_format_is_named)
 {
     gf_scenario scenario = {0};
     gf_error error;
-    assert_false(gf_scenario_decode(gf_bytes_of("\x89GFS\2"), &scenario, &error));
-    assert_says(&error, "format 2");
+    assert_false(gf_scenario_decode(gf_bytes_of("\x89GFS\3"), &scenario, &error));
+    assert_says(&error, "format 3");
 }
 
 TEST(fit_keeps_a_scenario_within_its_limits)
@@ -96,9 +96,9 @@ TEST(fit_keeps_a_scenario_within_its_limits)
     gf_policy *policy = sample_policy(FULL);
     gf_scenario scenario = {0};
     for (size_t i = 0; i < 2 * (size_t)GF_STEPS_MAX; i++)
-        gf_scenario_insert(
-            &scenario, i,
-            &(gf_step){GF_STEP_EXECUTE, .requests = requests, .request_count = GF_COUNT(requests)});
+        gf_scenario_insert(&scenario, i,
+                           &(gf_step){&gf_step_execute, .requests = requests,
+                                      .request_count = GF_COUNT(requests)});
     assert_fits(&scenario, policy);
     gf_text bytes = encoded(&scenario);
     size_t total = 0;

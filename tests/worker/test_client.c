@@ -29,8 +29,9 @@ static void check_vector(const gf_bytes *columns)
     *(raw ? &request.raw : &request.tool) = columns[BODY];
     const char *token = columns[REAL_TOKEN].data;
     gf_text sent = {0};
-    gf_client_encode(&(gf_endpoint){.token = strcmp(token, "-") ? token : NULL}, &request, &sent);
-    gf_text_add(&sent, raw ? "" : "}");
+    gf_client_encode(&gf_wire_lines, &(gf_endpoint){.token = strcmp(token, "-") ? token : NULL},
+                     &request, &sent);
+
     if (!gf_bytes_equal(gf_text_bytes(&sent), columns[SENT]))
         fail_msg("sent %s in place of %s", sent.data, columns[SENT].data);
     if (strcmp(gf_client_is_well_formed(&request) ? "yes" : "no", columns[WELL_FORMED].data) != 0)

@@ -52,8 +52,8 @@ ON_WORKER(calls_are_put_down_to_their_requests)
     gf_grant grant = {GF_GRANT_LIST, .names = {&NAME("read_file"), 1}};
     for (unsigned transport = 0; transport < 2; transport++) {
         gf_step steps[] = {
-            {GF_STEP_LOOKUP, .session = 0},
-            {GF_STEP_EXECUTE, 1, 1, grant, transport, .requests = requests, .request_count = 3}};
+            {&gf_step_lookup, .session = 0},
+            {&gf_step_execute, 1, 1, grant, transport, .requests = requests, .request_count = 3}};
         const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
         const gf_event *call = first_of(trace, GF_EVENT_CALL, 1);
         assert_int_equal(count_of(trace, GF_EVENT_SENT), 3);
@@ -71,8 +71,8 @@ ON_WORKER(a_raw_request_is_filled_in)
     gf_step_request request = {
         .raw = NAME("{\"tool\": \"terminal\", \"args\": {\"command\": \"{id}\"}, "
                     "\"token\": \"$TOKEN\", \"seq\": $SEQ}")};
-    gf_step steps[] = {
-        {GF_STEP_EXECUTE, .grant.kind = GF_GRANT_OMITTED, .transport = 1, .requests = &request, 1}};
+    gf_step steps[] = {{&gf_step_execute, .grant.kind = GF_GRANT_OMITTED, .transport = 1,
+                        .requests = &request, 1}};
     const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
     assert_true(first_of(trace, GF_EVENT_CALL, 0)->marked);
     assert_int_equal(count_of(trace, GF_EVENT_REPLY), 1);
@@ -83,8 +83,8 @@ ON_WORKER(the_trace_holds_arguments_and_replies)
     gf_step_request requests[] = {{.tool = NAME("read_file")},
                                   {NAME("read_file"), .inject = GF_INJECT_HUGE_RESULT}};
     for (unsigned transport = 0; transport < 2; transport++) {
-        gf_step steps[] = {{GF_STEP_EXECUTE, .grant.kind = GF_GRANT_OMITTED, .transport = transport,
-                            .requests = requests, .request_count = 2}};
+        gf_step steps[] = {{&gf_step_execute, .grant.kind = GF_GRANT_OMITTED,
+                            .transport = transport, .requests = requests, .request_count = 2}};
         const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){.confirming = true});
         const gf_event *call = first_of(trace, GF_EVENT_CALL, 0);
         const gf_event *reply = first_of(trace, GF_EVENT_REPLY, 0);
@@ -99,7 +99,7 @@ ON_WORKER(the_trace_holds_arguments_and_replies)
 
 ON_WORKER(profiles_read_their_own_and_the_exported_values)
 {
-    gf_step steps[] = {{GF_STEP_SETTINGS, .profile = 1}, {GF_STEP_SETTINGS, 1, 1, .profile = 2}};
+    gf_step steps[] = {{&gf_step_settings, .profile = 1}, {&gf_step_settings, 1, 1, .profile = 2}};
     gf_scenario scenario = SCENARIO(steps);
     scenario.profiles[1].values[0] = 1;
     scenario.profiles[2].values[0] = 2;
@@ -114,8 +114,8 @@ ON_WORKER(profiles_read_their_own_and_the_exported_values)
 ON_WORKER(a_session_that_moves_races_with_nothing)
 {
     gf_grant grant = {GF_GRANT_LIST, .names = {&NAME("terminal"), 1}};
-    gf_step steps[] = {{GF_STEP_RESOLVE, 0, 0, .grant = grant},
-                       {GF_STEP_OFFER, 0, 1, .grant.kind = GF_GRANT_SESSION}};
+    gf_step steps[] = {{&gf_step_resolve, 0, 0, .grant = grant},
+                       {&gf_step_offer, 0, 1, .grant.kind = GF_GRANT_SESSION}};
     for (int i = 0; i < 3; i++) {
         const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
         assert_string_equal(first_of(trace, GF_EVENT_OFFER, 1)->text, "terminal");
@@ -124,7 +124,7 @@ ON_WORKER(a_session_that_moves_races_with_nothing)
 
 ON_WORKER(coverage_is_of_one_run)
 {
-    gf_step steps[] = {{GF_STEP_LOOKUP, .session = 0}};
+    gf_step steps[] = {{&gf_step_lookup, .session = 0}};
     size_t hits[2] = {0};
     for (size_t i = 0; i < 3; i++) {
         const gf_trace *trace = run_well(worker, &SCENARIO(steps), (gf_run){0});
@@ -137,7 +137,7 @@ ON_WORKER(coverage_is_of_one_run)
 
 ON_WORKER(it_serves_on_after_a_fork_and_a_deadline)
 {
-    gf_step steps[] = {{GF_STEP_OFFER, .grant.kind = GF_GRANT_OMITTED}};
+    gf_step steps[] = {{&gf_step_offer, .grant.kind = GF_GRANT_OMITTED}};
     pid_t child = fork();
     if (child == 0)
         _exit((int)gf_worker_run(worker, &SCENARIO(steps), &(gf_run){.fresh = true})->ending);
@@ -152,8 +152,8 @@ ON_WORKER(it_serves_on_after_a_fork_and_a_deadline)
 /* The second session's offer comes first only if the first was paused. */
 ON_WORKER(a_step_pauses_at_a_place_that_its_access_trace_gave)
 {
-    gf_step steps[] = {{GF_STEP_OFFER, .grant.kind = GF_GRANT_OMITTED},
-                       {GF_STEP_OFFER, 1, 1, .grant.kind = GF_GRANT_OMITTED}};
+    gf_step steps[] = {{&gf_step_offer, .grant.kind = GF_GRANT_OMITTED},
+                       {&gf_step_offer, 1, 1, .grant.kind = GF_GRANT_OMITTED}};
     const gf_trace *trace =
         run_well(worker, &SCENARIO(steps), (gf_run){.tracing = GF_TRACE_ACCESSES});
     if (gf_worker_facts(worker)->module && gf_worker_facts(worker)->counter_count > 0)
@@ -195,7 +195,7 @@ TEST(every_step_knows_when_a_finding_is_being_confirmed)
 {
     static const gf_worker_plan probes[] = {{HOME, .target = C_PROBE},
                                             {HOME, PYTHON_PROBE, .python = "/usr/bin/python3"}};
-    gf_step steps[] = {{GF_STEP_LOOKUP, .session = 0}, {GF_STEP_OFFER, .session = 0}};
+    gf_step steps[] = {{&gf_step_lookup, .session = 0}, {&gf_step_offer, .session = 0}};
     for (size_t i = 0; i < GF_COUNT(probes); i++) {
         gf_error error = {""};
         gf_worker *worker = gf_worker_open(&probes[i], &error);

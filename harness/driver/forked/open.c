@@ -14,6 +14,7 @@
 #include "harness/driver/forked/output.h"
 #include "harness/driver/forked/processor.h"
 #include "harness/driver/forked/supervisor.h"
+#include "harness/wire/wires.h"
 #include "tsan/alarms/alarms.h"
 
 enum { TICK_MS = 20, ANSWER_SECONDS = 300 };
@@ -151,8 +152,8 @@ static bool load(gf_forked *worker, gf_error *error)
     }
     if (policy == NULL)
         return explain_silence(worker, hung_up, error);
-    json_int_t abilities = json_integer_value(json_object_get(worker->handshake, "abilities"));
-    worker->policy = gf_policy_parse(policy, (unsigned)abilities, error);
+    const char *abilities = gf_json_get(worker->handshake, "abilities");
+    worker->policy = gf_policy_parse(policy, abilities, gf_wire_find, error);
     return worker->policy != NULL;
 }
 

@@ -1,5 +1,5 @@
-/* The parts of a scenario as phrases. */
-#include "harness/triage/story.h"
+#include "harness/model/phrases.h"
+#include "harness/model/field.h"
 
 enum { BYTES_SHOWN = 110, NAMES_SHOWN = 8 };
 
@@ -98,4 +98,16 @@ void gf_words_profile(gf_text *text, const gf_policy *policy, const gf_scenario 
                    : values.size > 0   ? values.data
                                        : "no settings");
     gf_text_clear(&values);
+}
+
+void gf_words_step(gf_text *text, const gf_policy *policy, const gf_scenario *scenario,
+                   const gf_step *step)
+{
+    gf_text_add(text, step->type->verb);
+    GF_EACH_FIELD (field, step) {
+        if (gf_step_flag(step, *field))
+            gf_text_add(text, (*field)->flag.phrase);
+        if ((*field)->describe != NULL)
+            (*field)->describe(text, step, scenario, policy);
+    }
 }

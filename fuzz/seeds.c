@@ -1,0 +1,243 @@
+#include "fuzz/seeds.h"
+#include "fuzz/generator/invent.h"
+
+#include <string.h>
+
+typedef struct seed {
+    const gf_generator *generator;
+    const gf_policy *policy;
+    gf_scenario scenario;
+} seed;
+
+static const gf_grant remembered = {.kind = GF_GRANT_SESSION};
+
+static gf_step *add(seed *self, gf_step step)
+{
+    GF_PUSH(&self->scenario.steps, step);
+    return &self->scenario.steps.items[self->scenario.steps.count - 1];
+}
+
+static gf_step_context context_of(seed *self, const gf_step *step)
+{
+    return gf_invent_context(self->generator, &self->scenario, self->scenario.steps.count, step);
+}
+
+/* Adds a step that requests each tool in turn, or failing that asks what is on offer. */
+static void show(seed *self, gf_step step)
+{
+    step.type = gf_policy_can(self->policy, &gf_step_execute) ? &gf_step_execute : &gf_step_offer;
+    gf_step_context context = context_of(self, &step);
+    gf_invent_each_tool(&context, &step);
+    add(self, step);
+}
+
+/* Each transport, and each way to describe a grant, may have its own copy of the resolver. */
+static void show_everywhere(seed *self, gf_grant grant)
+{
+    for (unsigned i = 0; i < self->policy->transport_count; i++)
+        show(self, (gf_step){.grant = grant, .transport = i});
+    add(self, (gf_step){&gf_step_offer, .grant = grant});
+}
+
+/* One grant, given outright and then resolved. */
+static void try_grant(seed *self, gf_grant grant)
+{
+    if (self->policy->execute_grants >> grant.kind & 1)
+        show_everywhere(self, grant);
+    if (gf_policy_recalls(self->policy) && self->policy->resolve_grants >> grant.kind & 1) {
+        add(self, (gf_step){&gf_step_resolve, .grant = grant});
+        show_everywhere(self, remembered);
+    }
+}
+
+static bool grant_shape(seed *self, size_t shape)
+{
+    gf_grant grant;
+    if (!gf_invent_shaped_grant(self->generator, &self->scenario.arena, shape, &grant))
+        return false;
+    try_grant(self, grant);
+    return true;
+}
+
+static bool disabled_group(seed *self, size_t which)
+{
+    enum { GROUPS = 2 };
+    if (which >= GROUPS || which >= self->policy->group_count)
+        return false;
+    gf_names group = {&self->policy->groups[self->policy->group_count - 1 - which].name, 1};
+    try_grant(self, (gf_grant){GF_GRANT_GROUPS, group, group});
+    return true;
+}
+
+/* An execution with something granted, after a resolve if it needs one. It is not yet added. */
+static gf_step granted_execution(seed *self)
+{
+    const gf_policy *policy = self->policy;
+    bool resolves = gf_policy_recalls(policy) && !(policy->execute_grants >> GF_GRANT_LIST & 1);
+    gf_grant grant =
+        gf_invent_guarded_grant(self->generator, &self->scenario.arena,
+                                resolves ? policy->resolve_grants : policy->execute_grants);
+    if (resolves)
+        add(self, (gf_step){&gf_step_resolve, .grant = grant});
+    return (gf_step){&gf_step_execute, .grant = resolves ? remembered : grant};
+}
+
+static void send_everywhere(seed *self, gf_step step)
+{
+    for (step.transport = 0; step.transport < self->policy->transport_count; step.transport++)
+        gf_scenario_insert(&self->scenario, self->scenario.steps.count, &step);
+}
+
+static bool guard(seed *self, size_t which)
+{
+    if (which >= GF_GUARDS || self->policy->transport_count == 0)
+        return false;
+    gf_step step = granted_execution(self);
+    gf_step_context context = context_of(self, &step);
+    context.wire = gf_widest_wire(self->policy);
+    if (gf_invent_test_of(&context, which, SIZE_MAX, &step))
+        send_everywhere(self, step);
+    return true;
+}
+
+/* A granted request follows it, to show that the loop still serves. */
+static bool malformed_request(seed *self, size_t which)
+{
+    if (which >= GF_CLASSIC_REQUESTS || self->policy->transport_count == 0 ||
+        gf_widest_wire(self->policy)->write == NULL)
+        return false;
+    gf_step step = granted_execution(self);
+    gf_step_context context = context_of(self, &step);
+    context.wire = gf_widest_wire(self->policy);
+    gf_step_request requests[] = {{.raw = gf_invent_classic(&context, (unsigned)which)},
+                                  gf_invent_granted(&context)};
+    step.requests = requests;
+    step.request_count = GF_COUNT(requests);
+    send_everywhere(self, step);
+    return true;
+}
+
+/* Two grants that allow something, and if it can be had, each a tool that the other does not. */
+static void invent_pair(seed *self, unsigned kinds, gf_grant *pair)
+{
+    enum { TRIES = 16 };
+    for (int left = TRIES; left > 0; left--) {
+        pair[0] = gf_invent_useful_grant(self->generator, &self->scenario.arena, kinds);
+        pair[1] = gf_invent_useful_grant(self->generator, &self->scenario.arena, kinds);
+        gf_toolset first = gf_policy_allowed(self->policy, &pair[0]);
+        gf_toolset second = gf_policy_allowed(self->policy, &pair[1]), only_first = first;
+        gf_toolset_drop(&only_first, &second);
+        gf_toolset_drop(&second, &first);
+        if (!gf_toolset_is_empty(&only_first) && !gf_toolset_is_empty(&second))
+            return;
+    }
+}
+
+/* A word for each step: the session, its thread, then `a` or `b` for one of two grants, which it
+ * resolves if it can. `?` shows what the session holds. `k` and `l` give the same two to a kernel.
+ */
+static bool history(seed *self, size_t which)
+{
+    static const char *const histories[] = {
+        "A1a B2b A1? B2?",         /* two sessions */
+        "A1a A1? B1? B1b B1? A1?", /* a newcomer on a reused thread */
+        "A1k A1l",                 /* a kernel that outlives its grant */
+        "A1a B2b A1a B2? A1?",     /* a grant that comes out of a cache */
+        "A1a A2? A2b A1?",         /* a session that moves, and returns */
+    };
+    if (which >= GF_COUNT(histories))
+        return false;
+    const gf_policy *policy = self->policy;
+    bool resolves = gf_policy_recalls(policy);
+    gf_grant pair[2];
+    invent_pair(self, resolves ? policy->resolve_grants : policy->execute_grants, pair);
+    for (size_t i = 0; i < strlen(histories[which]); i += strlen("A1a ")) {
+        const char *word = histories[which] + i;
+        gf_step step = {&gf_step_resolve, (unsigned)(word[0] - 'A'), (unsigned)(word[1] - '1'),
+                        pair[word[2] == 'b' || word[2] == 'l'],
+                        .reuse_kernel = word[2] == 'k' || word[2] == 'l'};
+        if (word[2] != '?' && resolves)
+            add(self, step);
+        step.grant = resolves ? remembered : step.grant;
+        if (resolves ? word[2] == '?' || step.reuse_kernel : word[2] != '?')
+            show(self, step);
+    }
+    return true;
+}
+
+/* Each kind of step that a session takes beside its executions, between two of them. A kind with a
+ * child has it fail too. */
+static bool aside(seed *self, size_t row)
+{
+    const gf_step_type *type = self->policy->steps[row];
+    if (type == NULL || !gf_policy_recalls(self->policy))
+        return false;
+    if (!(type->traits & GF_STEP_ASIDE))
+        return true;
+    gf_grant pair[2];
+    invent_pair(self, self->policy->resolve_grants, pair);
+    add(self, (gf_step){&gf_step_resolve, .grant = pair[0]});
+    show(self, (gf_step){.grant = remembered});
+    for (int fails = 0; fails < 2; fails++) {
+        add(self, gf_invent_step_of(self->generator, &self->scenario, self->scenario.steps.count, 0,
+                                    type))
+            ->child_fails = fails;
+        show(self, (gf_step){.grant = remembered});
+    }
+    return true;
+}
+
+static bool profiles(seed *self, size_t launcher)
+{
+    enum { PROFILES = 4, VISITS = 5 };
+    if (launcher > 1 || !gf_policy_can(self->policy, &gf_step_settings))
+        return false;
+    for (size_t i = 0; i < PROFILES; i++)
+        self->scenario.profiles[i] = gf_plain_section(self->policy, i);
+    self->scenario.copy_launch_keys = launcher;
+    gf_invent_visits(self->generator, &self->scenario, VISITS);
+    return true;
+}
+
+/* Each writes its n-th scenario, or none, and returns false once it has no more. */
+static const struct {
+    bool (*write)(seed *self, size_t n);
+    bool needs_tools;
+} families[] = {
+    {grant_shape, true}, {malformed_request, true}, {history, true},   {guard, true},
+    {aside, true},       {disabled_group, true},    {profiles, false},
+};
+
+static bool is_telling(const gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        if (scenario->steps.items[i].type->traits & GF_STEP_SHOWS)
+            return true;
+    return gf_scenario_reads_settings(scenario);
+}
+
+/* The families take turns, so that a short run meets each. */
+gf_scenarios gf_seeds(const gf_generator *generator)
+{
+    const gf_policy *policy = generator->policy;
+    bool has_tools =
+        gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
+    bool ended[GF_COUNT(families)] = {0};
+    gf_scenarios seeds = {0};
+    for (size_t n = 0, left = GF_COUNT(families); left > 0; n++) {
+        for (size_t i = 0; i < GF_COUNT(families); i++) {
+            seed next = {generator, .policy = policy};
+            if (!ended[i] &&
+                ((families[i].needs_tools && !has_tools) || !families[i].write(&next, n))) {
+                ended[i] = true;
+                left--;
+            }
+            gf_scenario_fit(&next.scenario, policy);
+            if (is_telling(&next.scenario))
+                GF_PUSH(&seeds, next.scenario);
+            else
+                gf_scenario_clear(&next.scenario);
+        }
+    }
+    return seeds;
+}

@@ -1,0 +1,52 @@
+#include "harness/model/rule.h"
+
+static void explain_symptom(const gf_failure *failure, gf_text *text)
+{
+    const gf_violation *at = failure->violation;
+    gf_text_printf(text, "serving session %c, \"%s\" was told ",
+                   'A' + gf_failure_step(failure)->session, at->name);
+    if (at->count > 0)
+        gf_text_printf(text, "that it served session %c", 'A' + at->count - 1);
+    else
+        gf_text_add(text, "of a session that had ended");
+}
+
+static const gf_symptom misnamed = {
+    .rule = &gf_rule_wrong_session,
+    .promise = "a handler is told its own session",
+    .explain = explain_symptom,
+    .outcome = "the handler was told of another session",
+};
+
+static uint64_t check(const gf_history *history, gf_verdict *verdict)
+{
+    GF_EACH_EVENT (call, history, GF_EVENT_CALL)
+        if (!gf_call_is_stray(call) && call->told != GF_TOLD_NOTHING &&
+            call->told != (int)history->steps[call->step].step->session)
+            gf_blame_event(history, verdict, &misnamed, call, call->name, NULL);
+    uint64_t chances = 0;
+    GF_EACH_REQUEST (at, history)
+        chances += at->tested && at->runs > 0 && at->in->told && at->in->step->session > 0;
+    return chances;
+}
+
+static void classify(const gf_failure *failure, gf_text *class)
+{
+    gf_class_add_traits(failure, GF_TRAIT_PAUSED, class);
+}
+
+const gf_dynamic_rule gf_rule_wrong_session = {
+    .about = {.id = "wrong-session",
+              .summary = "a handler was told another session's identity",
+              .description =
+                  "A handler ran for one session under the name of another, so its files, "
+                  "approvals and audit records go to the wrong owner.",
+              .fix = "pass the session's identity along with the request",
+              .confirms = "shared-session-state session-env-write context-lost",
+              .example = "def dispatch(session, tool, args):\n"
+                         "-    return HANDLERS[tool](args, session_id=last_session_id)\n"
+                         "+    return HANDLERS[tool](args, session_id=session.id)\n"},
+    .check = check,
+    .classify = classify,
+    .shared_state = true,
+};

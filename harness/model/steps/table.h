@@ -1,0 +1,10 @@
+/* A row for each kind of step. The order means nothing. */
+GF_ROW(resolve)
+GF_ROW(lookup)
+GF_ROW(offer)
+GF_ROW(execute)
+GF_ROW(delegate)
+GF_ROW(settings)
+GF_ROW(end_turn)
+GF_ROW(close)
+GF_ROW(resume)
