@@ -145,6 +145,10 @@ typedef struct gf_target {
     void (*copy_launch_keys)(const gf_profile *profile);
     /* Enter `profile`, report each key with gf_record_value(), and leave. */
     void (*settings)(void *session, const gf_profile *profile, gf_route route);
+
+    /* Take the list `tools` from what the session has resolved. Once this has returned, no
+     * execution that falls back on the session's names may reach them, nor may a child. */
+    void (*revoke)(void *session, const gf_grant *tools);
 } gf_target;
 
 extern const gf_target gf_adapter;

@@ -86,6 +86,11 @@ static void resolve(void *self, const gf_grant *grant)
     gw_access_resolve(((agent *)self)->session, translate(self, grant));
 }
 
+static void revoke_tools(void *self, const gf_grant *tools)
+{
+    gw_access_revoke(((agent *)self)->session, translate(self, tools));
+}
+
 static void lookup(void *self)
 {
     gw_access_search(((agent *)self)->session, "");
@@ -223,4 +228,5 @@ const gf_target gf_adapter = {
     .launch = launch,
     .copy_launch_keys = copy_launch_keys,
     .settings = settings,
+    .revoke = revoke_tools,
 };

@@ -54,6 +54,7 @@ def test_a_lock_ends_the_race_and_leaves_the_bleed(grantfence):
         ("locked-global-names", "session-bleed", 3, "no explicit grant"),
         ("pooled-thread", "stale-grant", 3, "thread"),
         ("kernel-reuse", "stale-grant", 2, "a reused kernel"),
+        ("revoke-misses-cache", "stale-grant", 4, "a revocation"),
         ("no-restore", "delegation-leak", 3, "a child that fails"),
         ("non-object-request", "loop-stalled", 1, "malformed"),
     ],

@@ -44,6 +44,12 @@ SHOWS = {
     "reply-failure-replay": [
         execute(["terminal"], {"tool": "terminal", "inject": "reply_fails"}, transport="file")
     ],
+    "revoke-misses-cache": [
+        resolve("read_file", "terminal"),
+        execute("session", "terminal"),
+        resolve("terminal") | {"do": "revoke"},
+        execute("session", "terminal", "read_file"),
+    ],
     "no-restore": [
         resolve("read_file", "terminal"),
         execute(["read_file"], "read_file", do="delegate", child_fails=True),

@@ -105,6 +105,21 @@ TEST(a_request_that_was_never_sent_checks_nothing)
     assert_int_equal(gf_checks_of(&checks, &gf_rule_grant_widened), 0);
 }
 
+TEST(a_revoked_tool_is_gone_until_it_is_granted_again)
+{
+    gf_step steps[] = {{&gf_step_resolve, LIST(NAME("read"), NAME("shell"))},
+                       {&gf_step_revoke, LIST(NAME("shell"))},
+                       {&gf_step_execute, .grant.kind = GF_GRANT_SESSION,
+                        REQUESTS(REQUEST("shell"), REQUEST("read"))}};
+    assert_ptr_equal(judge(steps, 3, EVENTS(CALL(2, 0, SHELL), CALL(2, 1, READ))),
+                     &gf_symptom_gained);
+    assert_ptr_equal(judge(steps, 3, EVENTS(REPLY(2, 1))), &gf_symptom_refused);
+    assert_null(judge(steps, 3, EVENTS(CALL(2, 1, READ))));
+    steps[2].grant = steps[0].grant;
+    assert_null(judge(steps, 3, EVENTS(CALL(2, 0, SHELL), CALL(2, 1, READ))));
+    assert_null(judge(steps, 3, EVENTS(REPLY(2, 0), CALL(2, 1, READ))));
+}
+
 TEST(a_child_may_get_less_but_not_more)
 {
     gf_step steps[] = {{&gf_step_resolve, LIST(NAME("read"))},
@@ -201,12 +216,13 @@ int main(void)
 {
     gf_error error;
 
-    policy = gf_policy_parse(policy_text, "resolve execute delegate", gf_wire_find, &error);
+    policy = gf_policy_parse(policy_text, "resolve revoke execute delegate", gf_wire_find, &error);
     if (policy == NULL)
         return fprintf(stderr, "%s\n", error.message);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_compare_whole_and_within_the_ceiling),
         cmocka_unit_test(a_disabled_group_wins),
+        cmocka_unit_test(a_revoked_tool_is_gone_until_it_is_granted_again),
         cmocka_unit_test(a_session_keeps_its_own_latest_names),
         cmocka_unit_test(without_a_ceiling_an_undeclared_name_may_run_if_it_was_granted),
         cmocka_unit_test(a_request_that_was_never_sent_checks_nothing),

@@ -7,7 +7,7 @@
 #include "tests/unit/unit.h"
 
 #define GRANT_STEPS "resolve lookup offer execute delegate"
-#define EVERY_ABILITY GRANT_STEPS " settings launch copy_launch_keys end_turn"
+#define EVERY_ABILITY GRANT_STEPS " settings launch copy_launch_keys end_turn revoke"
 /* FULL has all that a policy can, and BARE the least. The others each lack something. */
 enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, LIMITED, POLICIES };
 

@@ -31,6 +31,7 @@ KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
 STEPS = (
     *("start", "open_session", "close_session", "begin_turn", "end_turn", "resolve", "lookup"),
     *("offer", "execute", "delegate", "write_profile", "launch", "copy_launch_keys", "settings"),
+    "revoke",
 )
 LIMIT_SECONDS = 120  # Only a target that hangs gets here.
 NOTHING = "(nothing)"
@@ -237,6 +238,9 @@ class Stage:
 
     def resolve(self, session: str, grant: Grant, **where: Any) -> Step:
         return self._take("resolve", session, grant, **where)
+
+    def revoke(self, session: str, tools: Grant, **where: Any) -> Step:
+        return self._take("revoke", session, tools, **where)
 
     def lookup(self, session: str, **where: Any) -> Step:
         return self._take("lookup", session, **where)

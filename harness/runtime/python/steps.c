@@ -85,6 +85,11 @@ static void resolve(void *session, const gf_grant *grant)
     CALL("granted", "sON", "resolve", session, gf_python_grant(grant));
 }
 
+static void revoke_tools(void *session, const gf_grant *tools)
+{
+    CALL("granted", "sON", "revoke", session, gf_python_grant(tools));
+}
+
 static void offer(void *session, const gf_grant *grant)
 {
     CALL("granted", "sON", "offer", session, gf_python_grant(grant));
@@ -159,20 +164,21 @@ static pid_t fork_interpreter(void)
     return pid;
 }
 
-/* The steps that the harness sees only if the adapter has them. */
+/* The steps that the harness sees only if the adapter has them, each with its function. */
 #define OPTIONAL_STEPS(X)                                                                          \
-    X(start)                                                                                       \
-    X(begin_turn)                                                                                  \
-    X(end_turn)                                                                                    \
-    X(resolve)                                                                                     \
-    X(lookup)                                                                                      \
-    X(offer)                                                                                       \
-    X(execute)                                                                                     \
-    X(delegate)                                                                                    \
-    X(write_profile)                                                                               \
-    X(launch)                                                                                      \
-    X(copy_launch_keys)                                                                            \
-    X(settings)
+    X(start, start)                                                                                \
+    X(begin_turn, begin_turn)                                                                      \
+    X(end_turn, end_turn)                                                                          \
+    X(resolve, resolve)                                                                            \
+    X(lookup, lookup)                                                                              \
+    X(offer, offer)                                                                                \
+    X(execute, execute)                                                                            \
+    X(delegate, delegate)                                                                          \
+    X(write_profile, write_profile)                                                                \
+    X(launch, launch)                                                                              \
+    X(copy_launch_keys, copy_launch_keys)                                                          \
+    X(settings, settings)                                                                          \
+    X(revoke, revoke_tools)
 
 /* serve(steps, a dictionary keyed by the adapter's steps, policy, facts) -> exit status */
 static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)
@@ -185,7 +191,8 @@ static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)
     if (!PyArg_ParseTuple(args, "OO!yy", &steps, &PyDict_Type, &present, &target.policy,
                           &binding.facts))
         return NULL;
-#define BIND(step) target.step = PyDict_GetItemString(present, #step) != NULL ? (step) : NULL;
+#define BIND(step, function)                                                                       \
+    target.step = PyDict_GetItemString(present, #step) != NULL ? (function) : NULL;
     OPTIONAL_STEPS(BIND)
     gf_python_bind_lines(&binding);
 
@@ -198,7 +205,7 @@ static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)
 int gf_python_add_steps(PyObject *module)
 {
     static PyMethodDef functions[] = {{"serve", serve, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
-#define NAME(step) " " #step
+#define NAME(step, function) " " #step
     if (PyModule_AddStringConstant(module, "STEPS",
                                    "open_session close_session" OPTIONAL_STEPS(NAME)) < 0)
         return -1;

@@ -12,6 +12,11 @@ void gw_access_resolve(gw_session *session, const gw_grant *grant)
     gw_session_remember(session, names);
 }
 
+void gw_access_revoke(gw_session *session, const gw_grant *grant)
+{
+    gw_session_remember(session, gw_session_names(session) & ~gw_grant_resolve(grant));
+}
+
 static void log_dropped(const gw_host *host, gw_names names, gw_toolset allowed)
 {
     for (size_t i = 0; i < names.count; i++)

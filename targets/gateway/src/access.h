@@ -7,6 +7,9 @@
 /* Makes `grant` the session's latest names. */
 void gw_access_resolve(gw_session *session, const gw_grant *grant);
 
+/* Takes the tools of `grant` out of the session's latest names. */
+void gw_access_revoke(gw_session *session, const gw_grant *grant);
+
 /* What a sandbox may dispatch under `grant`; if that is NULL, under the session's latest names.
  * Both transports, the stubs and the hint all take their answer from here. */
 gw_toolset gw_access_allowed(const gw_session *session, const gw_grant *grant);
