@@ -7,6 +7,8 @@ import subprocess
 from collections import defaultdict
 from pathlib import Path
 
+import pytest
+
 FOLDERS = ("harness/runtime/", "harness/driver/")
 
 
@@ -66,3 +68,21 @@ def test_no_files_call_or_include_each_other_in_a_circle(grantfence):
 def test_triage_sees_only_the_interface_of_the_drivers(grantfence):
     used = {header for _, header in includes(grantfence, "harness/triage")}
     assert {header for header in used if header.startswith(FOLDERS)} == {"harness/driver/driver"}
+
+@pytest.mark.parametrize(
+    ("file", "header", "allowed"),
+    [
+        ("harness/model/x.c", "base/text.h", True),
+        ("harness/model/x.c", "base/file.h", False),
+        ("harness/driver/x.c", "harness/runtime/protocol/channel.h", True),
+        ("harness/driver/x.c", "harness/runtime/executor.h", False),
+        ("tsan/alarms/x.c", "harness/model/trace.h", False),
+        ("scan/rules/x.c", "harness/model/trace.h", False),
+        ("targets/x/x.c", "base/text.h", False),
+    ],
+)
+def test_the_layout_check_refuses_a_forbidden_include(grantfence, file, header, allowed):
+    grantfence.write(file, f'#include "{header}"\n')
+    command = [grantfence.repository / "scripts/layout", grantfence.folder]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert (done.returncode, f"{file}:1:" in done.stdout) == (int(not allowed), not allowed)
