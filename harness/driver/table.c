@@ -1,4 +1,5 @@
-/* The table of drivers. It stands apart from driver.c, which the standalone fuzzers link alone. */
+/* The table of drivers. It stands apart from dispatch.c, which the standalone fuzzers link alone.
+ */
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -357,7 +357,8 @@ class Synchronous:
         session.value = self._loop().take(session, lambda: step(name))
         return session
 
-    def close_session(self, session: _Session) -> None:
+    def close_session(self, lane: _Session) -> None:  # The parameter's name is public.
+        session = lane
         step = getattr(self._adapter, "close_session", None) or str
 
         def close() -> Any:
