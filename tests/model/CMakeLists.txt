@@ -1,0 +1,7 @@
+if(cmocka_FOUND)
+  add_library(model_fixture STATIC EXCLUDE_FROM_ALL ../scenario/fixture.c)
+  target_link_libraries(model_fixture PUBLIC gf_proposer PkgConfig::cmocka)
+  foreach(source test_oracle.c test_naming.c test_formats.c)
+    gf_unit_test(${source} model_fixture)
+  endforeach()
+endif()
