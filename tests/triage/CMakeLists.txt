@@ -1,0 +1,7 @@
+if(cmocka_FOUND)
+  add_library(fake_gateway STATIC EXCLUDE_FROM_ALL fake.c)
+  target_link_libraries(fake_gateway PUBLIC gf_triage gf_generator PkgConfig::cmocka)
+  foreach(source test_shrink.c test_checker.c)
+    gf_unit_test(${source} fake_gateway)
+  endforeach()
+endif()
