@@ -1,0 +1,1 @@
+gf_unit_test(test_schedules.c gf_tsan)
