@@ -70,7 +70,7 @@ bool gf_call_is_stray(const gf_event *call);
 gf_violation gf_violation_at(const gf_history *history, const gf_symptom *symptom, size_t step,
                              int request);
 /* Each adds one: where an event happened, for a request and `tool`, or where the run ended badly.
- */
+ * For a request, {name} is the name of `tool`, and {count} is `count`. */
 void gf_blame_event(const gf_history *history, gf_verdict *verdict, const gf_symptom *symptom,
                     const gf_event *event, const char *name, const char *found);
 void gf_blame_request(const gf_history *history, gf_verdict *verdict, const gf_symptom *symptom,

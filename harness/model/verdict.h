@@ -13,7 +13,7 @@ typedef enum gf_symptom_trait {
     GF_OF_TOOL = 1 << 0,       /* a tool was gained, lost or offered */
     GF_OF_PROCESS = 1 << 1,    /* the run's ending or a sanitizer's report tells the rest */
     GF_BY_NAME = 1 << 2,       /* violations with different names are different faults */
-    GF_MANY_REQUESTS = 1 << 3, /* one request cannot show it */
+    GF_MANY_REQUESTS = 1 << 3, /* one request cannot show it, so shrinking starts with all */
 } gf_symptom_trait;
 
 /* It stands in the file of its rule. In `message` and `outcome`, {session}, {transport}, {name},
