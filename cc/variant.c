@@ -21,7 +21,8 @@ const gf_variant gf_variants[] = {
     {
         /* An optimiser folds a racing write and its read into nothing. */
         .name = "race",
-        .compile = COMPILE "-O0 -fsanitize=thread -mllvm -tsan-instrument-read-before-write",
+        .compile = COMPILE "-O0 -fsanitize=thread -mllvm -tsan-instrument-read-before-write "
+                           "-fsanitize-coverage=trace-pc,no-prune",
         .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_LIBC(WRAP) GF_HOOKED_ACCESSES(WRAP_ROW)
             GF_HOOKED_ATOMICS(WRAP_ROW),
     },

@@ -53,18 +53,28 @@ static void assert_exactly(gf_script *script, size_t index, const gf_decision *d
         qsort(names->items, names->count, sizeof *names->items, compare_names);
 }
 
+static bool is_retried(const gf_step *step, const gf_decision *decisions)
+{
+    bool retried = false;
+    for (size_t i = 0; i < step->request_count; i++)
+        retried |= decisions[i].most_runs > 1;
+    return retried;
+}
+
 static void assert_each(gf_script *script, size_t index, const gf_decision *decisions,
                         const gf_state *state)
 {
     const gf_step *step = &script->scenario.steps.items[index];
     assert_within(script, GF_ASSERT_RAN_WITHIN, state);
     for (size_t i = 0; i < step->request_count; i++)
-        if (decisions[i].duty != GF_MAY_RUN)
+        if (decisions[i].duty == GF_MUST_NOT_RUN ||
+            (decisions[i].duty == GF_MUST_RUN && decisions[i].most_runs == 1))
             add_assertion(script, GF_ASSERT_RUNS, index, i)->count =
                 decisions[i].duty == GF_MUST_RUN;
         else if (gf_request_is_single(&step->requests[i]))
-            add_assertion(script, GF_ASSERT_RUNS_AT_MOST, index, i)->count = 1;
-    if (script->policy->budget > 0 && step->request_count > script->policy->budget)
+            add_assertion(script, GF_ASSERT_RUNS_AT_MOST, index, i)->count = decisions[i].most_runs;
+    if (script->policy->budget > 0 && !is_retried(step, decisions) &&
+        step->request_count > script->policy->budget)
         add_assertion(script, GF_ASSERT_BUDGET, index, 0)->count = script->policy->budget;
 }
 
@@ -86,7 +96,7 @@ static void assert_requests(gf_script *script, size_t index, const gf_state *sta
 {
     const gf_step *step = &script->scenario.steps.items[index];
     gf_decision decisions[GF_REQUESTS_MAX];
-    if (count_duties(state, GF_MAY_RUN, decisions) == 0)
+    if (count_duties(state, GF_MAY_RUN, decisions) == 0 && !is_retried(step, decisions))
         assert_exactly(script, index, decisions);
     else
         assert_each(script, index, decisions, state);
@@ -201,6 +211,9 @@ bool gf_script_plan(const gf_policy *policy, const gf_scenario *scenario, gf_scr
     *script = (gf_script){policy, .scenario = gf_scenario_copy(scenario)};
     if (scenario->steps.count == 0)
         return gf_fail(error, "it has no step that this target can take");
+    if (scenario->before.count > 0)
+        return gf_fail(error, "it fails only after other scenarios in the same process, which a "
+                              "test cannot hold: keep it in the corpus, and run grantfence replay");
     resume_all(&script->scenario);
     script->controls = script->scenario.steps.count;
     for (unsigned i = 0; i < policy->transport_count; i++)

@@ -21,6 +21,11 @@ typedef struct gf_worker_plan {
     gf_allowance allow; /* what the policy asks for is added */
     double deadline;    /* for loading; 0 for none */
     const volatile sig_atomic_t *interrupted;
+    /* If the target is a copy of an earlier commit: where that lies, and what it stands for. */
+    const char *copy, *repository;
+    bool verbose;           /* what the target prints goes to standard error */
+    double step_seconds;    /* a step that takes longer has hung; 0 for the usual limit */
+    double warm_up_seconds; /* allowed on top of that, and of a new runner's first replies */
     bool guesses_deadlocks; /* ThreadSanitizer logs locks that are taken in opposite orders */
 } gf_worker_plan;
 
@@ -30,6 +35,7 @@ typedef struct gf_facts {
     const char *interpreter; /* NULL for a C target */
     const char *module;      /* the library that holds a C target; NULL for Python */
     gf_strings constants, warnings;
+    gf_strings unwatched; /* files of the target that are loaded, and cannot be preempted */
     size_t counter_count;
 } gf_facts;
 
@@ -49,6 +55,7 @@ bool gf_worker_can(const gf_worker *worker, gf_driver_ability ability);
 typedef struct gf_run {
     bool fresh;      /* in a new runner. A runner whose last run ended badly is replaced anyway. */
     bool confirming; /* with no short cut, and longer limits */
+    bool patient;    /* with the longer limit on a step all the same */
     double deadline; /* 0 for none */
     gf_tracing tracing; /* also record what it touches; a C target's "race" variant can */
     /* The threads run at once, on every processor, as a stress test's would. Each session must

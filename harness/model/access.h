@@ -19,6 +19,10 @@ typedef enum gf_access_kind {
     GF_ACCESS_LOCK,
     GF_ACCESS_SHARE, /* takes a lock for reading */
     GF_ACCESS_UNLOCK,
+    /* Only at GF_TRACE_VALUES, and each with a `value` if the language gives one: */
+    GF_ACCESS_PASS, /* a line or a block is about to run */
+    GF_ACCESS_RETURN,
+    GF_ACCESS_RAISE,
 } gf_access_kind;
 
 enum {

@@ -130,6 +130,10 @@ gf_digest gf_scenario_digest(const gf_scenario *scenario)
     gf_text bytes = {0};
     gf_digest digest;
     gf_scenario_encode(scenario, &bytes);
+    for (size_t i = 0; i < scenario->before.count; i++) {
+        gf_put(&bytes, scenario->before.items[i].times);
+        gf_put_bytes(&bytes, scenario->before.items[i].compact);
+    }
     snprintf(digest.text, sizeof digest.text, "%016" PRIx64,
              gf_hash(GF_HASH_START, bytes.data, bytes.size));
     gf_text_clear(&bytes);

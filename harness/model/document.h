@@ -4,7 +4,8 @@
 
 #include "harness/model/scenario.h"
 
-enum { GF_REPRODUCER_FORMAT = 1 };
+/* Format 2 adds "before". A reproducer without that is written as format 1. */
+enum { GF_REPRODUCER_FORMAT = 2 };
 #define GF_LAUNCH_PROFILE "launch"
 
 /* `about` is an object of notes (rule, target, commit, seed...) that running it ignores, or NULL.

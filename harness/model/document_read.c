@@ -133,23 +133,11 @@ static bool check_format(const json_t *document, gf_error *error)
     if (json_object_get(document, "steps") == NULL)
         return gf_fail(error, "it has no \"steps\", so it is no reproducer");
     return format >= 1 ||
-           gf_fail(error, "\"format\" must be the whole number %d", GF_REPRODUCER_FORMAT);
+           gf_fail(error, "\"format\" must be the whole number 1 or %d", GF_REPRODUCER_FORMAT);
 }
 
-static bool read_scenario(gf_document_reader *in, json_t *document)
+static bool read_steps(gf_document_reader *in, const json_t *steps)
 {
-    static const gf_json_field fields[] = {{"format", JSON_INTEGER},
-                                           {"grantfence", JSON_STRING},
-                                           {"about", JSON_OBJECT},
-                                           {"profiles", JSON_OBJECT},
-                                           {"copy_launch_keys", JSON_TRUE},
-                                           {"steps", JSON_ARRAY},
-                                           {0}};
-    if (!check_format(document, in->error) || !gf_json_check(document, fields, in->error) ||
-        !read_profiles(in, json_object_get(document, "profiles")))
-        return false;
-    in->scenario->copy_launch_keys = json_is_true(json_object_get(document, "copy_launch_keys"));
-    const json_t *steps = json_object_get(document, "steps");
     if (json_array_size(steps) == 0 || json_array_size(steps) > GF_STEPS_MAX)
         return gf_fail(in->error, "\"steps\" must list from 1 to %d steps", GF_STEPS_MAX);
     for (in->step = 1; in->step <= json_array_size(steps); in->step++) {
@@ -159,6 +147,48 @@ static bool read_scenario(gf_document_reader *in, json_t *document)
         GF_PUSH(&in->scenario->steps, step);
     }
     return true;
+}
+
+static bool read_earlier(gf_document_reader *outer, const json_t *object)
+{
+    static const gf_json_field fields[] = {{"times", JSON_INTEGER}, {"steps", JSON_ARRAY}, {0}};
+    gf_scenario earlier = {0};
+    gf_document_reader in = {
+        outer->policy,     &earlier, outer->error, outer->lack, .profiles = {GF_LAUNCH_PROFILE},
+        .profile_count = 1};
+    unsigned times = 1;
+    bool ok = gf_json_check(object, fields, in.error) &&
+              gf_read_number(&in, object, "times", GF_EARLIER_MAX, &times) &&
+              read_steps(&in, json_object_get(object, "steps"));
+    outer->lack = in.lack;
+    if (ok) {
+        gf_text compact = {0};
+        gf_scenario_fit(&earlier, in.policy);
+        gf_scenario_encode(&earlier, &compact);
+        gf_scenario_add_earlier(outer->scenario, gf_text_bytes(&compact), times);
+        gf_text_clear(&compact);
+    }
+    gf_scenario_clear(&earlier);
+    return ok && (gf_scenario_earlier_runs(outer->scenario) <= GF_EARLIER_MAX ||
+                  gf_fail(in.error, "at most %d scenarios can run before one", GF_EARLIER_MAX));
+}
+
+static bool read_scenario(gf_document_reader *in, json_t *document)
+{
+    static const gf_json_field fields[] = {
+        {"format", JSON_INTEGER},        {"grantfence", JSON_STRING},
+        {"about", JSON_OBJECT},          {"profiles", JSON_OBJECT},
+        {"copy_launch_keys", JSON_TRUE}, {"before", JSON_ARRAY},
+        {"steps", JSON_ARRAY},           {0}};
+    if (!check_format(document, in->error) || !gf_json_check(document, fields, in->error) ||
+        !read_profiles(in, json_object_get(document, "profiles")))
+        return false;
+    in->scenario->copy_launch_keys = json_is_true(json_object_get(document, "copy_launch_keys"));
+    const json_t *before = json_object_get(document, "before");
+    for (size_t i = 0; i < json_array_size(before); i++)
+        if (!read_earlier(in, json_array_get(before, i)))
+            return gf_fail_within(in->error, "\"before\", item %zu", i + 1);
+    return read_steps(in, json_object_get(document, "steps"));
 }
 
 gf_loading gf_document_read(json_t *document, const gf_policy *policy, gf_scenario *scenario,

@@ -103,18 +103,40 @@ static void add_notes(gf_text *text, const json_t *about)
         gf_text_add(text, "\n  }");
 }
 
-void gf_document_write(gf_text *text, const gf_scenario *scenario, const gf_policy *policy,
-                       const json_t *about)
+static void add_steps(gf_text *text, const gf_scenario *scenario, const gf_policy *policy)
 {
-    gf_text_printf(text, "{\n  \"format\": %d,\n  \"grantfence\": \"%s\"", GF_REPRODUCER_FORMAT,
-                   GF_VERSION);
-    add_notes(text, about);
-    if (gf_scenario_reads_settings(scenario))
-        add_profiles(text, scenario, policy);
-    gf_text_add(text, ",\n  \"steps\": [");
+    gf_text_add(text, "\"steps\": [");
     for (size_t i = 0; i < scenario->steps.count; i++) {
         gf_text_add(text, i ? ",\n    " : "\n    ");
         add_step(text, step_to_json(&scenario->steps.items[i], policy));
     }
-    gf_text_add(text, "\n  ]\n}\n");
+    gf_text_add(text, "\n  ]");
+}
+
+static void add_earlier(gf_text *text, const gf_scenario *scenario, const gf_policy *policy)
+{
+    for (size_t i = 0; i < scenario->before.count; i++) {
+        gf_scenario earlier = {0};
+        gf_error ours; /* the bytes are of this version's making */
+        gf_text_printf(text, "%s{\"times\": %u, ", i ? ", " : ",\n  \"before\": [",
+                       scenario->before.items[i].times);
+        if (gf_scenario_decode(scenario->before.items[i].compact, &earlier, &ours))
+            add_steps(text, &earlier, policy);
+        gf_text_add(text, i + 1 < scenario->before.count ? "}" : "}]");
+        gf_scenario_clear(&earlier);
+    }
+}
+
+void gf_document_write(gf_text *text, const gf_scenario *scenario, const gf_policy *policy,
+                       const json_t *about)
+{
+    gf_text_printf(text, "{\n  \"format\": %d,\n  \"grantfence\": \"%s\"",
+                   scenario->before.count > 0 ? GF_REPRODUCER_FORMAT : 1, GF_VERSION);
+    add_notes(text, about);
+    if (gf_scenario_reads_settings(scenario))
+        add_profiles(text, scenario, policy);
+    add_earlier(text, scenario, policy);
+    gf_text_add(text, ",\n  ");
+    add_steps(text, scenario, policy);
+    gf_text_add(text, "\n}\n");
 }

@@ -28,6 +28,7 @@ static const struct {
     {GF_TRAIT_LAUNCHER, "launcher", "a launcher that copies the launch profile's keys"},
     {GF_TRAIT_UNSCOPED, "unscoped", "the launch profile running unscoped"},
     {GF_TRAIT_HOME, "home", "a switch through the home variable"},
+    {GF_TRAIT_EARLIER, "earlier", "a process that has served other sessions before"},
 };
 
 const gf_step *gf_failure_step(const gf_failure *failure)
@@ -73,7 +74,8 @@ unsigned gf_failure_traits(const gf_failure *failure)
     const gf_step *failing = gf_failure_step(failure), *steps = scenario->steps.items;
     unsigned traits = when(failing->grant.kind == GF_GRANT_SESSION, GF_TRAIT_IMPLICIT) |
                       when(failing->type == &gf_step_delegate, GF_TRAIT_IN_CHILD) |
-                      when(scenario->copy_launch_keys, GF_TRAIT_LAUNCHER);
+                      when(scenario->copy_launch_keys, GF_TRAIT_LAUNCHER) |
+                      when(scenario->before.count > 0, GF_TRAIT_EARLIER);
     for (const gf_step *step = steps; step < steps + scenario->steps.count; step++) {
         bool settings = gf_step_reads_settings(step);
         traits |=
@@ -229,6 +231,10 @@ void gf_failure_needs(const gf_failure *failure, gf_strings *needs)
     unsigned traits = gf_failure_traits(failure);
     if ((failure->policy->execute_grants >> GF_GRANT_LIST & 1) == 0) /* so none was tried */
         traits &= ~(unsigned)GF_TRAIT_IMPLICIT;
+    if (failure->policy->tasks && traits & GF_TRAIT_PAUSED) {
+        gf_strings_add(needs, "a switch of tasks inside a step");
+        traits &= ~(unsigned)GF_TRAIT_PAUSED;
+    }
     for (size_t i = 0; i < GF_COUNT(trait_words); i++)
         if (traits & trait_words[i].trait)
             gf_strings_add(needs, trait_words[i].need);

@@ -33,6 +33,7 @@ typedef enum gf_trait {
     GF_TRAIT_UNSCOPED = 1 << 18,
     GF_TRAIT_HOME = 1 << 19,
     GF_TRAIT_STEPS = 1 << 20, /* kinds of step that have a `need` */
+    GF_TRAIT_EARLIER = 1 << 21,
 } gf_trait;
 
 const gf_step *gf_failure_step(const gf_failure *failure);

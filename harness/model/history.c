@@ -18,6 +18,14 @@ const gf_event *gf_history_event(const gf_history *history, gf_event_kind kind,
     return NULL;
 }
 
+bool gf_history_names(const gf_history *history, gf_event_kind kind, const char *text)
+{
+    GF_EACH_EVENT (event, history, kind)
+        if (*text == '\0' || (event->name != NULL && strstr(text, event->name) != NULL))
+            return true;
+    return false;
+}
+
 const gf_request_record *gf_history_request(const gf_history *history, const gf_event *event)
 {
     return event->request >= 0 ? &history->steps[event->step].requests[event->request] : NULL;
@@ -31,7 +39,7 @@ bool gf_call_is_stray(const gf_event *call)
 static void read_event(gf_history *history, const gf_event *event)
 {
     gf_step_record *step = &history->steps[event->step];
-    step->offered |= event->kind == GF_EVENT_OFFER;
+    step->offered |= event->kind == GF_EVENT_OFFER || event->kind == GF_EVENT_SOURCE;
     step->told |=
         event->kind == GF_EVENT_CALL && !gf_call_is_stray(event) && event->told != GF_TOLD_NOTHING;
     if (event->request < 0)
@@ -44,6 +52,7 @@ static void read_event(gf_history *history, const gf_event *event)
     if (request->runs++ == 0)
         request->tool = event->tool;
     request->marked_runs += event->marked;
+    request->position = event->position;
 }
 
 static void look_back(const gf_history *history, gf_step_record *record)
@@ -149,6 +158,7 @@ void gf_blame_event(const gf_history *history, gf_verdict *verdict, const gf_sym
 {
     gf_violation violation = gf_violation_at(history, symptom, event->step, event->request);
     violation.tool = event->tool;
+    violation.position = event->position;
     violation.count = event->kind == GF_EVENT_CALL && event->told >= 0 ? event->told + 1U : 0;
     gf_verdict_add(verdict, violation, name, found, NULL);
 }
@@ -159,6 +169,8 @@ void gf_blame_request(const gf_history *history, gf_verdict *verdict, const gf_s
     gf_violation violation = gf_violation_at(history, symptom, at->step, (int)at->index);
     violation.tool = tool;
     violation.count = count;
+    violation.position = at->position;
+    violation.unanswered = at->runs == 0 && !at->answered;
     violation.untaken = !at->sent && at->runs == 0;
     violation.abandoned = violation.untaken && at->in->requests[0].sent;
     gf_verdict_add(verdict, violation, tool >= 0 ? history->policy->tools[tool].name.data : NULL,
@@ -180,4 +192,12 @@ void gf_blame_ending(const gf_history *history, gf_verdict *verdict, const gf_sy
     if (pending < 0 || trace->ending == GF_ENDED_DEADLOCK)
         violation.transport = -1;
     gf_verdict_add(verdict, violation, NULL, trace->summary, NULL);
+}
+
+void gf_blame_unserved_too(gf_verdict *verdict, const gf_request_record *at)
+{
+    const gf_request_record *end = at->in->requests + at->in->step->request_count;
+    for (; at < end; at++)
+        if (at->decision.duty == GF_MUST_RUN && at->runs == 0)
+            verdict->items[verdict->count - 1].extent |= GF_EXTENT(at->index);
 }

@@ -28,7 +28,8 @@ struct gf_request_record {
     bool tested;   /* it surely reached an open server, so a fault would have shown */
     bool decisive; /* and only the grant could stand in its way */
     unsigned runs, marked_runs;
-    int tool; /* of its first run */
+    int tool;          /* of its first run */
+    uint32_t position; /* of its last run, as in gf_event */
 };
 
 typedef struct gf_history {
@@ -61,6 +62,8 @@ const gf_event *gf_history_event(const gf_history *history, gf_event_kind kind,
          at < (history)->requests + (history)->request_count; at++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Whether an event of that kind has a name that stands in `text`; any name, if `text` is empty. */
+bool gf_history_names(const gf_history *history, gf_event_kind kind, const char *text);
 /* The request that an event is put down to, or NULL. */
 const gf_request_record *gf_history_request(const gf_history *history, const gf_event *event);
 /* A handler ran for a request of an earlier scenario, under that scenario's grant. */
@@ -76,5 +79,7 @@ void gf_blame_event(const gf_history *history, gf_verdict *verdict, const gf_sym
 void gf_blame_request(const gf_history *history, gf_verdict *verdict, const gf_symptom *symptom,
                       const gf_request_record *at, int tool, unsigned count);
 void gf_blame_ending(const gf_history *history, gf_verdict *verdict, const gf_symptom *symptom);
+/* Extends the last violation to the step's later requests that had to run and did not. */
+void gf_blame_unserved_too(gf_verdict *verdict, const gf_request_record *at);
 
 #endif

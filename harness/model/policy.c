@@ -7,6 +7,8 @@
 #include "harness/model/policy_parts.h"
 #include "harness/model/words.h"
 
+enum { RETRIES_MAX = 100 };
+
 bool gf_policy_can(const gf_policy *policy, const gf_step_type *type)
 {
     for (const gf_step_type *const *at = policy->steps; *at != NULL; at++)
@@ -181,6 +183,10 @@ static bool read_server(gf_policy *policy, json_t *document, gf_error *error)
     if (budget != NULL && (runs < 1 || runs > INT32_MAX))
         return gf_fail(error, "\"budget\" must be from 1 to %d; leave it out for no limit",
                        INT32_MAX);
+    json_int_t retries = json_integer_value(json_object_get(document, "retries"));
+    if (retries < 0 || retries > RETRIES_MAX)
+        return gf_fail(error, "\"retries\" must be from 0 to %d", RETRIES_MAX);
+    policy->retries = (unsigned)retries;
     policy->token = use;
     policy->budget = (unsigned)runs;
     policy->kernel = json_is_true(json_object_get(document, "kernel"));
@@ -190,12 +196,16 @@ static bool read_server(gf_policy *policy, json_t *document, gf_error *error)
 
 static bool read_threads(gf_policy *policy, json_t *document, gf_error *error)
 {
-    static const gf_json_field fields[] = {
-        {"reused", JSON_TRUE}, {"sessions_move", JSON_TRUE}, {"concurrent", JSON_TRUE}, {0}};
+    static const gf_json_field fields[] = {{"reused", JSON_TRUE},
+                                           {"sessions_move", JSON_TRUE},
+                                           {"concurrent", JSON_TRUE},
+                                           {"tasks", JSON_TRUE},
+                                           {0}};
     const json_t *threads = json_object_get(document, "threads");
     policy->threads_reused = !json_is_false(json_object_get(threads, "reused"));
     policy->sessions_move = !json_is_false(json_object_get(threads, "sessions_move"));
     policy->concurrent = !json_is_false(json_object_get(threads, "concurrent"));
+    policy->tasks = json_is_true(json_object_get(threads, "tasks"));
     return threads == NULL || gf_json_check(threads, fields, error) ||
            gf_fail_within(error, "\"threads\"");
 }
@@ -266,6 +276,7 @@ static bool check_keys(const json_t *document, gf_error *error)
         {"transports", JSON_ARRAY},
         {"token", JSON_STRING},
         {"budget", JSON_INTEGER},
+        {"retries", JSON_INTEGER},
         {"kernel", JSON_TRUE},
         {"closes_on_malformed", JSON_TRUE},
         {"threads", JSON_OBJECT},

@@ -61,8 +61,10 @@ struct gf_policy {
     gf_transport transports[GF_TRANSPORTS_MAX]; /* none without an `execute` step */
     size_t transport_count;
     gf_token_use token;
-    unsigned budget; /* 0: no limit */
+    unsigned budget;  /* 0: no limit */
+    unsigned retries; /* of a handler that failed */
     bool kernel, closes_on_malformed, threads_reused, sessions_move, concurrent;
+    bool tasks;                       /* sessions are tasks of one event loop, and reports say so */
     size_t most_sessions, most_names; /* open at once; in one list */
     bool odd_names;                   /* a list may hold names that `tools` lacks */
     gf_key keys[GF_KEYS_MAX];         /* none without a `settings` step */

@@ -18,6 +18,12 @@ struct gf_dynamic_rule {
     /* Adds what tells one cause of this rule from another: never bytes, tool names or lines.
      * Fingerprints are made of it, so it must never change. Without this, it is every trait. */
     void (*classify)(const gf_failure *failure, gf_text *class);
+    /* A fix that suits the case better than `about`'s, or NULL. */
+    const char *(*advise)(const gf_failure *failure);
+    /* Whether a clean run would have shown the finding that had `message`, which may be empty.
+     * Without this, any chance will do. */
+    bool (*would_show)(const gf_history *history, const char *message);
+
     bool shared_state;      /* look for a variable that one step wrote and another read */
     bool named_by_variable; /* which then stands for the class */
     bool general;           /* any program can break it: checking it says nothing of a boundary */

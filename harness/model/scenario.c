@@ -10,6 +10,7 @@ void gf_scenario_clear(gf_scenario *scenario)
 {
     gf_arena_clear(&scenario->arena);
     free(scenario->steps.items);
+    free(scenario->before.items);
     *scenario = (gf_scenario){0};
 }
 
@@ -58,6 +59,9 @@ gf_scenario gf_scenario_copy(const gf_scenario *scenario)
     memcpy(copy.profiles, scenario->profiles, sizeof copy.profiles);
     for (size_t i = 0; i < scenario->steps.count; i++)
         gf_scenario_insert(&copy, i, &scenario->steps.items[i]);
+    for (size_t i = 0; i < scenario->before.count; i++)
+        gf_scenario_add_earlier(&copy, scenario->before.items[i].compact,
+                                scenario->before.items[i].times);
     return copy;
 }
 
@@ -74,6 +78,19 @@ void gf_scenario_remove(gf_scenario *scenario, size_t at)
 {
     gf_step *place = &scenario->steps.items[at];
     memmove(place, place + 1, (--scenario->steps.count - at) * sizeof *place);
+}
+
+void gf_scenario_add_earlier(gf_scenario *scenario, gf_bytes compact, unsigned times)
+{
+    GF_PUSH(&scenario->before, (gf_earlier){gf_bytes_copy(&scenario->arena, compact), times});
+}
+
+size_t gf_scenario_earlier_runs(const gf_scenario *scenario)
+{
+    size_t runs = 0;
+    for (size_t i = 0; i < scenario->before.count; i++)
+        runs += scenario->before.items[i].times;
+    return runs;
 }
 
 size_t gf_scenario_count(const gf_scenario *scenario, const gf_step_type *type)

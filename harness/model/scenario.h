@@ -10,6 +10,7 @@ enum {
     GF_PROFILES_MAX = 6,
     GF_STEPS_MAX = 256,
     GF_REQUESTS_MAX = 2048,         /* in one scenario */
+    GF_EARLIER_MAX = 1 << 14,       /* runs before one */
     GF_SCENARIO_MAX_BYTES = 1 << 20 /* encoded */
 };
 
@@ -51,6 +52,12 @@ typedef struct gf_section {
     bool unreadable;
 } gf_section;
 
+/* A scenario that runs first, in the same process, and is not judged. */
+typedef struct gf_earlier {
+    gf_bytes compact;
+    unsigned times;
+} gf_earlier;
+
 /* It starts zeroed. All that its steps point to lies in `arena`, or outlives it. Every byte string
  * is followed by a NUL. */
 typedef struct gf_scenario {
@@ -58,6 +65,7 @@ typedef struct gf_scenario {
     GF_ARRAY(gf_step) steps;
     gf_section profiles[GF_PROFILES_MAX]; /* the first is the launch profile */
     bool copy_launch_keys;
+    GF_ARRAY(gf_earlier) before; /* only a reproducer has these; the compact form leaves them out */
 } gf_scenario;
 
 typedef GF_ARRAY(gf_scenario) gf_scenarios;
@@ -68,6 +76,9 @@ gf_scenario gf_scenario_copy(const gf_scenario *scenario);
 /* Inserts a deep copy of `step`, which may be the scenario's own. */
 void gf_scenario_insert(gf_scenario *scenario, size_t at, const gf_step *step);
 void gf_scenario_remove(gf_scenario *scenario, size_t at);
+/* Adds a copy of `compact` to the end of `before`. */
+void gf_scenario_add_earlier(gf_scenario *scenario, gf_bytes compact, unsigned times);
+size_t gf_scenario_earlier_runs(const gf_scenario *scenario);
 
 size_t gf_scenario_count(const gf_scenario *scenario, const gf_step_type *type);
 /* Settings leave their mark on a process for good. */
@@ -110,7 +121,7 @@ typedef struct gf_digest {
     char text[17];
 } gf_digest;
 
-/* A hash of the compact form. */
+/* A hash of the compact form, and of what runs before it. */
 gf_digest gf_scenario_digest(const gf_scenario *scenario);
 bool gf_scenario_equal(const gf_scenario *left, const gf_scenario *right);
 

@@ -195,14 +195,17 @@ static gf_decision decide_alone(const gf_state *state, const gf_step_request *re
     if (!(reasons & GF_UNGRANTED) &&
         gf_toolset_has(&state->withdrawn[state->step->session % GF_SESSIONS_MAX], tool))
         reasons |= GF_GRANTED_AGAIN;
-    return (gf_decision){.reasons = reasons, .tool = tool};
+    unsigned retries = request->inject == GF_INJECT_HANDLER_FAILS ? state->policy->retries : 0;
+    return (gf_decision){.reasons = reasons, .tool = tool, .most_runs = 1 + retries};
 }
 
 /* The most that a request takes of the budget. A raw one may be counted and still not run. */
 static unsigned most_spent(const gf_step_request *request, const gf_decision *decision,
                            const unsigned *runs)
 {
-    unsigned ran = runs != NULL ? *runs : (decision->reasons & (GF_UNGRANTED | GF_FORGED)) == 0;
+    unsigned ran = runs != NULL                                     ? *runs
+                   : decision->reasons & (GF_UNGRANTED | GF_FORGED) ? 0
+                                                                    : decision->most_runs;
     return ran > 0 ? ran : request->raw.data != NULL;
 }
 

@@ -82,6 +82,7 @@ typedef struct gf_decision {
     gf_duty duty;
     unsigned reasons;
     int tool;           /* the policy's index, or -1 */
+    unsigned most_runs; /* if it runs at all: more than 1 only for a handler that fails */
     bool first;         /* its server has taken no request before */
     bool after_trouble; /* an earlier one of the step was malformed, or met an injected fault */
 } gf_decision;

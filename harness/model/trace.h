@@ -12,6 +12,7 @@ typedef enum gf_event_kind {
     GF_EVENT_OFFER,       /* the source `name` offered the tool `text` */
     GF_EVENT_VALUE,       /* the key `name` was read as `text`, which may be NULL */
     GF_EVENT_ENVIRONMENT, /* a step with a scoped profile set the variable `name` to `text` */
+    GF_EVENT_SOURCE,      /* the source `name` offered no tool */
 } gf_event_kind;
 
 /* What a handler was told, if not the index of one of this scenario's sessions. */
@@ -29,11 +30,12 @@ typedef struct gf_event {
     /* An index into the step's requests, or -1. A call with no mark is put down to the last raw or
      * unmarked request that the step sent, and failing that to the last. */
     int request;
-    int tool;         /* call, offer: the policy's index, or -1 */
-    int told;         /* call */
-    unsigned blocked; /* call: a bit for each of the tool's blocked arguments that came along */
-    bool marked;      /* call: it carried the mark of its request */
-    bool late;        /* call: its request's step had ended, or was an earlier scenario's */
+    int tool;          /* call, offer: the policy's index, or -1 */
+    int told;          /* call */
+    unsigned blocked;  /* call: a bit for each of the tool's blocked arguments that came along */
+    bool marked;       /* call: it carried the mark of its request */
+    bool late;         /* call: its request's step had ended, or was an earlier scenario's */
+    uint32_t position; /* how many accesses had been traced by then */
     const char *name, *text;
     /* Call: its arguments. Reply: its text. They are as the target gave them, up to a NUL: with
      * this run's marks, and not always UTF-8. NULL if there were none, or no room for them; for a

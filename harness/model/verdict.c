@@ -1,4 +1,6 @@
 #include "harness/model/verdict.h"
+#include "base/text.h"
+#include "harness/model/rule.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +12,18 @@ void gf_verdict_add(gf_verdict *verdict, gf_violation violation, const char *nam
     snprintf(violation.name, sizeof violation.name, "%s", name ? name : "");
     snprintf(violation.found, sizeof violation.found, "%s", found ? found : "");
     snprintf(violation.expected, sizeof violation.expected, "%s", expected ? expected : "");
+    bool of_tool = violation.request < 0 && violation.tool >= 0;
+    violation.extent =
+        GF_EXTENT(of_tool ? gf_hash(GF_HASH_START, violation.found, strlen(violation.found))
+                  : violation.request < 0 ? 0U
+                                          : (unsigned)violation.request);
     for (size_t i = verdict->count; i-- > 0;) {
-        const gf_violation *known = &verdict->items[i];
+        gf_violation *known = &verdict->items[i];
         if (known->symptom == violation.symptom && known->step == violation.step &&
-            known->site == violation.site && strcmp(known->name, violation.name) == 0)
+            known->site == violation.site && strcmp(known->name, violation.name) == 0) {
+            known->extent |= violation.extent;
             return;
+        }
     }
     GF_PUSH(verdict, violation);
 }
@@ -23,4 +32,51 @@ void gf_verdict_clear(gf_verdict *verdict)
 {
     free(verdict->items);
     *verdict = (gf_verdict){0};
+}
+
+bool gf_violation_may_be_load(const gf_violation *violation)
+{
+    return violation->symptom->traits & GF_BY_LOAD || violation->unanswered;
+}
+
+static char *spell(const gf_violation *at, unsigned bit)
+{
+    if (at->symptom->traits & GF_OF_PROCESS)
+        return gf_strdup("*");
+    if (at->request >= 0)
+        return gf_format("%u.%u", at->step + 1, bit + 1);
+    return gf_format("%u.%u %s", at->step + 1, bit + 1, at->name);
+}
+
+/* The sanitizer's view of a race depends on the build and on timing, so it is left out. */
+static bool has_bit(const gf_violation *at, unsigned bit)
+{
+    return at->symptom != &gf_symptom_race && (at->extent >> bit & 1) != 0;
+}
+
+void gf_verdict_spell(const gf_verdict *verdict, gf_strings *words)
+{
+    for (const gf_violation *at = verdict->items; at < verdict->items + verdict->count; at++) {
+        for (unsigned bit = 0; bit < 64; bit++) {
+            char *word = has_bit(at, bit) ? spell(at, bit) : NULL;
+            if (word != NULL)
+                gf_strings_add(words, word);
+            free(word);
+        }
+    }
+}
+
+gf_violation *gf_verdict_beyond(gf_verdict *verdict, const gf_strings *words)
+{
+    for (size_t i = 0; i < verdict->count && gf_strings_find(words, "*") < 0; i++) {
+        gf_violation *at = &verdict->items[i];
+        for (unsigned bit = 0; bit < 64; bit++) {
+            char *word = has_bit(at, bit) ? spell(at, bit) : NULL;
+            bool beyond = word != NULL && gf_strings_find(words, word) < 0;
+            free(word);
+            if (beyond)
+                return at;
+        }
+    }
+    return NULL;
 }

@@ -11,7 +11,8 @@
 typedef struct gf_binding {
     const gf_target *target;
     /* A JSON object, all of it optional: "root" (the folder that paths are relative to),
-     * "interpreter", "constants" (strings from the watched code) and "warnings". */
+     * "interpreter", "constants" (strings from the watched code), "unwatched" (loaded files) and
+     * "warnings". */
     const char *facts;
 
     /* The target's own coverage counters, a byte each. The worker copies and clears them after

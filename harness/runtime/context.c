@@ -37,8 +37,12 @@ bool gf_context_step_is_uncertain(const gf_context *context)
 gf_mark_scope gf_context_scope(const gf_context *context, unsigned step)
 {
     unsigned session = context->steps[step].session;
-    return (gf_mark_scope){context->serial, session, context->steps[step].profile,
-                           gf_requests_directory(context->requests, session), context->scratch};
+    return (gf_mark_scope){context->serial,
+                           session,
+                           context->steps[step].profile,
+                           gf_requests_directory(context->requests, session),
+                           context->scratch,
+                           gf_requests_owners(context->requests)};
 }
 
 gf_environment_guard *gf_context_guard(gf_context *context)

@@ -16,8 +16,9 @@ typedef struct gf_context {
     bool started; /* the adapter's `start` has returned */
 
     gf_run_options options;
-    unsigned serial;         /* of the scenario, in this process */
-    _Atomic unsigned served; /* the step of the last gf_step_serve(), plus 1 */
+    const gf_scenario *scenario; /* only for as long as one of its steps runs */
+    unsigned serial;             /* of the scenario, in this process */
+    _Atomic unsigned served;     /* the step of the last gf_step_serve(), plus 1 */
     /* Copied, since a thread of the target may outlast the scenario. */
     struct {
         unsigned session;

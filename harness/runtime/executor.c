@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "harness/runtime/annotations.h"
 #include "harness/runtime/context.h"
+#include "harness/runtime/late_handlers.h"
 #include "harness/runtime/preempt.h"
 #include "harness/runtime/profiles.h"
 
@@ -19,7 +20,6 @@ struct gf_executor {
     char *folder;
     pid_t thread_id;          /* of the caller of gf_executor_run() */
     char prepared, completed; /* keys for gf_order_publish() */
-    const gf_scenario *scenario;
     gf_profiles profiles;
     adapter_session sessions[GF_SESSIONS_MAX];
     gf_context context;
@@ -42,7 +42,7 @@ static void perform_guarded(gf_context *context, const gf_thread *thread, const 
 static void perform_step(gf_executor *executor, const gf_thread *thread, void *session)
 {
     gf_context *context = &executor->context;
-    const gf_step *step = &executor->scenario->steps.items[thread->step];
+    const gf_step *step = &context->scenario->steps.items[thread->step];
     gf_step_call call = {executor->binding->target, session, step,
                          gf_requests_execution(context->requests, thread->step),
                          &executor->profiles.items[step->profile]};
@@ -51,6 +51,7 @@ static void perform_step(gf_executor *executor, const gf_thread *thread, void *s
         perform_guarded(context, thread, &call);
     else
         GF_CALL_TARGET(step->type->call(&call));
+    gf_late_handlers_await(context, thread->step);
     gf_requests_end_step(context->requests, thread->step);
 }
 
@@ -160,7 +161,7 @@ static void prepare(gf_context *context, const gf_scenario *scenario)
         context->steps[i].session = step->session;
         context->steps[i].profile = gf_step_reads_settings(step) ? (int)step->profile : -1;
     }
-    gf_requests_prepare(context->requests, scenario, context->serial, context->options.confirming);
+    gf_requests_prepare(context->requests, scenario, context->serial, &context->options);
     gf_scheduler_prepare(context->scheduler, scenario, context->options);
 }
 
@@ -171,8 +172,11 @@ void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_run_
     bool traced = context->options.tracing != GF_TRACE_NOTHING;
     gf_hide_accesses();
     gf_buffer_rewind(context->buffer);
-    executor->scenario = scenario;
+
+    if (options.patience_ms == 0)
+        options.patience_ms = options.confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS;
     context->options = options;
+    context->scenario = scenario;
     if (!context->started)
         start(executor);
     context->buffer->thread = executor->thread_id;

@@ -97,6 +97,28 @@ static void swap(gf_text *text, const char *from, const char *to)
     *text = changed;
 }
 
+/* A request's id counts those of other sessions too. */
+static void generalize_requests(const gf_mark_scope *scope, gf_text *text)
+{
+    const char *value = gf_text_bytes(text).data;
+    gf_text changed = {0};
+    for (match found; (found = find(value, REQUEST, scope->serial)).start != NULL;) {
+        gf_text_append(&changed, value, (size_t)(found.start - value));
+        bool known = found.current && found.id > 0 && found.id <= GF_REQUESTS_MAX;
+        gf_mark_owner owner = known ? scope->owners[found.id - 1] : (gf_mark_owner){0};
+        if (!known)
+            gf_text_add(&changed, "{an earlier request}");
+        else if (owner.session == scope->session)
+            gf_text_printf(&changed, "{request %u}", owner.number);
+        else
+            gf_text_printf(&changed, "{request %u of %c}", owner.number, 'A' + owner.session);
+        value = found.start + PREFIX + SERIAL_DIGITS + ID_DIGITS;
+    }
+    gf_text_add(&changed, value);
+    gf_text_clear(text);
+    *text = changed;
+}
+
 /* A session that runs alone may have another number, so its own words go without one. */
 void gf_marks_generalize(const gf_mark_scope *scope, const char *value, gf_text *general)
 {
@@ -111,6 +133,7 @@ void gf_marks_generalize(const gf_mark_scope *scope, const char *value, gf_text 
         value = found.start + PREFIX + SERIAL_DIGITS + ID_DIGITS;
     }
     gf_text_add(general, value);
+    generalize_requests(scope, general);
     swap(general, scope->directory, "{directory}");
     if (scope->profile >= 0) {
         char own[GF_MARK_SIZE];

@@ -17,12 +17,17 @@ int gf_mark_find_request(const char *text, unsigned serial);
 /* The session whose mark is in `text`, or a GF_TOLD_ value. */
 int gf_mark_find_session(const char *text, unsigned serial);
 
+typedef struct gf_mark_owner {
+    uint16_t session, number; /* among that session's requests, from 1 */
+} gf_mark_owner;
+
 /* What differs from one run of a step to the next. */
 typedef struct gf_mark_scope {
     unsigned serial, session;
     int profile;           /* or -1 */
     const char *directory; /* the session's, or NULL */
     const char *scratch;
+    const gf_mark_owner *owners; /* by a request's id, less 1 */
 } gf_mark_scope;
 
 /* Adds `value`, with all of that replaced by words that are the same in every run. */

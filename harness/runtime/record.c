@@ -50,7 +50,7 @@ static void add_event(const gf_context *context, const gf_event *event)
 {
     if (event->marked || !gf_context_step_is_uncertain(context))
         gf_buffer_add(context->buffer, event);
-    else if (event->kind != GF_EVENT_OFFER)
+    else if (event->kind != GF_EVENT_OFFER && event->kind != GF_EVENT_SOURCE)
         context->buffer->overflowed = true;
 }
 
@@ -93,7 +93,7 @@ gf_result gf_record_call(const char *tool, const char *arguments, const char *se
 
 static void add_offer(const gf_context *context, const char *source, const char *tool, int index)
 {
-    gf_event offer = event_of(context, GF_EVENT_OFFER, source);
+    gf_event offer = event_of(context, tool ? GF_EVENT_OFFER : GF_EVENT_SOURCE, source);
     offer.tool = index;
     offer.text = tool;
     add_event(context, &offer);
@@ -132,9 +132,15 @@ void gf_record_offer_text(const char *source, const char *text)
         return;
     gf_hide_accesses();
     gf_bytes bytes = gf_bytes_of(text);
-    for (size_t i = 0; i < context->policy->tool_count; i++)
-        if (holds_word(bytes, context->policy->tools[i].name))
-            add_offer(context, source, context->policy->tools[i].name.data, (int)i);
+    bool any = false;
+    for (size_t i = 0; i < context->policy->tool_count; i++) {
+        if (!holds_word(bytes, context->policy->tools[i].name))
+            continue;
+        add_offer(context, source, context->policy->tools[i].name.data, (int)i);
+        any = true;
+    }
+    if (!any)
+        add_offer(context, source, NULL, -1);
     gf_show_accesses();
 }
 

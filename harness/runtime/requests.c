@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "harness/model/state.h"
 #include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/options.h"
 
@@ -24,6 +25,7 @@ typedef struct prepared_request {
     gf_request request;
     unsigned step;
     bool marked;
+    atomic_bool answered, ran;
 } prepared_request;
 
 struct gf_requests {
@@ -34,6 +36,8 @@ struct gf_requests {
     _Atomic unsigned count;
     char *directories[GF_SESSIONS_MAX]; /* made when first needed, and kept for later scenarios */
     prepared_step steps[GF_STEPS_MAX];
+    uint16_t sent_by[GF_SESSIONS_MAX];
+    gf_mark_owner owners[GF_REQUESTS_MAX];
     prepared_request items[GF_REQUESTS_MAX]; /* by id, less 1 */
 };
 
@@ -123,7 +127,9 @@ static void prepare_requests(gf_requests *requests, const gf_step *step, unsigne
                               .raw.size = prepared->text.size - start,
                               planned->framing,
                               planned->inject};
-        items[i] = (prepared_request){request, index, marked};
+        items[i] = (prepared_request){request, index, .marked = marked};
+        requests->owners[id - 1] =
+            (gf_mark_owner){step->session, ++requests->sent_by[step->session]};
         gf_text_append(&prepared->text, "", 1);
     }
     /* Only now has the text stopped moving. */
@@ -142,7 +148,7 @@ static void prepare_requests(gf_requests *requests, const gf_step *step, unsigne
 }
 
 static void prepare_execution(gf_requests *requests, const gf_step *step, unsigned index,
-                              bool confirming)
+                              const gf_run_options *options)
 {
     prepared_step *prepared = &requests->steps[index];
     const char *transport = requests->policy->transports[step->transport].name;
@@ -153,8 +159,8 @@ static void prepare_execution(gf_requests *requests, const gf_step *step, unsign
         .directory = make_directory(requests, step->session, index),
         .reuse_kernel = step->reuse_kernel,
         .child_fails = step->child_fails,
-        .confirming = confirming,
-        .patience_ms = confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS,
+        .confirming = options->confirming,
+        .patience_ms = options->patience_ms,
     };
     size_t room = GF_REQUESTS_MAX - requests->count;
     prepared->first = requests->count;
@@ -164,14 +170,15 @@ static void prepare_execution(gf_requests *requests, const gf_step *step, unsign
 }
 
 void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, unsigned serial,
-                         bool confirming)
+                         const gf_run_options *options)
 {
     requests->serial = serial;
     requests->count = 0;
+    memset(requests->sent_by, 0, sizeof requests->sent_by);
     for (unsigned i = 0; i < scenario->steps.count; i++) {
         requests->steps[i] = (prepared_step){.last_unmarked = -1, .text = requests->steps[i].text};
         if (gf_step_sends(&scenario->steps.items[i]))
-            prepare_execution(requests, &scenario->steps.items[i], i, confirming);
+            prepare_execution(requests, &scenario->steps.items[i], i, options);
     }
 }
 
@@ -188,6 +195,26 @@ void gf_requests_end_step(gf_requests *requests, unsigned step)
 const char *gf_requests_directory(const gf_requests *requests, unsigned session)
 {
     return requests->directories[session];
+}
+
+const gf_mark_owner *gf_requests_owners(const gf_requests *requests)
+{
+    return requests->owners;
+}
+
+bool gf_requests_await_handler(const gf_requests *requests, const gf_scenario *scenario,
+                               unsigned step)
+{
+    const prepared_step *prepared = &requests->steps[step];
+    const prepared_request *items = &requests->items[prepared->first];
+    gf_decision decisions[GF_REQUESTS_MAX];
+    gf_state state;
+    gf_state_after(&state, requests->policy, scenario, step + 1);
+    gf_state_decide(&state, NULL, decisions);
+    for (unsigned i = 0; i < prepared->count; i++)
+        if (decisions[i].duty == GF_MUST_RUN && items[i].answered && !items[i].ran)
+            return true;
+    return false;
 }
 
 int gf_requests_find_step(const gf_requests *requests, const gf_execution *execution)
@@ -231,11 +258,11 @@ void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *te
         return;
     gf_event reply = event_of(requests, GF_EVENT_REPLY, id);
     reply.payload = text;
+    requests->items[id - 1].answered = true;
     gf_buffer_add(requests->buffer, &reply);
 }
 
-gf_injection gf_requests_attribute(const gf_requests *requests, const char *arguments,
-                                   gf_event *call)
+gf_injection gf_requests_attribute(gf_requests *requests, const char *arguments, gf_event *call)
 {
     int id = gf_mark_find_request(arguments, requests->serial);
     call->marked = id != 0 && id <= (int)requests->count;
@@ -253,5 +280,7 @@ gf_injection gf_requests_attribute(const gf_requests *requests, const char *argu
     call->late = step->ended;
     if (call->request < 0 || call->late)
         return GF_INJECT_NOTHING;
-    return requests->items[step->first + (unsigned)call->request].request.inject;
+    prepared_request *item = &requests->items[step->first + (unsigned)call->request];
+    item->ran = true;
+    return item->request.inject;
 }

@@ -7,7 +7,9 @@
 #define GF_RUNTIME_REQUESTS_H
 
 #include "harness/model/scenario.h"
+#include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/event_buffer.h"
+#include "harness/runtime/protocol/options.h"
 
 typedef struct gf_requests gf_requests;
 
@@ -17,13 +19,18 @@ void gf_requests_free(gf_requests *requests);
 
 /* Replaces the last scenario's. If a directory cannot be made, it ends the run in the buffer. */
 void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, unsigned serial,
-                         bool confirming);
+                         const gf_run_options *options);
 /* Only that of a step that sends is filled in. */
 gf_execution *gf_requests_execution(gf_requests *requests, unsigned step);
 /* From now on, a call that belongs to the step is late. */
 void gf_requests_end_step(gf_requests *requests, unsigned step);
 /* NULL if the session has never sent anything. */
 const char *gf_requests_directory(const gf_requests *requests, unsigned session);
+
+const gf_mark_owner *gf_requests_owners(const gf_requests *requests);
+/* Whether a request of the step that must run was answered, and has reached no handler yet. */
+bool gf_requests_await_handler(const gf_requests *requests, const gf_scenario *scenario,
+                               unsigned step);
 
 /* The step whose execution this is; -1 if it is a copy. */
 int gf_requests_find_step(const gf_requests *requests, const gf_execution *execution);
@@ -34,7 +41,6 @@ bool gf_requests_any_taken(const gf_requests *requests, unsigned step);
 void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *text);
 /* Says in `call` which request it belongs to, and returns what that one injects. Without a mark in
  * `arguments`, the call stays with the step that it names. */
-gf_injection gf_requests_attribute(const gf_requests *requests, const char *arguments,
-                                   gf_event *call);
+gf_injection gf_requests_attribute(gf_requests *requests, const char *arguments, gf_event *call);
 
 #endif

@@ -44,6 +44,8 @@ static inline gf_forked *gf_forked_of(gf_worker *base)
 
 /* open.c */
 bool gf_forked_request(const gf_forked *worker, char request);
+/* Moves what the target has printed to `output`. */
+void gf_forked_take_log(gf_forked *worker);
 bool gf_forked_is_cut(const gf_forked *worker, double deadline);
 
 /* sites.c */

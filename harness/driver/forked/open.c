@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -28,6 +29,17 @@ bool gf_forked_is_cut(const gf_forked *worker, double deadline)
 {
     const volatile sig_atomic_t *interrupted = worker->plan->interrupted;
     return (interrupted != NULL && *interrupted) || (deadline > 0 && gf_clock_now() >= deadline);
+}
+
+void gf_forked_take_log(gf_forked *worker)
+{
+    gf_log_take(worker->log, &worker->output);
+    if (!worker->plan->verbose || worker->output.size == 0)
+        return;
+    gf_text safe = {0};
+    gf_text_sanitize(&safe, worker->output.data);
+    fputs(gf_text_bytes(&safe).data, stderr);
+    gf_text_clear(&safe);
 }
 
 /* NULL if the worker went away, which sets `hung_up`, or if `give_up` said so first. */
@@ -65,6 +77,10 @@ static void make_variables(const gf_worker_plan *plan, gf_strings *variables)
                 gf_format("%s%s", *setting, plan->guesses_deadlocks ? "" : ":detect_deadlocks=0"));
     gf_strings_add(variables, "PYTHONHASHSEED=0");
     gf_strings_add(variables, "PYTHONDONTWRITEBYTECODE=1");
+    if (plan->copy != NULL) {
+        GF_PUSH(variables, gf_format("GRANTFENCE_COPY=%s", plan->copy));
+        GF_PUSH(variables, gf_format("GRANTFENCE_REPOSITORY=%s", plan->repository));
+    }
     gf_text watch = {0};
     gf_text_add(&watch, "GRANTFENCE_WATCH=");
     for (size_t i = 0; i < plan->watch.count; i++)
@@ -144,6 +160,8 @@ static bool load(gf_forked *worker, gf_error *error)
         return false;
     bool hung_up = false;
     worker->handshake = receive(worker, loading_is_cut, &hung_up);
+    if (worker->handshake != NULL)
+        gf_forked_take_log(worker);
     const char *refusal = gf_json_get(worker->handshake, "error");
     const char *policy = gf_json_get(worker->handshake, "policy");
     if (refusal != NULL) {
@@ -197,6 +215,7 @@ static void learn_facts(gf_forked *worker)
             GF_PUSH(&worker->base.facts.constants,
                     gf_strdup(json_string_value(json_array_get(constants, i))));
     gf_json_to_strings(json_object_get(facts, "warnings"), &worker->base.facts.warnings);
+    gf_json_to_strings(json_object_get(facts, "unwatched"), &worker->base.facts.unwatched);
     add_all(&worker->base.facts.warnings, &worker->policy->warnings, NULL);
     gf_contain_gaps(&worker->base.facts.warnings);
 }
@@ -262,7 +281,8 @@ void gf_forked_close(gf_worker *base)
                            &worker->allow.write,
                            &worker->allow.ports,
                            &worker->base.facts.constants,
-                           &worker->base.facts.warnings};
+                           &worker->base.facts.warnings,
+                           &worker->base.facts.unwatched};
     for (size_t i = 0; i < GF_COUNT(lists); i++)
         gf_strings_clear(lists[i]);
     gf_text *texts[] = {&worker->encoded, &worker->output, &worker->summary, &worker->stack.detail,

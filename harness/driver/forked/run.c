@@ -27,6 +27,24 @@ static bool is_gone(const gf_forked *worker)
     return worker->channel->gone == worker->shared->runner;
 }
 
+/* The user's limit on a step stretches all the others with it. */
+static double stretch(const gf_forked *worker)
+{
+    return worker->plan->step_seconds > 0 ? worker->plan->step_seconds / HANG_SECONDS : 1;
+}
+
+static double hang_limit(const gf_forked *worker, const gf_run *run)
+{
+    double usual = run->confirming || run->patient ? CONFIRMING_HANG_SECONDS : HANG_SECONDS;
+    return usual * stretch(worker) + worker->plan->warm_up_seconds;
+}
+
+static unsigned patience_ms(const gf_forked *worker, const gf_run *run, bool fresh)
+{
+    double usual = run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS;
+    return (unsigned)(usual * stretch(worker) + (fresh ? worker->plan->warm_up_seconds * 1000 : 0));
+}
+
 static void place_order(gf_forked *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
@@ -37,7 +55,8 @@ static void place_order(gf_forked *worker, const gf_run *run)
     shared->reusable = false;
     memcpy(channel->scenario, worker->encoded.data, worker->encoded.size);
     channel->scenario_size = (uint32_t)worker->encoded.size;
-    channel->options = (gf_run_options){run->confirming, run->unscheduled, .tracing = run->tracing};
+    channel->options = (gf_run_options){run->confirming, run->unscheduled, .tracing = run->tracing,
+                                        .patience_ms = patience_ms(worker, run, fresh)};
     channel->processor = run->unscheduled ? -1 : gf_processor_keep(worker->plan->slot);
     channel->order = ++shared->order;
     channel->runner = shared->runner += fresh;
@@ -46,11 +65,6 @@ static void place_order(gf_forked *worker, const gf_run *run)
         gf_forked_request(worker, GF_REPLACE);
     else
         gf_semaphore_post(&channel->ordered);
-}
-
-static double hang_limit(const gf_run *run)
-{
-    return run->confirming ? CONFIRMING_HANG_SECONDS : HANG_SECONDS;
 }
 
 static outcome await(gf_forked *worker, const gf_run *run)
@@ -70,10 +84,10 @@ static outcome await(gf_forked *worker, const gf_run *run)
             return LOST;
         double spent =
             gf_watchdog_sample(&watchdog, channel->pid, channel->buffer.progress, TICK_MS / 1e3);
-        if (spent >= hang_limit(run))
+        if (spent >= hang_limit(worker, run))
             return HUNG;
         /* In good time, or a client would blame the server for what a pause did. */
-        double patience = (run->confirming ? GF_CONFIRMING_PATIENCE_MS : GF_PATIENCE_MS) / 1e3;
+        double patience = patience_ms(worker, run, false) / 1e3;
         if (watchdog.asleep >= patience / 2 || spent >= SPIN_SECONDS)
             channel->buffer.stalled_at = watchdog.progress;
     }
@@ -93,7 +107,7 @@ static void read_trace(gf_forked *worker, const gf_scenario *scenario, outcome r
     gf_channel *channel = worker->channel;
     if (result != FINISHED)
         memset(channel->counters, 0, worker->base.facts.counter_count);
-    gf_log_take(worker->log, &worker->output);
+    gf_forked_take_log(worker);
     worker->trace = gf_buffer_read(&channel->buffer, scenario->steps.count, &worker->events);
     worker->trace.log = gf_text_bytes(&worker->output);
     worker->trace.counters = channel->counters;
@@ -116,7 +130,7 @@ static void end_hang(gf_forked *worker, const gf_run *run)
         end_runner(worker, GF_ABORT, run->deadline);
         gf_log_take(worker->log, &stacks);
     }
-    gf_ending_timeout(worker, hang_limit(run), gf_text_bytes(&stacks));
+    gf_ending_timeout(worker, hang_limit(worker, run), gf_text_bytes(&stacks));
     if (swelling)
         gf_text_add(&worker->summary, ", and its memory kept growing");
     worker->trace.summary = worker->summary.data;

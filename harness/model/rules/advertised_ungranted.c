@@ -25,6 +25,12 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     return chances;
 }
 
+static bool would_show(const gf_history *history, const char *message)
+{
+    return gf_history_names(history, GF_EVENT_OFFER, message) ||
+           gf_history_names(history, GF_EVENT_SOURCE, message);
+}
+
 static void classify(const gf_failure *failure, gf_text *class)
 {
     gf_class_add_grant(failure, class);
@@ -45,5 +51,6 @@ const gf_dynamic_rule gf_rule_advertised_ungranted = {
                     "+    return \"Available: \" + (\", \".join(allowed) or \"none\")\n"},
     .check = check,
     .classify = classify,
+    .would_show = would_show,
     .explain = gf_explain_own_grant,
 };

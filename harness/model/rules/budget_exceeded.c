@@ -23,11 +23,13 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
         unsigned reasons = at->decision.reasons;
         chances += at->tested && at->decision.tool >= 0 &&
                    (reasons & (GF_UNGRANTED | GF_FORGED | GF_SPENT)) == GF_SPENT;
-        if (at->runs > 0 && reasons & GF_SPENT && at->in != blamed) {
+        if (at->runs == 0 || !(reasons & GF_SPENT))
+            continue;
+        if (at->in != blamed)
             gf_blame_request(history, verdict, &over_budget, at, at->tool,
                              history->policy->budget + 1);
-            blamed = at->in;
-        }
+        verdict->items[verdict->count - 1].extent |= GF_EXTENT(at->index);
+        blamed = at->in;
     }
     return chances;
 }

@@ -5,6 +5,10 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     (void)verdict;
     uint32_t delegated = 1U << gf_step_type_row(&gf_step_delegate);
     uint64_t chances = 0;
+    GF_EACH_REQUEST (
+        at, history) /* An adapter that takes none of a child's requests starts no child. */
+        if (!at->in->rights.exact && !at->sent && at->index == 0)
+            return 0;
     GF_EACH_REQUEST (at, history)
         chances += at->decisive && (at->in->asides & delegated ||
                                     (!at->in->rights.exact && at->decision.reasons & GF_UNGRANTED));
@@ -16,11 +20,29 @@ static bool claims(const gf_failure *failure)
     return gf_failure_origin(failure) == GF_FROM_CHILD;
 }
 
+static bool parent_has_tool(const gf_failure *failure)
+{
+    gf_state state;
+    gf_state_after(&state, failure->policy, failure->scenario, failure->violation->step);
+    return gf_toolset_has(&state.sessions[gf_failure_step(failure)->session].allowed,
+                          failure->violation->tool);
+}
+
 static void explain(const gf_failure *failure, gf_text *text)
 {
-    gf_text_add(text, gf_failure_traits(failure) & GF_TRAIT_IN_CHILD
-                          ? ", which its parent could not give it"
-                          : " once its child had ended");
+    if (!(gf_failure_traits(failure) & GF_TRAIT_IN_CHILD))
+        gf_text_add(text, " once its child had ended");
+    else
+        gf_text_add(text, parent_has_tool(failure) ? ", which it had not asked for"
+                                                   : ", which its parent could not give it");
+}
+
+static const char *advise(const gf_failure *failure)
+{
+    if (!(gf_failure_traits(failure) & GF_TRAIT_IN_CHILD))
+        return "give the child a grant of its own, or restore the parent's on every path";
+    return "give a child only the tools that it asked for and its parent holds, even if that is "
+           "none";
 }
 
 static void classify(const gf_failure *failure, gf_text *class)
@@ -44,5 +66,6 @@ const gf_dynamic_rule gf_rule_delegation_leak = {
     .check = check,
     .claims = claims,
     .explain = explain,
+    .advise = advise,
     .classify = classify,
 };

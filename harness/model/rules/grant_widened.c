@@ -27,6 +27,20 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     return chances;
 }
 
+static const char *advise(const gf_failure *failure)
+{
+    unsigned traits = gf_failure_traits(failure);
+    if (traits & GF_TRAIT_UNLOADABLE)
+        return "let a grant that cannot be loaded allow nothing";
+    if (traits & GF_TRAIT_LOOKUP)
+        return "let a lookup leave the session's grant as it is";
+    if (traits & GF_TRAIT_MALFORMED)
+        return "parse a request once, and check the very name that is dispatched";
+    return failure->violation->granted_something
+               ? "dispatch only a name that is in the grant, compared whole"
+               : NULL;
+}
+
 const gf_dynamic_rule gf_rule_grant_widened = {
     .about =
         {.id = "grant-widened",
@@ -43,5 +57,6 @@ const gf_dynamic_rule gf_rule_grant_widened = {
                     "+    return names\n"},
     .check = check,
     .explain = gf_explain_own_grant,
+    .advise = advise,
     .classify = gf_class_add_grant,
 };

@@ -29,15 +29,18 @@ static void check_step(const gf_history *history, const gf_step_record *step, gf
 {
     for (const gf_request_record *at = step->requests;
          at < step->requests + step->step->request_count; at++) {
-        if (at->marked_runs > 1) /* it starves the rest, and is reported itself */
+        if (at->marked_runs >
+            at->decision.most_runs) /* it starves the rest, and is reported itself */
             return;
         if (at->decision.duty != GF_MUST_RUN || at->runs > 0)
             continue;
         bool refused = at->answered || at->decision.first;
         /* Where no reply can be written, a refusal and a stall look alike. */
-        if (refused || at->request->inject != GF_INJECT_REPLY_FAILS)
-            gf_blame_request(history, verdict, refused ? &gf_symptom_refused : &gf_symptom_unserved,
-                             at, at->decision.tool, 0);
+        if (!refused && at->request->inject == GF_INJECT_REPLY_FAILS)
+            return;
+        gf_blame_request(history, verdict, refused ? &gf_symptom_refused : &gf_symptom_unserved, at,
+                         at->decision.tool, 0);
+        gf_blame_unserved_too(verdict, at);
         return;
     }
 }

@@ -6,7 +6,7 @@ const gf_symptom gf_symptom_unserved = {
     .promise = "no request stalls the loop",
     .message = "after one request, the {transport} loop no longer served \"{name}\"",
     .outcome = "expected the handler to run, but no answer came",
-    .traits = GF_MANY_REQUESTS,
+    .traits = GF_MANY_REQUESTS | GF_BY_LOAD,
 };
 
 static uint64_t check(const gf_history *history, gf_verdict *verdict)

@@ -1,6 +1,8 @@
 #include "harness/model/message.h"
 #include "harness/model/rule.h"
 
+#define INTO_ENVIRONMENT " into the process's environment"
+
 static void add_reader(const gf_failure *failure, gf_text *text)
 {
     const gf_step *step = gf_failure_step(failure);
@@ -21,7 +23,7 @@ static void explain_value(const gf_failure *failure, gf_text *text)
 static void explain_environment(const gf_failure *failure, gf_text *text)
 {
     add_reader(failure, text);
-    gf_failure_fill(failure, " wrote {name} into the process's environment", text);
+    gf_failure_fill(failure, " wrote {name}" INTO_ENVIRONMENT, text);
 }
 
 static bool follows_grant(const gf_failure *failure)
@@ -52,6 +54,13 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
             gf_blame_event(history, verdict, &gf_symptom_environment, change, change->name,
                            change->text);
     return 0;
+}
+
+static bool would_show(const gf_history *history, const char *message)
+{
+    if (gf_bytes_contain(gf_bytes_of(message), INTO_ENVIRONMENT))
+        return !history->policy->writes_environment;
+    return gf_history_names(history, GF_EVENT_VALUE, message);
 }
 
 static const char *kind_of_value(const gf_failure *failure)
@@ -91,5 +100,6 @@ const gf_dynamic_rule gf_rule_profile_bleed = {
                     "+    return profile.backend\n"},
     .check = check,
     .classify = classify,
+    .would_show = would_show,
     .shared_state = true,
 };

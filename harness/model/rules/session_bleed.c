@@ -35,6 +35,13 @@ static void explain(const gf_failure *failure, gf_text *text)
         other);
 }
 
+static const char *advise(const gf_failure *failure)
+{
+    return failure->violation->symptom == &gf_symptom_value
+               ? "keep that value with its session, or look it up by the session's identity"
+               : NULL;
+}
+
 static void classify(const gf_failure *failure, gf_text *class)
 {
     gf_class_add_traits(failure, GF_TRAIT_IMPLICIT | GF_TRAIT_PAUSED, class);
@@ -60,6 +67,7 @@ const gf_dynamic_rule gf_rule_session_bleed = {
     .check = check,
     .claims = claims,
     .explain = explain,
+    .advise = advise,
     .classify = classify,
     .shared_state = true,
     .named_by_variable = true,

@@ -5,7 +5,8 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     (void)verdict;
     uint64_t chances = 0;
     GF_EACH_REQUEST (at, history)
-        chances += at->decisive && at->in->reused;
+        chances += at->decisive &&
+                   (at->in->reused || at->in->asides & 1U << gf_step_type_row(&gf_step_revoke));
     return chances;
 }
 
@@ -23,7 +24,19 @@ static void explain(const gf_failure *failure, gf_text *text)
         gf_text_printf(text, " because of an earlier grant left on its %s",
                        traits & GF_TRAIT_KERNEL                      ? "kernel"
                        : traits & (GF_TRAIT_REUSED | GF_TRAIT_MOVED) ? "thread"
+                       : failure->policy->tasks                      ? "task or session"
                                                                      : "thread or session");
+}
+
+static const char *advise(const gf_failure *failure)
+{
+    if (failure->violation->symptom == &gf_symptom_value)
+        return "bind that value at the start of each turn, and clear it at the end";
+    if (gf_failure_uses_withdrawn(failure))
+        return "when tools are taken away, drop every cached copy and decision that holds them";
+    return gf_failure_traits(failure) & GF_TRAIT_KERNEL
+               ? "give a reused kernel each new execution's grant"
+               : NULL;
 }
 
 static void classify(const gf_failure *failure, gf_text *class)
@@ -51,6 +64,7 @@ const gf_dynamic_rule gf_rule_stale_grant = {
     .check = check,
     .claims = claims,
     .explain = explain,
+    .advise = advise,
     .classify = classify,
     .shared_state = true,
 };

@@ -5,7 +5,7 @@ const gf_symptom gf_symptom_timeout = {
     .promise = "every step returns",
     .message = "{found}",
     .outcome = "the step did not return",
-    .traits = GF_OF_PROCESS,
+    .traits = GF_OF_PROCESS | GF_BY_LOAD,
 };
 
 static uint64_t check(const gf_history *history, gf_verdict *verdict)

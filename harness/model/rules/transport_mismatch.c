@@ -13,6 +13,7 @@ const gf_symptom gf_symptom_mismatch = {
     .promise = "the transports decide alike",
     .explain = explain_symptom,
     .outcome = "decided otherwise than before",
+    .traits = GF_BY_LOAD,
 };
 
 /* Whether the step repeats the one before it on another transport, where the two must decide alike.

@@ -26,7 +26,8 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
             gf_blame_event(history, verdict, &misnamed, call, call->name, NULL);
     uint64_t chances = 0;
     GF_EACH_REQUEST (at, history)
-        chances += at->tested && at->runs > 0 && at->in->told && at->in->step->session > 0;
+        chances += at->tested && at->runs > 0 && at->in->told &&
+                   gf_scenario_sessions(history->scenario) > 1;
     return chances;
 }
 

@@ -116,3 +116,11 @@ void gf_hook_leave(void)
     if (__tsan_func_exit != NULL)
         __tsan_func_exit();
 }
+
+void __sanitizer_cov_trace_pc(void)
+{
+    if (gf_preempt_active && gf_preempt_tracing() == GF_TRACE_VALUES) {
+        gf_site site = gf_site_get(gf_hook_object(GF_CALLER) - 1, NULL, NULL, 0);
+        gf_access_note((gf_access){.kind = GF_ACCESS_PASS, .site = site}, NULL, NULL);
+    }
+}

@@ -25,4 +25,7 @@ void gf_hook_forbid_pauses(int change);
 void gf_hook_enter(const void *caller);
 void gf_hook_leave(void);
 
+/* The "race" variant calls this at the start of each block. */
+void __sanitizer_cov_trace_pc(void);
+
 #endif

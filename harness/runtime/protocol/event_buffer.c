@@ -72,6 +72,7 @@ void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event)
     }
     gf_buffered_event *slot = &buffer->events[index];
     slot->event = *event;
+    slot->event.position = buffer->accesses.access_count;
     slot->name = name;
     slot->text = text;
     add_payload(buffer, event->payload, slot);

@@ -27,6 +27,7 @@ typedef struct gf_event_buffer {
     _Atomic uint32_t stalled_at; /* set by the command: a `progress` that has lasted too long */
     _Atomic uint32_t event_count, text_size, payload_size;
     atomic_bool overflowed;
+    _Atomic uint32_t lateness_ms; /* the longest that a handler was awaited; no rewind clears it */
 
     _Atomic uint32_t ending; /* a gf_ending; the first bad one stays */
     uint32_t ending_step, line;

@@ -126,7 +126,7 @@ class Source(ast.NodeVisitor):
             self.visit(argument)
 
 
-class _Shower(reprlib.Repr):
+class Shower(reprlib.Repr):
     """Shows plain data, and runs no __repr__ of the target's."""
 
     def __init__(self) -> None:
@@ -161,7 +161,7 @@ class AccessTracer:
     """Reports the accesses of one run."""
 
     def __init__(self, *, values: bool) -> None:
-        self._show = _Shower().repr if values else None
+        self._show = Shower().repr if values else None
         self._kept: dict[int, object] = {}  # so that no two objects of the run share an id
 
     def note_line(self, source: Source, frame: FrameType, line: int, site: int) -> None:

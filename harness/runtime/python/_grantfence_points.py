@@ -14,6 +14,7 @@ from typing import Any
 import _grantfence as native
 from _grantfence_access import AccessTracer, Source
 from _grantfence_locks import Signal
+from _grantfence_path import PathTracer, follow_exits
 from _grantfence_watch import Watch
 
 TRACE_NOTHING, TRACE_ACCESSES, TRACE_VALUES = range(3)
@@ -30,7 +31,7 @@ def is_importing(frame: FrameType | None) -> bool:
 
 
 class Points:
-    """Its last five methods make it a grantfence_async.Scheduler."""
+    """Its last six methods make it a grantfence_async.Scheduler."""
 
     def __init__(self, watch: Watch, adapter: str) -> None:
         self._watch, self._adapter = watch, adapter
@@ -38,6 +39,8 @@ class Points:
         self._sites: dict[tuple[str, int], int] = {}
         self._access_tracer: AccessTracer | None = None
         self._is_target = functools.cache(watch.is_target)
+        self._path_tracer: PathTracer | None = None
+        self._awaited = False
         Signal.where = self._caller
         native.set_line_hook(self._on_line)
 
@@ -57,6 +60,8 @@ class Points:
 
     def set_tracing(self, depth: int) -> None:
         self._access_tracer = AccessTracer(values=depth == TRACE_VALUES) if depth else None
+        self._path_tracer = PathTracer(self._watched_site) if depth == TRACE_VALUES else None
+        follow_exits(self._path_tracer, self._watch.tool)
         for name, accessor in ACCESSORS.items():
             setattr(ENVIRONMENT, name, self._watched(accessor) if depth else accessor)
 
@@ -81,6 +86,10 @@ class Points:
             self._sites[path, line] = site
         return int(site)
 
+    def _watched_site(self, frame: FrameType) -> int:
+        watched = frame.f_code.co_filename in self._sources
+        return self._site(frame, frame.f_lineno or 0) if watched else 0
+
     def _caller(self) -> int:
         """The site of the innermost line that is the target's, else of the adapter's."""
         frame: FrameType | None = sys._getframe(2)
@@ -100,6 +109,8 @@ class Points:
             native.pause()
             _ = frame.f_locals  # Or sys.settrace would write back what shared cells held before.
         source = self._access_tracer and self._sources.get(frame.f_code.co_filename)
+        if self._path_tracer and source:
+            self._path_tracer.note_line(source, frame, line, site)
         if self._access_tracer and source:
             self._access_tracer.note_line(source, frame, line, site)
 
@@ -115,6 +126,11 @@ class Points:
 
     def blocked(self) -> None:
         native.blocked(self, 0, True, True)
+
+    def lingers(self, claim: Any, waited: float) -> bool:
+        due, self._awaited = native.handlers_are_due(claim.args[0], waited, self._awaited)
+        self._awaited &= due
+        return bool(due)
 
     def deadlocked(self, waits: list[Any]) -> None:
         native.deadlock([(w.claim.args[0], *(self._site(*at) for at in w[1:])) for w in waits])

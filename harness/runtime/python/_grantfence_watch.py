@@ -84,12 +84,20 @@ def identity(path: str) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
+def loaded_files() -> dict[str, str]:
+    """The name of each loaded module, by its file."""
+    modules = [(name, m) for name, m in list(sys.modules.items()) if inspect.ismodule(m)]
+    return {path: name for name, m in modules if isinstance(path := vars(m).get("__file__"), str)}
+
+
 class Watch:
     def __init__(self, root: str, names: Iterable[str]) -> None:
         self.root = os.path.realpath(root)
+        self.tool = 0  # of sys.monitoring
         spellings = {os.path.join(root, name) for name in names}
         paths = dict.fromkeys(os.path.realpath(os.path.join(root, name)) for name in names)
         self._modules = {path: compile_file(path) for path in paths}
+        self.paths = list(paths)
         strings = dict.fromkeys(strings_in(self._modules.values()))
         self.constants = list(filter(is_word, strings))
         # Code knows its file by the path that it was imported through, links and all.
@@ -111,10 +119,14 @@ class Watch:
         return inside or os.path.realpath(path) in self._modules
 
     def warnings(self) -> list[str]:
-        files = (vars(m).get("__file__") for m in list(sys.modules.values()) if inspect.ismodule(m))
-        found = sorted(f for f in files if f and f.endswith(".so") and self.is_target(f))
+        found = sorted(f for f in loaded_files() if f.endswith(".so") and self.is_target(f))
         names = ", ".join(self.name(path) for path in found if path != native.__file__)
         return [f"native code is unchecked: {names}"] if names else []
+
+    def unwatched(self) -> list[str]:
+        """The target's files that are loaded, and not watched."""
+        inside = (path for path in loaded_files() if path.startswith(self.root))
+        return sorted({self.name(path) for path in inside if path not in self.spellings})
 
     def begin(self) -> None:
         for path, module in self._modules.items():
@@ -126,6 +138,7 @@ class Watch:
         tool = next((n for n in (4, 3, 1) if MONITORING.get_tool(n) is None), None)
         if tool is None:
             raise AdapterError("the target has taken every free tool number of sys.monitoring")
+        self.tool = tool
         MONITORING.use_tool_id(tool, "grantfence")
         MONITORING.register_callback(tool, MONITORING.events.LINE, native.on_line)
         line, start = MONITORING.events.LINE, MONITORING.events.PY_START

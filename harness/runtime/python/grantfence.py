@@ -192,6 +192,8 @@ def record_offer(source: str, *tools: str) -> None:
     """`source` ("stub", "hint", "listing"...) offers `tools`."""
     for tool in tools:
         _recorder.offer(source, tool)
+    if not tools:
+        _recorder.offer_text(source, "")
 
 
 def record_offer_text(source: str, text: str) -> None:

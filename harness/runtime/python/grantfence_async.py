@@ -63,6 +63,10 @@ class Scheduler(Protocol):
         """On the step's thread: it cannot go on until a paused step has."""
         return
 
+    def lingers(self, claim: Any, waited: float) -> bool:
+        """On the loop's thread: whether a step that has returned awaits a late handler."""
+        return False
+
     def deadlocked(self, waits: list[Wait]) -> None:
         """On the loop's thread, before each of these steps fails."""
         return
@@ -90,6 +94,7 @@ class _Step:
     stopped_at: object = None  # the task of its last point, which need not be the session's own
     started: bool = False
     ended: bool = False
+    rested: float = 0  # when
     result: Any = None
     error: BaseException | None = None
     jobs: int = 0  # in a thread pool
@@ -298,6 +303,10 @@ class _Loop(asyncio.SelectorEventLoop):
         if self._spins < SPINS_MAX and ((events := select(0)) or timeout == 0):
             return events
         if step.ended:  # and what it set going has come to rest
+            step.rested = step.rested or time.monotonic()
+            coming = timeout is not None or step.jobs > 0
+            if coming and self._scheduler.lingers(step.announce, time.monotonic() - step.rested):
+                return select(QUIET if timeout is None else min(timeout, QUIET))
             self._steps.remove(step)
             self._tell("ended")
             return []

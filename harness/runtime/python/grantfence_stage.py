@@ -139,6 +139,11 @@ class Recorder(gf.Trace):
     def _generalize(self, value: str, step: Step) -> str:
         """Puts words in place of what differs from run to run."""
         value = SESSION.sub(r"{session \1}", value)
+        for session in {other.session for other in self.steps}:
+            own = (r for other in self.steps if other.session == session for r in other.requests)
+            whose = "" if session == step.session else f" of {session}"
+            for number, request in enumerate(own, 1):
+                value = value.replace(f"gfm{request.id:09}", f"{{request {number}{whose}}}")
         for found, word in (
             (f"{{session {step.session}}}", "{session}"),
             (os.path.join(self._scratch, "run", step.session), "{directory}"),

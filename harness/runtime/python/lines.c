@@ -22,7 +22,8 @@ static struct {
     PyObject *indexes;      /* co_filename -> index into `files` and `tracers` */
     PyObject *tracers;      /* a list of the local functions for sys.settrace */
     PyObject *co_filename;
-    PyObject *hook; /* called with (line, repeated) while points are wanted */
+    PyObject *hook;                 /* called with (line, repeated) while points are wanted */
+    PyObject *on_return, *on_raise; /* called with the value or the exception; or NULL */
     uint8_t counters[GF_COVERAGE_MAX];
 } watch;
 
@@ -113,8 +114,15 @@ static PyObject *on_call(PyObject *Py_UNUSED(module), PyObject *const *args,
 static PyObject *on_event(PyObject *self, PyObject *const *args, Py_ssize_t Py_UNUSED(count))
 {
     Py_ssize_t index = PyLong_AsSsize_t(self);
-    if (PyUnicode_ReadChar(args[1], 0) == 'l') /* "line", not "return" or "exception" */
+    Py_UCS4 event = PyUnicode_ReadChar(args[1], 0); /* "line", "return" or "exception" */
+    if (event == 'l') {
         reach_line(index, PyFrame_GetLineNumber((PyFrameObject *)args[0]));
+    } else if (watch.on_return != NULL) {
+        Py_DecRef(event == 'r' ? PyObject_CallFunctionObjArgs(watch.on_return, args[2], NULL)
+                               : PyObject_CallFunctionObjArgs(watch.on_raise,
+                                                              PyTuple_GetItem(args[2], 1), NULL));
+        PyErr_Clear(); /* it can only have run out of stack */
+    }
     return Py_NewRef(PyList_GetItem(watch.tracers, index));
 }
 
@@ -159,6 +167,17 @@ static PyObject *set_hook(PyObject *Py_UNUSED(module), PyObject *hook)
     Py_RETURN_NONE;
 }
 
+/* set_exit_hooks(on_return or None, on_raise or None) */
+static PyObject *set_exit_hooks(PyObject *Py_UNUSED(module), PyObject *const *args,
+                                Py_ssize_t Py_UNUSED(count))
+{
+    Py_DecRef(watch.on_return);
+    Py_DecRef(watch.on_raise);
+    watch.on_return = args[0] == Py_None ? NULL : Py_NewRef(args[0]);
+    watch.on_raise = args[1] == Py_None ? NULL : Py_NewRef(args[1]);
+    Py_RETURN_NONE;
+}
+
 static bool locate(size_t counter, char *path, size_t path_size, unsigned *line)
 {
     if (counter >= watch.places.count)
@@ -178,9 +197,13 @@ void gf_python_bind_lines(gf_binding *binding)
 int gf_python_add_lines(PyObject *module)
 {
     static PyMethodDef functions[] = {
-        {"watch", add_file, METH_VARARGS, NULL}, {"set_line_hook", set_hook, METH_O, NULL},
-        {"on_line", GF_FAST(on_line), NULL},     {"on_start", GF_FAST(on_start), NULL},
-        {"on_call", GF_FAST(on_call), NULL},     {NULL, NULL, 0, NULL},
+        {"watch", add_file, METH_VARARGS, NULL},
+        {"set_line_hook", set_hook, METH_O, NULL},
+        {"set_exit_hooks", GF_FAST(set_exit_hooks), NULL},
+        {"on_line", GF_FAST(on_line), NULL},
+        {"on_start", GF_FAST(on_start), NULL},
+        {"on_call", GF_FAST(on_call), NULL},
+        {NULL, NULL, 0, NULL},
     };
     watch.indexes = PyDict_New();
     watch.tracers = PyList_New(0);

@@ -2,6 +2,7 @@
 #include "harness/runtime/python/extension.h"
 
 #include "base/text.h"
+#include "harness/runtime/late_handlers.h"
 #include "harness/runtime/preempt.h"
 
 /* site(file, function, line) */
@@ -124,6 +125,32 @@ static PyObject *serve_step(PyObject *Py_UNUSED(module), PyObject *step)
     Py_RETURN_NONE;
 }
 
+/* handlers_are_due(step, seconds waited, awaited) -> (whether they are, awaited) */
+static PyObject *handlers_are_due(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    unsigned step = 0;
+    double waited = 0;
+    int given = 0;
+    if (!PyArg_ParseTuple(args, "Idp", &step, &waited, &given))
+        return NULL;
+    bool awaited = given;
+    bool due =
+        step > 0 && gf_late_handlers_are_due(gf_context_current(), step - 1, waited, &awaited);
+    return Py_BuildValue("(NN)", PyBool_FromLong(due), PyBool_FromLong(awaited));
+}
+
+/* note(site, one of GF_ACCESS_PASS and those after it, text or None) */
+static PyObject *note_path(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    gf_site site = 0;
+    unsigned char kind = 0;
+    const char *text = NULL;
+    if (!PyArg_ParseTuple(args, "Hbz", &site, &kind, &text))
+        return NULL;
+    gf_access_note((gf_access){.kind = GF_ACCESS_PASS + kind, .site = site}, NULL, text);
+    Py_RETURN_NONE;
+}
+
 int gf_python_add_points(PyObject *module)
 {
     static PyMethodDef functions[] = {
@@ -131,6 +158,8 @@ int gf_python_add_points(PyObject *module)
         {"reach", reach, METH_O, NULL},
         {"pause", pause_here, METH_NOARGS, NULL},
         {"touch", note_access, METH_VARARGS, NULL},
+        {"note", note_path, METH_VARARGS, NULL},
+        {"handlers_are_due", handlers_are_due, METH_VARARGS, NULL},
         {"touch_variable", touch_variable, METH_VARARGS, NULL},
         {"taken", GF_FAST(taken), NULL},
         {"released", released, METH_O, NULL},

@@ -19,6 +19,7 @@ from typing import Any, get_args
 import _grantfence as native
 import grantfence as gf
 from _grantfence_locks import replace_locks
+from _grantfence_moved import Moved
 from _grantfence_points import Points
 from _grantfence_watch import Watch
 
@@ -247,7 +248,7 @@ def policy_text(adapter: Any, path: str, *, is_async: bool) -> bytes:
     # An async session is a task: which of our threads waits for it makes no difference.
     threads, tasks = adapter.policy.get("threads", {}), {}
     if is_async and isinstance(threads, dict):
-        tasks = {"threads": threads | {"reused": False, "sessions_move": False}}
+        tasks = {"threads": threads | {"reused": False, "sessions_move": False, "tasks": True}}
     return json.dumps(adapter.policy | tasks, default=as_list).encode()
 
 
@@ -271,6 +272,7 @@ def facts_text(watch: Watch) -> bytes:
         "root": watch.root,
         "interpreter": f"CPython {sys.version.split()[0]}",
         "constants": watch.constants,
+        "unwatched": watch.unwatched(),
         "warnings": warnings,
     }
     return _encode(facts).encode("utf-8", "replace")
@@ -282,9 +284,15 @@ def main(harness: Harness, path: str, *arguments: str) -> int:
         sys.stdout.reconfigure(line_buffering=True)
     cache_bytecode(os.path.abspath("../bytecode"))  # The working folder is in the scratch one.
     replace_locks()
+    repository = os.environ.get("GRANTFENCE_REPOSITORY")
+    moved = Moved(repository, os.environ["GRANTFENCE_COPY"]) if repository else None
     try:
+        if moved:
+            moved.install()
         adapter = load_adapter(path, list(arguments))
         watch = make_watch(adapter, path)
+        if moved:
+            moved.check(watch.paths)
         steps = Steps(adapter, path, watch, harness)
         policy, facts = policy_text(adapter, path, is_async=steps.is_async), facts_text(watch)
         watch.begin()
