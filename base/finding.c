@@ -18,6 +18,9 @@ static const struct {
     {"fix", offsetof(gf_finding, fix)},
     {"detail", offsetof(gf_finding, detail)},
     {"confirmed_by", offsetof(gf_finding, confirmed_by)},
+    {"cause", offsetof(gf_finding, cause)},
+    {"passed", offsetof(gf_finding, passed)},
+    {"intermittent", offsetof(gf_finding, intermittent)},
 };
 
 static char **text_field(const gf_finding *finding, size_t index)
@@ -116,6 +119,8 @@ static json_t *moment_to_json(const gf_moment *moment)
     gf_json_set(object, "session", moment->session);
     set_number(object, "thread", moment->thread);
     gf_json_set(object, "text", moment->text);
+    if (moment->task)
+        json_object_set_new(object, "task", json_true());
     if (moment->broken)
         json_object_set_new(object, "broken", json_true());
     return set_place(object, &moment->place, "message");
@@ -128,6 +133,7 @@ static gf_moment moment_from_json(const json_t *object)
         .step = get_number(object, "step"),
         .session = gf_strdup(gf_json_get(object, "session")),
         .thread = get_number(object, "thread"),
+        .task = json_is_true(json_object_get(object, "task")),
         .text = gf_strdup(text ? text : ""),
         .place = get_place(object, "message"),
         .broken = json_is_true(json_object_get(object, "broken")),

@@ -18,6 +18,7 @@ typedef struct gf_moment {
     unsigned step;   /* from 1; 0 for a row that goes on from the one before, or for set-up */
     char *session;   /* "A" */
     unsigned thread; /* from 1 */
+    bool task;       /* that thread is a task of an event loop */
     char *text;
     gf_place place;
     bool broken; /* the property breaks here */
@@ -39,6 +40,9 @@ typedef struct gf_finding {
     GF_ARRAY(gf_moment) story;
     char *detail;       /* stacks or a traceback */
     char *confirmed_by; /* of a static finding: the fingerprint of a run that bears it out */
+    char *cause;        /* findings that one change mends share it */
+    char *passed;       /* when its reproducer passed, if that is known */
+    char *intermittent; /* how often it failed, if not always */
 } gf_finding;
 
 gf_finding *gf_finding_new(const char *rule, gf_level level);

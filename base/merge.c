@@ -53,6 +53,22 @@ const char *gf_finding_root(const gf_finding *finding, const gf_report *report)
     return NULL;
 }
 
+static bool same_text(const char *left, const char *right)
+{
+    return strcmp(left ? left + strspn(left, " \t") : "",
+                  right ? right + strspn(right, " \t") : "") == 0;
+}
+
+bool gf_finding_has_moved(const json_t *earlier, const gf_finding *finding)
+{
+    const char *path = gf_json_get(earlier, "path"), *source = gf_json_get(earlier, "source");
+    return path != NULL && finding->place.path != NULL && !same_text(path, finding->place.path) &&
+           same_text(gf_json_get(earlier, "rule"), finding->rule) &&
+           same_text(gf_json_get(earlier, "transport"), finding->transport) &&
+           (source != NULL ? same_text(source, finding->place.source)
+                           : same_text(gf_json_get(earlier, "message"), finding->message));
+}
+
 static void move_findings(gf_findings *to, gf_findings *from)
 {
     for (size_t i = 0; i < from->count; i++)
@@ -149,6 +165,11 @@ void gf_report_merge_target(gf_report *whole, gf_report *part, const char *label
     gf_json_set(target, "label", label);
     json_object_set(target, "checks", json_object_get(part->extra, "checks"));
     json_object_set(target, "transports", json_object_get(part->extra, "transports"));
+    static const char *const own_lists[] = {"idle", "passed"};
+    for (size_t i = 0; i < GF_COUNT(own_lists); i++) {
+        json_object_set(target, own_lists[i], json_object_get(part->extra, own_lists[i]));
+        json_object_del(part->extra, own_lists[i]);
+    }
     if (label != NULL) {
         label_findings(part, label);
         label_messages(part, label);

@@ -24,4 +24,8 @@ bool gf_list_has(const json_t *list, const char *word);
 /* The first object of `list` whose `key` is `value`, or NULL. */
 json_t *gf_list_find(const json_t *list, const char *key, const char *value);
 
+/* Whether `finding` is `earlier`, which is a finding's JSON or a baseline's entry, in another file.
+ */
+bool gf_finding_has_moved(const json_t *earlier, const gf_finding *finding);
+
 #endif

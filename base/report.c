@@ -5,12 +5,21 @@
 
 bool gf_findings_add(gf_findings *findings, gf_finding *finding)
 {
-    if (gf_findings_find(findings, finding->fingerprint) != NULL) {
-        gf_finding_free(finding);
-        return false;
+    for (gf_finding **held = findings->items; held < findings->items + findings->count; held++) {
+        if (strcmp((*held)->fingerprint, finding->fingerprint) != 0)
+            continue;
+        bool graver = finding->passed != NULL && (*held)->passed == NULL;
+        gf_finding_free(graver ? *held : finding);
+        *held = graver ? finding : *held;
+        return graver;
     }
     GF_PUSH(findings, finding);
     return true;
+}
+
+bool gf_finding_is_new(const gf_finding *finding, const gf_strings *known)
+{
+    return finding->passed != NULL || gf_strings_find(known, finding->fingerprint) < 0;
 }
 
 const gf_finding *gf_findings_find(const gf_findings *findings, const char *fingerprint)

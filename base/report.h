@@ -24,10 +24,13 @@ typedef struct gf_report {
     json_t *extra; /* further top-level fields of the JSON report; NULL until there is one */
 } gf_report;
 
-/* Takes `finding`. Returns false, and frees it, if one with its fingerprint is there already. */
+/* Takes `finding`. Returns false, and frees it, if one with its fingerprint is there already. One
+ * that `passed` earlier takes the place of one that did not. */
 bool gf_findings_add(gf_findings *findings, gf_finding *finding);
 const gf_finding *gf_findings_find(const gf_findings *findings, const char *fingerprint);
 void gf_findings_clear(gf_findings *findings);
+/* `known` holds a baseline's fingerprints. */
+bool gf_finding_is_new(const gf_finding *finding, const gf_strings *known);
 
 /* Takes `value`. */
 void gf_report_set(gf_report *report, const char *key, json_t *value);

@@ -59,6 +59,8 @@ void gf_campaign_identify(gf_campaign *campaign)
     add_option(&after, "--allow-env", plan->allow.env.items, plan->allow.env.count);
     add_option(&after, "--allow-write", plan->allow.write.items, plan->allow.write.count);
     add_option(&after, "--allow-port", plan->allow.ports.items, plan->allow.ports.count);
+    if (plan->step_seconds > 0)
+        gf_text_printf(&after, " --step-timeout %g", plan->step_seconds);
     campaign->replay_before = gf_text_take(&before);
     campaign->replay_after = gf_text_take(&after);
 }
@@ -140,12 +142,19 @@ static bool has_finding(const gf_report *report, const char *rule)
 static void account_for_checks(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
-    bool searched = campaign->plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
+    bool searched = gf_phase_searches(campaign->plan->phases);
     json_t *checks = json_object();
     uint64_t of_boundary = 0;
     for (size_t i = 0; gf_rule_row(i) != NULL; i++) {
         const char *rule = gf_dynamic_rule_at(i)->id;
         uint64_t count = gf_checks_of(&campaign->total.checks, gf_rule_row(i));
+        const char *lack =
+            gf_rule_row(i)->lacks ? gf_rule_row(i)->lacks(campaign->facts->policy) : NULL;
+        if (lack != NULL) {
+            count = 0;
+            json_array_append_new(gf_report_list(report, "idle"), json_string(rule));
+            GF_PUSH(&report->warnings, gf_format("%s is not checked: %s", rule, lack));
+        }
         count += count == 0 && has_finding(report, rule); /* shrinking put it to the test */
         json_object_set_new(checks, rule, json_integer((json_int_t)count));
         if (count == 0 && searched)
@@ -195,11 +204,44 @@ static void account_for_time(gf_campaign *campaign)
     if (campaign->unshrunk.count > 0)
         gf_report_set(report, "unshrunk", gf_json_from_strings(&campaign->unshrunk));
     gf_strings_clear(&campaign->unshrunk);
-    if (!campaign->undecided || report->unconfirmed.count == 0 || campaign->stopped ||
-        *campaign->plan->interrupted)
+    if (!gf_found_is_undecided(&campaign->shared->found) || report->unconfirmed.count == 0 ||
+        campaign->stopped || *campaign->plan->interrupted)
         return;
     gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors, GF_UNDECIDED);
     gf_report_set(report, "undecided", json_true());
+}
+
+static bool has_transport(const gf_policy *policy, const char *name)
+{
+    for (size_t i = 0; i < policy->transport_count; i++)
+        if (strcmp(policy->transports[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static void account_for_losses(gf_campaign *campaign)
+{
+    const gf_policy *then = gf_worker_facts(campaign->jobs[0].past)->policy;
+    const json_t *checks = json_object_get(campaign->report->extra, "checks");
+    gf_text lost = {0};
+    for (size_t i = 0; i < then->transport_count; i++)
+        if (!has_transport(campaign->facts->policy, then->transports[i].name))
+            gf_text_printf(&lost, "%sthe transport %s", lost.size ? ", " : "",
+                           then->transports[i].name);
+    const gf_dynamic_rule *rule = NULL;
+    for (size_t row = 0; (rule = gf_rule_row(row)) != NULL; row++)
+        if (gf_checks_of(&campaign->shared->past_checks, rule) > 0 &&
+            (rule->lacks == NULL || rule->lacks(then) == NULL) &&
+            json_integer_value(json_object_get(checks, rule->about.id)) == 0)
+            gf_text_join(&lost, ", ", rule->about.id);
+    if (lost.size > 0 && !campaign->stopped && !*campaign->plan->interrupted)
+        GF_PUSH(
+            &campaign->report->errors,
+            gf_format(
+                "this run did not check what the earlier commit's does: %s. If a seam was renamed, "
+                "mend the adapter; if the loss is meant, check this change without --since",
+                lost.data));
+    gf_text_clear(&lost);
 }
 
 void gf_campaign_account(gf_campaign *campaign)
@@ -217,6 +259,10 @@ void gf_campaign_account(gf_campaign *campaign)
     report->stats.schedules += campaign->total.schedules;
     report->stats.requests += campaign->total.requests;
     account_for_checks(campaign);
+    if (campaign->jobs[0].past != NULL)
+        account_for_losses(campaign);
+    if (campaign->plan->comparison.records && gf_phase_searches(campaign->plan->phases))
+        gf_report_set(report, "passed", json_incref(campaign->passed));
     account_for_coverage(campaign);
     drop_explained_doubts(report, &campaign->plan->known);
     account_for_time(campaign);

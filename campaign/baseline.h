@@ -2,7 +2,7 @@
 #ifndef GF_CAMPAIGN_BASELINE_H
 #define GF_CAMPAIGN_BASELINE_H
 
-#include "base/report.h"
+#include "campaign/campaign.h"
 
 typedef struct gf_baseline gf_baseline;
 
@@ -15,6 +15,8 @@ void gf_baseline_fingerprints(const gf_baseline *baseline, gf_strings *fingerpri
 /* Writes the reproducers of the target called `label` (which may be NULL) into `folder`. */
 GF_MUST_USE bool gf_baseline_unpack(const gf_baseline *baseline, const char *label,
                                     const char *folder, gf_strings *files, gf_error *error);
+/* Sets `passed` and `reproducers` for that target. The caller releases them. */
+void gf_baseline_compare(const gf_baseline *baseline, const char *label, gf_comparison *comparison);
 /* Notes which entries `report` proves fixed: by a clean replay, or a whole scan of their file. */
 void gf_baseline_observe(gf_baseline *baseline, const gf_report *report);
 

@@ -10,13 +10,18 @@
 #include "harness/triage/control.h"
 
 static const gf_phase phases[] = {
+    {"baseline", GF_PHASE_BASELINE, GF_VARIANT_FUZZ, 0},
+    {"earlier", GF_PHASE_EARLIER, GF_VARIANT_FUZZ, 0},
     {"replay", GF_PHASE_REPLAY, GF_VARIANT_FUZZ, 0},
     {"fuzz", GF_PHASE_FUZZ, GF_VARIANT_FUZZ, 0.65},
     {"race", GF_PHASE_RACE, GF_VARIANT_RACE, 0.35},
+    {"edges", GF_PHASE_EDGES, GF_VARIANT_FUZZ, 0.3},
 };
 
 /* For naming unreached lines and ending the workers: at most this long, or this share. */
 static const double closing_seconds = 0.5, closing_share = 0.05;
+/* With the usual limit on a step, this comes to the longer one that confirms a hang. */
+static const double warm_up_seconds = 3.5;
 
 static bool open_job(gf_campaign *campaign, unsigned number, gf_error *error)
 {
@@ -34,6 +39,11 @@ static bool open_job(gf_campaign *campaign, unsigned number, gf_error *error)
             .allow = plan->allow,
             .deadline = plan->deadline,
             .interrupted = plan->interrupted,
+            .copy = plan->comparing ? plan->comparison.copy : NULL,
+            .repository = plan->comparison.repository,
+            .verbose = plan->verbose,
+            .step_seconds = plan->step_seconds,
+            .warm_up_seconds = campaign->warm_up_seconds,
         };
         bool shared = i > 0 && !gf_worker_can(job->workers[0], GF_DRIVER_VARIANTS);
         job->workers[i] = shared ? job->workers[0] : gf_worker_open(&job->plans[i], error);
@@ -44,11 +54,24 @@ static bool open_job(gf_campaign *campaign, unsigned number, gf_error *error)
     return job->scratch != NULL;
 }
 
+static bool open_past(const gf_campaign *campaign, gf_job *job, gf_error *error)
+{
+    const gf_comparison *comparison = &campaign->plan->comparison;
+    if (comparison->target == NULL || !gf_phase_searches(campaign->plan->phases))
+        return true;
+    job->past_plan = job->plans[GF_VARIANT_RACE];
+    job->past_plan.target = comparison->target;
+    job->past_plan.copy = comparison->copy;
+    job->past = gf_worker_open(&job->past_plan, error);
+    return job->past != NULL || gf_fail_within(error, "at the earlier commit");
+}
+
 static void close_job(gf_job *job)
 {
     if (job->workers[GF_VARIANT_RACE] != job->workers[GF_VARIANT_FUZZ])
         gf_worker_close(job->workers[GF_VARIANT_RACE]);
     gf_worker_close(job->workers[GF_VARIANT_FUZZ]);
+    gf_worker_close(job->past);
     if (job->scratch != NULL)
         gf_folder_remove(job->scratch);
     free(job->scratch);
@@ -60,7 +83,7 @@ static void pass_on_warnings(const gf_strings *warnings, gf_report *report)
         gf_strings_add(&report->warnings, warnings->items[i]);
 }
 
-static bool run_controls(gf_campaign *campaign, gf_error *error)
+static bool try_controls(gf_campaign *campaign, bool *slow, gf_error *error)
 {
     gf_worker *const *workers = campaign->jobs[0].workers;
     gf_strings warnings = {0};
@@ -72,11 +95,29 @@ static bool run_controls(gf_campaign *campaign, gf_error *error)
         gf_checker checker = {workers[i], gf_worker_facts(workers[i]),
                               .deadline = campaign->plan->deadline};
         ok = gf_controls_pass(&checker, &warnings, error);
+        *slow = !ok && checker.waited && gf_checker_is_open(&checker);
         gf_checker_clear(&checker);
     }
     pass_on_warnings(&warnings, campaign->report);
     gf_strings_clear(&warnings);
     return ok;
+}
+
+/* A gateway may connect or import on its first call. Every new process then gets time for that. */
+static bool run_controls(gf_campaign *campaign, gf_error *error)
+{
+    bool slow = false;
+    if (try_controls(campaign, &slow, error))
+        return true;
+    campaign->warm_up_seconds = warm_up_seconds;
+    for (unsigned i = 0; i < GF_VARIANTS; i++)
+        campaign->jobs[0].plans[i].warm_up_seconds = warm_up_seconds;
+    if (!slow || !try_controls(campaign, &slow, error))
+        return false;
+    gf_strings_add(&campaign->report->warnings,
+                   "the target's first call is slow, and every new process makes it again; make "
+                   "that call when the adapter is loaded");
+    return true;
 }
 
 static bool map_shared(gf_campaign *campaign, gf_error *error)
@@ -115,18 +156,29 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
     for (unsigned number = 1; number < campaign->job_count; number++)
         if (!open_job(campaign, number, error))
             return false;
+    for (unsigned number = 0; number < campaign->job_count; number++)
+        if (!open_past(campaign, &campaign->jobs[number], error))
+            return false;
     char *leftovers = gf_format("%s/unshrunk", plan->corpus); /* or every run would add more */
     if (plan->phases & GF_PHASE_FUZZ)
         gf_folder_remove(leftovers);
     free(leftovers);
-    bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
-    return (!searches || gf_folder_make(campaign->queue, error)) && map_shared(campaign, error);
+    return (!gf_phase_searches(plan->phases) || gf_folder_make(campaign->queue, error)) &&
+           map_shared(campaign, error);
 }
 
 static bool has_phase(const gf_campaign *campaign, size_t index)
 {
-    return campaign->plan->phases & phases[index].bit &&
-           (phases[index].bit != GF_PHASE_RACE || campaign->facts->policy->concurrent);
+    const gf_comparison *with = &campaign->plan->comparison;
+    unsigned wanted = campaign->plan->phases;
+
+    if (gf_phase_searches(wanted))
+        wanted |= (json_array_size(with->passed) > 0 ? GF_PHASE_BASELINE : 0) |
+                  (with->target != NULL ? GF_PHASE_EARLIER | GF_PHASE_EDGES : 0) |
+                  (with->records ? GF_PHASE_EDGES : 0);
+    if (!campaign->facts->policy->concurrent)
+        wanted &= ~(unsigned)GF_PHASE_RACE;
+    return (wanted & phases[index].bit) != 0;
 }
 
 static double deadline_of(const gf_campaign *campaign, size_t index)
@@ -144,15 +196,15 @@ static double deadline_of(const gf_campaign *campaign, size_t index)
 
 void gf_campaign_run(const gf_plan *plan, gf_report *report)
 {
-    bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
     gf_campaign campaign = {
         .plan = plan,
         .report = report,
-        .job_count = searches && plan->jobs > 1 ? plan->jobs : 1,
+        .job_count = gf_phase_searches(plan->phases) && plan->jobs > 1 ? plan->jobs : 1,
         .queue = gf_format("%s/queue", plan->corpus),
         .phases = json_array(),
         .replayed = json_array(),
         .timeline = json_array(),
+        .passed = json_array(),
         .started = gf_clock_now(),
     };
     campaign.jobs = gf_alloc(campaign.job_count, sizeof *campaign.jobs);
@@ -177,4 +229,5 @@ void gf_campaign_run(const gf_plan *plan, gf_report *report)
     json_decref(campaign.phases);
     json_decref(campaign.replayed);
     json_decref(campaign.timeline);
+    json_decref(campaign.passed);
 }

@@ -9,8 +9,9 @@
 
 enum { GF_PHASE_REPLAY = 1, GF_PHASE_FUZZ = 2, GF_PHASE_RACE = 4 };
 
+#define GF_AT_BASELINE "when the baseline was written"
 #define GF_UNDECIDED                                                                               \
-    "a suspect failed again in a fresh process, but the time ran out before it was confirmed; "    \
+    "a suspect showed a new symptom, but the time ran out before it was confirmed; "               \
     "replay it, or raise --time"
 
 typedef struct gf_progress {
@@ -19,6 +20,16 @@ typedef struct gf_progress {
     uint64_t scenarios, schedules;
     size_t findings, coverage;
 } gf_progress;
+
+/* What a search is compared with, so that a known fault hides no new one. It starts zeroed. */
+typedef struct gf_comparison {
+    json_t *passed;      /* a baseline's scenarios that passed: see passed.h */
+    json_t *reproducers; /* of its findings */
+    bool records;        /* it is being updated, so the report gets a new list "passed" */
+    /* Or an earlier commit: the target there, where its files lie, and what they stand for. */
+    char *target;
+    const char *copy, *repository;
+} gf_comparison;
 
 typedef struct gf_plan {
     const char *home;   /* lib/grantfence */
@@ -38,6 +49,9 @@ typedef struct gf_plan {
     gf_strings known; /* fingerprints; they are still reported */
     gf_strings watch; /* files to watch, beside the policy's */
     gf_allowance allow;
+    bool verbose;
+    double step_seconds;
+    gf_comparison comparison;
 
     const volatile sig_atomic_t *interrupted; /* once set, the run ends and keeps its findings */
     void (*on_progress)(void *context, const gf_progress *progress); /* may be NULL */
@@ -55,6 +69,8 @@ typedef struct gf_plan {
  *                   "unchecked", "reason", "fingerprints": [...]}]
  *   "unshrunk"    [the files of suspects that the time ran out on]
  *   "undecided"   true, with GF_UNDECIDED among the warnings or the errors
+ *   "idle"        [rules that are unchecked because the adapter lacks a step]
+ *   "passed"      for a baseline, which takes it out again
  *   "coverage"    {"reached", "total", "timeline": [[seconds, reached]...],
  *                  "unreached": [{"path", "lines": [...]}]}
  */

@@ -86,17 +86,31 @@ static void tell_lost(const json_t *then, const json_t *now, const char *sequel,
     gf_text_clear(&lost);
 }
 
-void gf_checked_compare(const json_t *checked, const char *command, const gf_report *report,
-                        gf_strings *errors)
+/* Takes the rules of `idle` out of a copy of `then`. */
+static json_t *without(const json_t *then, const json_t *idle)
+{
+    json_t *copy = json_deep_copy(then), *rules = json_object_get(copy, "rules");
+    for (size_t i = json_array_size(rules); i-- > 0;)
+        if (gf_list_has(idle, json_string_value(json_array_get(rules, i))))
+            json_array_remove(rules, i);
+    return copy;
+}
+
+void gf_checked_compare(const json_t *checked, const char *command, bool lenient, gf_report *report)
 {
     const json_t *targets = json_object_get(report->extra, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {
-        json_t *now = make_record(report, json_array_get(targets, i), command);
-        for (size_t j = 0; j < json_array_size(checked); j++)
-            tell_lost(json_array_get(checked, j), now,
+        const json_t *target = json_array_get(targets, i);
+        json_t *now = make_record(report, target, command);
+        for (size_t j = 0; j < json_array_size(checked); j++) {
+            json_t *then = without(json_array_get(checked, j),
+                                   lenient ? json_object_get(target, "idle") : NULL);
+            tell_lost(then, now,
                       "If a seam was renamed, mend the adapter; if the run was short, give it more "
                       "time; if the loss is meant, accept it with --update-baseline",
-                      errors);
+                      &report->errors);
+            json_decref(then);
+        }
         json_decref(now);
     }
 }

@@ -4,6 +4,7 @@
 #include "campaign/state.h"
 #include "fuzz/concurrent.h"
 #include "harness/search/progress.h"
+#include "harness/triage/past.h"
 #include "tsan/explore.h"
 
 /* The search stops this long before the deadline, so that its last suspect can still be shrunk
@@ -75,6 +76,12 @@ int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned numbe
         own[i] = (gf_checker){workers[i], gf_worker_facts(workers[i]), .deadline = deadline};
         checkers[i] = workers[i] == workers[0] ? &own[0] : &own[i];
     }
+    gf_worker *earlier = phase->bit == GF_PHASE_BASELINE ? NULL : campaign->jobs[number].past;
+    gf_checker then = {earlier, .facts = earlier ? gf_worker_facts(earlier) : NULL};
+    gf_past past = {earlier ? "at the earlier commit" : GF_AT_BASELINE, earlier ? &then : NULL,
+                    .failures = json_object()};
+    gf_checker comparer = {workers[0], own[0].facts, .past = &past};
+    bool compares = earlier != NULL || phase->bit == GF_PHASE_BASELINE;
     gf_triage triage = {
         .observer = checkers[GF_VARIANT_RACE],
         .corpus = campaign->plan->corpus,
@@ -85,17 +92,27 @@ int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned numbe
         .shrink_deadline = deadline,
         .deadline = deadline,
         .found = &campaign->shared->found,
-        .known = campaign->plan->first ? &campaign->plan->known : NULL,
+        .known = &campaign->plan->known,
+        .first = campaign->plan->first,
+        .comparer = compares ? &comparer : NULL,
     };
     const gf_findings *findings = &campaign->report->findings;
     for (size_t i = 0; i < findings->count; i++)
         gf_strings_add(&triage.reported, findings->items[i]->fingerprint);
 
+    gf_tally *tally = &campaign->shared->tallies[number];
     if (phase->bit == GF_PHASE_REPLAY)
-        gf_campaign_replay(campaign, checkers, &triage, &campaign->shared->tallies[number]);
+        gf_campaign_replay(campaign, checkers, &triage, tally);
+    else if (phase->bit & (GF_PHASE_BASELINE | GF_PHASE_EARLIER))
+        gf_campaign_recheck(campaign, checkers[0], &triage, tally);
+    else if (phase->bit == GF_PHASE_EDGES)
+        gf_campaign_edges(campaign, checkers[0], &triage, tally);
     else
         search(campaign, phase, number, checkers[phase->variant], &triage);
     gf_triage_clear(&triage);
+    gf_checker_clear(&comparer);
+    gf_checker_clear(&then);
+    json_decref(past.failures);
     for (unsigned i = 0; i < GF_VARIANTS; i++)
         gf_checker_clear(&own[i]);
     return 0;

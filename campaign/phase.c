@@ -55,7 +55,7 @@ static void take_finding(gf_campaign *campaign, const json_t *value)
     if (finding == NULL)
         return fail(campaign, "a finding was lost", "its job sent it damaged");
     campaign->stopped |=
-        campaign->plan->first && gf_strings_find(&campaign->plan->known, finding->fingerprint) < 0;
+        campaign->plan->first && gf_finding_is_new(finding, &campaign->plan->known);
     gf_findings_add(&campaign->report->findings, finding);
 }
 
@@ -67,7 +67,9 @@ static void take_message(gf_campaign *campaign, const json_t *message)
         gf_findings_add(&report->unconfirmed, doubt);
     if (json_object_get(message, "finding") != NULL)
         take_finding(campaign, json_object_get(message, "finding"));
-    campaign->undecided |= json_object_get(message, "undecided") != NULL;
+    json_array_append(campaign->passed, json_object_get(message, "passed"));
+    if (gf_json_get(message, "unchecked") != NULL)
+        gf_strings_add(&report->unchecked, gf_json_get(message, "unchecked"));
     if (json_object_get(message, "replayed") != NULL)
         json_array_append(campaign->replayed, json_object_get(message, "replayed"));
     if (gf_json_get(message, "unshrunk") != NULL)
@@ -185,7 +187,7 @@ static void record_phase(gf_campaign *campaign, const gf_phase *phase, double se
                                     (json_int_t)own.requests, "resets", (json_int_t)own.resets,
                                     "reset_seconds", own.reset_seconds, "shrink_seconds",
                                     own.triage_seconds, "note", *note ? note : NULL));
-    if (own.scenarios == 0 && phase->bit != GF_PHASE_REPLAY && !campaign->stopped &&
+    if (own.scenarios == 0 && gf_phase_searches(phase->bit) && !campaign->stopped &&
         !*campaign->plan->interrupted)
         fail(campaign, phase->name, "no time was left for a single scenario; raise --time");
     campaign->total = sum_of_jobs(campaign, campaign->total);
@@ -194,7 +196,7 @@ static void record_phase(gf_campaign *campaign, const gf_phase *phase, double se
 
 void gf_campaign_phase(gf_campaign *campaign, const gf_phase *phase, double deadline)
 {
-    unsigned job_count = phase->bit == GF_PHASE_REPLAY ? 1 : campaign->job_count;
+    unsigned job_count = gf_phase_searches(phase->bit) ? campaign->job_count : 1;
     double started = gf_clock_now(), limit = deadline > 0 ? deadline + grace_seconds : 0;
     for (unsigned number = 0; number < job_count; number++) {
         campaign->jobs[number].channel = -1;

@@ -4,10 +4,14 @@
 
 #include "base/file.h"
 #include "campaign/state.h"
+#include "harness/triage/blind.h"
 #include "harness/triage/reproducer.h"
 #include "tsan/explorer.h"
 
-enum { SCHEDULES_MAX = 500 };
+enum { SCHEDULES_MAX = 500, INTERMITTENT_RUNS = 100 };
+
+/* Before a search, the most of the time that may go into proving reproducers fixed. */
+static const double proof_share = 0.2;
 
 typedef struct replay {
     gf_checker *const *checkers;
@@ -15,7 +19,8 @@ typedef struct replay {
     gf_triage *triage;
     gf_tally *tally;
     size_t ran;
-    const char *path; /* of the file in hand */
+    const char *path;      /* of the file in hand */
+    double proof_deadline; /* 0 for none */
 } replay;
 
 /* Of one file. */
@@ -63,11 +68,21 @@ static void run_in(replay *run, gf_checker *checker, const char *path, const gf_
     result->broke |= verdict.count > 0;
     result->unfinished |=
         !gf_checker_is_open(checker) || !gf_checker_is_open(run->triage->observer);
-    const char *failure = checker->failure ? checker->failure : run->triage->observer->failure;
+    const char *failure = gf_triage_failure(run->triage, checker);
     if (failure != NULL)
         gf_triage_say(run->triage, "fatal", gf_format("%s: %s", run->path, failure));
     gf_triage_warn(run->triage, checker, &(size_t){0});
     gf_verdict_clear(&verdict);
+}
+
+static bool needs_proof(const replay *run, outcome *result)
+{
+    if (result->fingerprints.count > 0 || result->unfinished)
+        return false;
+    if (run->proof_deadline == 0 || gf_clock_now() < run->proof_deadline)
+        return true;
+    result->gap = "it passed once; `grantfence replay` takes the time to prove it fixed";
+    return false;
 }
 
 typedef struct retrial {
@@ -79,7 +94,7 @@ typedef struct retrial {
 static gf_probed probe(void *context, const gf_scenario *schedule, gf_conflicts *conflicts)
 {
     const retrial *self = context;
-    if (self->result->fingerprints.count > 0 || self->result->unfinished)
+    if (!needs_proof(self->run, self->result))
         return GF_PROBED_OVER;
     run_in(self->run, self->run->checkers[GF_VARIANT_RACE], NULL, schedule, conflicts,
            self->result);
@@ -113,7 +128,8 @@ static void search_again(replay *run, const gf_scenario *scenario, outcome *resu
 }
 
 /* It is called fixed only once it has passed in every way that it could have failed. */
-static outcome run_scenario(replay *run, const char *path, const gf_scenario *scenario)
+static outcome run_scenario(replay *run, const char *path, const gf_scenario *scenario,
+                            const json_t *about)
 {
     gf_checker *plain = run->checkers[GF_VARIANT_FUZZ], *observer = run->checkers[GF_VARIANT_RACE];
     bool pauses = gf_scenario_pauses(scenario);
@@ -124,9 +140,17 @@ static outcome run_scenario(replay *run, const char *path, const gf_scenario *sc
     if (pauses || (observer != plain && plain->facts->policy->concurrent &&
                    gf_scenario_threads(scenario) > 1))
         run_in(run, observer, path, scenario, NULL, &result);
-    if (!pauses && result.fingerprints.count == 0 && !result.unfinished)
+    for (int i = 0;
+         gf_json_get(about, "intermittent") && i < INTERMITTENT_RUNS && needs_proof(run, &result);
+         i++)
+        run_in(run, pauses ? observer : plain, path, scenario, NULL, &result);
+    if (!pauses && needs_proof(run, &result))
         run_in(run, &run->thorough, path, scenario, NULL, &result);
-    if (pauses && result.fingerprints.count == 0 && !result.unfinished)
+    if (result.gap == NULL && !result.broke && needs_proof(run, &result)) {
+        result.gap = gf_why_blind(&run->thorough, scenario, about);
+        result.unfinished = !gf_checker_is_open(&run->thorough);
+    }
+    if (pauses && needs_proof(run, &result))
         search_again(run, scenario, &result);
     run->tally->scenarios++;
     run->tally->schedules += pauses;
@@ -138,15 +162,17 @@ static bool replay_file(replay *run, const char *path)
 {
     gf_scenario scenario = {0};
     gf_error error;
+    json_t *about = NULL;
     outcome result = {0};
     gf_loading loading =
-        gf_reproducer_load(path, run->checkers[0]->facts->policy, &scenario, NULL, &error);
+        gf_reproducer_load(path, run->checkers[0]->facts->policy, &scenario, &about, &error);
     if (loading == GF_LOADED && scenario.steps.count == 0) {
         gf_fail(&error, "%s: it has no step that this target can take", path);
         loading = GF_INAPPLICABLE;
     }
     if (loading == GF_LOADED)
-        result = run_scenario(run, path, &scenario);
+        result = run_scenario(run, path, &scenario, about);
+    json_decref(about);
     run->ran += loading == GF_LOADED;
 
     const gf_strings *found = &result.fingerprints;
@@ -200,6 +226,8 @@ void gf_campaign_replay(const gf_campaign *campaign, gf_checker *const *checkers
                   {checkers[0]->worker, checkers[0]->facts, triage->deadline, .confirming = true},
                   .triage = triage,
                   .tally = tally};
+    if (gf_phase_searches(plan->phases) && triage->deadline > 0)
+        run.proof_deadline = gf_clock_now() + (triage->deadline - gf_clock_now()) * proof_share;
     gf_strings files = list_files(&run, &plan->replay);
     size_t done = 0;
     while (done < files.count && !triage->done && replay_file(&run, files.items[done]))

@@ -13,6 +13,8 @@ enum { GF_VARIANT_FUZZ, GF_VARIANT_RACE, GF_VARIANTS };
 typedef struct gf_job {
     gf_worker_plan plans[GF_VARIANTS];
     gf_worker *workers[GF_VARIANTS];
+    gf_worker_plan past_plan;
+    gf_worker *past; /* of an earlier commit, or NULL */
     char *scratch;
     pid_t pid;   /* of its job, or 0 */
     int channel; /* from its job, or -1 */
@@ -22,7 +24,8 @@ typedef struct gf_job {
 /* Mapped into every job. */
 typedef struct gf_shared_counts {
     gf_found found;
-    gf_tally tallies[]; /* by job; then a byte for each coverage counter */
+    gf_checks past_checks; /* what the seed scenarios put to the test at an earlier commit */
+    gf_tally tallies[];    /* by job; then a byte for each coverage counter */
 } gf_shared_counts;
 
 typedef struct gf_campaign {
@@ -36,13 +39,16 @@ typedef struct gf_campaign {
     size_t shared_size;
     uint8_t *reached;
     char *queue, *replay_before, *replay_after;
-    json_t *about, *phases, *replayed, *timeline;
+    json_t *about, *phases, *replayed, *timeline, *passed;
     gf_tally total; /* of the phases that have ended */
     double started;
     gf_strings unshrunk; /* files; the account takes them */
     bool stopped;
-    bool undecided; /* a suspect failed again, and the time ran out before it was confirmed */
+    double warm_up_seconds;
 } gf_campaign;
+
+/* Beside those of a plan: what passed earlier is run before a search, and its edges after it. */
+enum { GF_PHASE_BASELINE = 8, GF_PHASE_EARLIER = 16, GF_PHASE_EDGES = 32 };
 
 typedef struct gf_phase {
     const char *name;
@@ -59,6 +65,16 @@ int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned numbe
 /* In a job: `checkers` has one for each variant, which may be the same one. */
 void gf_campaign_replay(const gf_campaign *campaign, gf_checker *const *checkers, gf_triage *triage,
                         gf_tally *tally);
+
+/* In a job: GF_PHASE_BASELINE or GF_PHASE_EARLIER, and GF_PHASE_EDGES. */
+void gf_campaign_recheck(const gf_campaign *campaign, gf_checker *checker, gf_triage *triage,
+                         gf_tally *tally);
+void gf_campaign_edges(const gf_campaign *campaign, gf_checker *checker, gf_triage *triage,
+                       gf_tally *tally);
+static inline bool gf_phase_searches(unsigned phases)
+{
+    return (phases & (GF_PHASE_FUZZ | GF_PHASE_RACE)) != 0;
+}
 
 /* Sets the notes and the replay command that reproducers get. */
 void gf_campaign_identify(gf_campaign *campaign);

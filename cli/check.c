@@ -56,7 +56,7 @@ static void scan_sources(const gf_options *options, gf_report *report)
 static bool may_go_on(const gf_options *options, const gf_report *report)
 {
     for (size_t i = 0; options->first && i < report->findings.count; i++)
-        if (gf_strings_find(&options->known, report->findings.items[i]->fingerprint) < 0)
+        if (gf_finding_is_new(report->findings.items[i], &options->known))
             return false;
     return !*options->interrupted;
 }

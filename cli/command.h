@@ -11,7 +11,8 @@
 #define GF_REPORT_OPTIONS " format output quiet "
 #define GF_BASELINE_OPTIONS " baseline update-baseline since config "
 #define GF_SCAN_OPTIONS " all exclude grant-word session-word scope-word config "
-#define GF_TARGET_OPTIONS " corpus python watch allow-env allow-write allow-port config "
+#define GF_TARGET_OPTIONS                                                                          \
+    " corpus python watch allow-env allow-write allow-port step-timeout verbose config "
 
 #define GF_ANY_NUMBER SIZE_MAX
 

@@ -10,7 +10,7 @@
 #include "cli/yaml.h"
 
 /* But for "format", "target" and "targets", a key is the option of the same name. */
-#define TARGET_KEYS "target python watch engine jobs allow-env allow-write allow-port"
+#define TARGET_KEYS "target python watch engine jobs allow-env allow-write allow-port step-timeout"
 #define TOP_KEYS                                                                                   \
     "format targets " TARGET_KEYS " corpus baseline time scan no-scan exclude all grant-word "     \
     "session-word scope-word"

@@ -11,7 +11,7 @@
 #include "cli/since.h"
 
 /* Shares of --time: for today's tree under --since, and at most for a baseline's reproducers. */
-static const double today_share = 0.65, retest_share = 0.4;
+static const double today_share = 0.8, retest_share = 0.4;
 
 static bool check_options(const gf_command *command, const gf_options *options, gf_error *error)
 {
@@ -84,7 +84,7 @@ static bool prepare(const gf_command *command, gf_options *options, gf_baseline 
 static bool has_new_finding(const gf_options *options, const gf_report *report)
 {
     for (size_t i = 0; i < report->findings.count; i++)
-        if (gf_strings_find(&options->known, report->findings.items[i]->fingerprint) < 0)
+        if (gf_finding_is_new(report->findings.items[i], &options->known))
             return true;
     return false;
 }
@@ -130,12 +130,19 @@ void gf_job_run(const gf_command *command, gf_options *options, gf_report *repor
     gf_tree tree = {0};
     gf_error error;
     if (prepare(command, options, &baseline, &tree, &error)) {
+        for (size_t i = 0; i <= options->targets.count; i++) {
+            gf_options *own = i < options->targets.count ? options->targets.items[i] : options;
+            own->against = baseline;
+            own->tree = options->since != NULL ? &tree : NULL;
+        }
         run(command, options, report);
         if (baseline != NULL)
             hold_against(baseline, command, options, report);
         if (options->since != NULL && !*options->interrupted)
             gf_since_compare(options, &tree, report);
         weigh_undecided(options, report);
+        for (size_t i = 0; i < json_array_size(json_object_get(report->extra, "targets")); i++)
+            json_object_del(json_array_get(json_object_get(report->extra, "targets"), i), "passed");
     } else {
         gf_strings_add(&report->errors, error.message);
     }

@@ -16,10 +16,10 @@ typedef struct gf_options {
     uint64_t given; /* a bit for each row of the table */
 
     gf_strings operands;
-    double time;
+    double time, step_timeout;
     uint64_t runs, seed, jobs;
     char *corpus, *python, *engine;
-    bool first, all, no_scan, quiet, help;
+    bool first, all, no_scan, quiet, verbose, help;
     gf_strings formats, outputs;
     char *config, *baseline, *since;
     bool update_baseline;
@@ -27,6 +27,9 @@ typedef struct gf_options {
     gf_allowance allow;
 
     gf_strings known; /* the baseline's fingerprints */
+    /* What the run is compared with; each may be NULL, and none is owned. */
+    const struct gf_baseline *against;
+    const struct gf_tree *tree;
     /* Where scanned paths start in the project of grantfence.yml, so that every command gives a
      * static finding the same fingerprint; else NULL. */
     char *root;

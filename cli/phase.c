@@ -6,7 +6,9 @@
 #include "base/file.h"
 #include "base/merge.h"
 #include "base/path.h"
+#include "campaign/baseline.h"
 #include "cli/progress.h"
+#include "cli/since.h"
 #include "scan/scan.h"
 
 /* Where the scanner's paths start when it is given no root. */
@@ -83,6 +85,8 @@ gf_plan gf_phase_plan(const gf_options *options, unsigned phases)
         .known = options->known,
         .watch = options->watch,
         .allow = options->allow,
+        .verbose = options->verbose,
+        .step_seconds = options->step_timeout,
         .interrupted = options->interrupted,
     };
 }
@@ -96,6 +100,8 @@ gf_worker_plan gf_phase_worker(const gf_options *options, const char *variant)
         .variant = variant,
         .watch = options->watch,
         .allow = options->allow,
+        .verbose = options->verbose,
+        .step_seconds = options->step_timeout,
         .deadline = gf_options_deadline(options),
         .interrupted = options->interrupted,
     };
@@ -116,12 +122,24 @@ void gf_phase_run(const gf_options *options, const gf_plan *plan, gf_report *rep
 
     bool searches = plan->phases & (GF_PHASE_FUZZ | GF_PHASE_RACE);
 
+    gf_comparison *with = &metered.comparison;
+    with->records = options->update_baseline;
+    if (searches && options->against != NULL)
+        gf_baseline_compare(options->against, options->label, with);
+
     gf_report part = {0};
+    gf_error error;
     gf_meter_draw(&meter, &(gf_progress){.phase = "start"});
-    gf_campaign_run(&metered, &part);
+    if (options->tree == NULL || gf_since_prepare(options->tree, &metered, &error))
+        gf_campaign_run(&metered, &part);
+    else
+        gf_strings_add(&part.errors, error.message);
     gf_meter_erase(&meter);
     if (searches)
         gf_report_set(&part, "seed", json_integer((json_int_t)plan->seed));
     gf_report_merge_target(report, &part, options->label);
     gf_strings_clear(&metered.known);
+    json_decref(with->passed);
+    json_decref(with->reproducers);
+    free(with->target);
 }

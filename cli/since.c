@@ -78,7 +78,8 @@ static gf_strings worth_replaying(const gf_report *now, const char *label)
     gf_strings files = {0};
     for (size_t i = 0; i < now->findings.count; i++) {
         const gf_finding *finding = now->findings.items[i];
-        if (finding->reproducer != NULL && gf_fingerprint_within(finding->fingerprint, label))
+        if (finding->reproducer != NULL && finding->passed == NULL &&
+            gf_fingerprint_within(finding->fingerprint, label))
             gf_strings_add(&files, finding->reproducer);
     }
     size_t index = 0;
@@ -107,22 +108,26 @@ static bool move_back(const gf_tree *tree, char **path, gf_error *error)
     return ok;
 }
 
+bool gf_since_prepare(const gf_tree *tree, gf_plan *plan, gf_error *error)
+{
+    gf_target_name name = gf_target_split(plan->target, plan->home, NULL);
+    bool ok = (name.bundled || move_back(tree, &name.program, error)) &&
+              (!name.word_is_path || move_back(tree, &name.word, error));
+    plan->comparison.target = gf_target_join(name);
+    plan->comparison.copy = tree->files;
+    plan->comparison.repository = tree->repository;
+    if (plan->comparing)
+        plan->target = plan->comparison.target;
+    return ok;
+}
+
 static void replay_then(const gf_options *target, const gf_tree *tree, gf_plan plan,
                         gf_report *then)
 {
-    gf_target_name name = gf_target_split(plan.target, plan.home, NULL);
-    gf_error error;
-    bool ok = (name.bundled || move_back(tree, &name.program, &error)) &&
-              (!name.word_is_path || move_back(tree, &name.word, &error));
-    char *earlier = gf_target_join(name), *corpus = gf_path_join(tree->scratch, "corpus");
-    plan.target = earlier;
+    char *corpus = gf_path_join(tree->scratch, "corpus");
     plan.corpus = corpus;
     plan.comparing = true;
-    if (ok)
-        gf_phase_run(target, &plan, then);
-    else
-        gf_strings_add(&then->errors, error.message);
-    free(earlier);
+    gf_phase_run(target, &plan, then);
     free(corpus);
 }
 
@@ -165,6 +170,37 @@ static json_t *file_under(gf_report *now, const char *label, const gf_finding *f
     return object;
 }
 
+/* Some fingerprints hold a path. A finding that has only moved gets the one that it has today. */
+static void follow_moves(gf_report *then, const gf_report *now)
+{
+    for (size_t i = 0; i < then->findings.count; i++) {
+        gf_finding *earlier = then->findings.items[i];
+        json_t *object = gf_finding_to_json(earlier);
+        for (size_t j = 0;
+             j < now->findings.count && !gf_findings_find(&now->findings, earlier->fingerprint);
+             j++) {
+            const gf_finding *finding = now->findings.items[j];
+            if (gf_findings_find(&then->findings, finding->fingerprint) == NULL &&
+                gf_finding_has_moved(object, finding))
+                gf_string_replace(&earlier->fingerprint, gf_strdup(finding->fingerprint));
+        }
+        json_decref(object);
+    }
+}
+
+/* Its own reproducer may come to another fingerprint there, as when a variable was renamed. */
+static bool is_older(const gf_finding *finding, const gf_report *then)
+{
+    const json_t *entry =
+        gf_list_find(json_object_get(then->extra, "replayed"), "path", finding->reproducer);
+    bool found = gf_findings_find(&then->findings, finding->fingerprint) != NULL;
+    for (size_t i = 0; i < then->findings.count; i++)
+        found |= strcmp(then->findings.items[i]->rule, finding->rule) == 0 &&
+                 gf_list_has(json_object_get(entry, "fingerprints"),
+                             then->findings.items[i]->fingerprint);
+    return found && finding->passed == NULL;
+}
+
 static void label_findings(const gf_report *then, gf_report *now)
 {
     gf_report_list(now, "older");
@@ -179,7 +215,7 @@ static void label_findings(const gf_report *then, gf_report *now)
     size_t kept = 0;
     for (size_t i = 0; i < now->findings.count; i++) {
         gf_finding *finding = now->findings.items[i];
-        if (gf_findings_find(&then->findings, finding->fingerprint) == NULL) {
+        if (!is_older(finding, then)) {
             now->findings.items[kept++] = finding;
         } else {
             file_under(now, "older", finding);
@@ -211,6 +247,7 @@ void gf_since_compare(const gf_options *options, const gf_tree *tree, gf_report 
     gf_json_set(since, "ref", options->since);
     gf_json_set(since, "commit", tree->commit);
     gf_report_set(report, "since", since);
+    follow_moves(&then, report);
     label_findings(&then, report);
     gf_report_clear(&then);
 }

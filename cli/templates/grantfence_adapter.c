@@ -84,7 +84,7 @@ const gf_target gf_adapter = {
     .policy = GF_JSON({
         "tools": ["read_file", "send_mail", "terminal"],
         "grants": {"execute": ["session"]},
-        "warnings": ["grantfence_adapter.c still tests its stand-in, not your gateway"]
+        "warnings": ["none of your code ran: grantfence_adapter.c still tests its stand-in"]
     }),
     // clang-format on
     .open_session = open_session,

@@ -45,7 +45,7 @@ class Adapter:
             "grants": {"execute": ["session"]},
             "watch": WATCH,
             # Remove this once the stand-in is gone.
-            "warnings": ["grantfence_adapter.py still tests its stand-in, not your gateway"],
+            "warnings": ["none of your code ran: grantfence_adapter.py still tests its stand-in"],
         }
         # 3. Put a recorder in place of each tool's handler.
         self.gateway = StandIn()

@@ -133,7 +133,7 @@ const gf_dynamic_rule *gf_failure_rule(const gf_failure *failure)
 {
     const gf_dynamic_rule *rule = NULL;
     for (size_t row = 0; (rule = gf_rule_row(row)) != NULL; row++)
-        if (rule->claims != NULL && rule->claims(failure))
+        if (!failure->violation->unrepeated && rule->claims != NULL && rule->claims(failure))
             return rule;
     return failure->violation->symptom->rule;
 }

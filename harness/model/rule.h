@@ -21,8 +21,10 @@ struct gf_dynamic_rule {
     /* A fix that suits the case better than `about`'s, or NULL. */
     const char *(*advise)(const gf_failure *failure);
     /* Whether a clean run would have shown the finding that had `message`, which may be empty.
-     * Without this, any chance will do. */
+     * Without this, it is enough that granted requests run. */
     bool (*would_show)(const gf_history *history, const char *message);
+    /* What the adapter lacks for a pass to mean something, or NULL. */
+    const char *(*lacks)(const gf_policy *policy);
 
     bool shared_state;      /* look for a variable that one step wrote and another read */
     bool named_by_variable; /* which then stands for the class */

@@ -66,17 +66,13 @@ void gf_verdict_spell(const gf_verdict *verdict, gf_strings *words)
     }
 }
 
-gf_violation *gf_verdict_beyond(gf_verdict *verdict, const gf_strings *words)
+bool gf_violation_is_beyond(const gf_violation *violation, const gf_strings *words)
 {
-    for (size_t i = 0; i < verdict->count && gf_strings_find(words, "*") < 0; i++) {
-        gf_violation *at = &verdict->items[i];
-        for (unsigned bit = 0; bit < 64; bit++) {
-            char *word = has_bit(at, bit) ? spell(at, bit) : NULL;
-            bool beyond = word != NULL && gf_strings_find(words, word) < 0;
-            free(word);
-            if (beyond)
-                return at;
-        }
+    bool beyond = false;
+    for (unsigned bit = 0; !beyond && bit < 64; bit++) {
+        char *word = has_bit(violation, bit) ? spell(violation, bit) : NULL;
+        beyond = word != NULL && gf_strings_find(words, word) < 0;
+        free(word);
     }
-    return NULL;
+    return beyond && gf_strings_find(words, "*") < 0;
 }

@@ -41,6 +41,8 @@ typedef struct gf_violation {
     bool untaken;                 /* the step ended without taking the request */
     bool abandoned;    /* and it had taken an earlier one, which is the adapter's fault */
     bool unanswered;   /* no handler ran for the request, and no answer came */
+    bool unrepeated;   /* it was seen once, so its scenario is not shrunk and tells nothing of its
+                          cause */
     uint64_t extent;   /* a GF_EXTENT() for each request, or offered tool, that it stands for */
     uint32_t position; /* in the access trace, of the event that shows it; or 0 */
     unsigned count;    /* handler runs; or the session that a handler was told, plus 1 */
@@ -64,7 +66,7 @@ bool gf_violation_may_be_load(const gf_violation *violation);
 /* Adds a word for each thing that went wrong: "2.3" for the third request of the second step, and
  * "*" if the run did not get to its end. Baselines store these words. */
 void gf_verdict_spell(const gf_verdict *verdict, gf_strings *words);
-/* The first violation with a word that `words` lack, or NULL. */
-gf_violation *gf_verdict_beyond(gf_verdict *verdict, const gf_strings *words);
+/* Whether it has a word that `words` lack, and they are of a run that got to its end. */
+bool gf_violation_is_beyond(const gf_violation *violation, const gf_strings *words);
 
 #endif

@@ -18,6 +18,7 @@ typedef struct gf_search_progress {
     gf_batch batch;
     bool disturbed; /* the runner has been used for something other than the batch */
     bool failed;
+    double past_seconds;
     size_t unsteady; /* how many of the checker's unsteady keys have been told */
     gf_suspects suspects;
 } gf_search_progress;

@@ -5,9 +5,11 @@
 /* A fork costs a C target some hundred scenarios, and a Python target some ten. */
 enum { NATIVE_BATCH = 2048, PYTHON_BATCH = 256 };
 
-/* The most of the time that suspects of a symptom with a finding may take: those that look new,
- * and those that do not. */
-static const double new_share = 0.5, repeat_share = 0.2;
+/* The most of the time that suspects of a symptom with a finding may take: those that no finding
+ * explains, those that one does but that look new, and the rest. Then the same for asking the
+ * earlier commit.
+ */
+static const double new_share = 0.5, explained_share = 0.15, repeat_share = 0.05, past_share = 0.3;
 
 void gf_search_fail(gf_search *search, const char *message)
 {
@@ -91,6 +93,13 @@ static void follow_up(gf_search *search, struct gf_suspect_kind *kind, const gf_
     progress->disturbed = true;
 }
 
+static bool is_explained(const gf_search *search, const gf_scenario *scenario,
+                         const gf_violation *violation)
+{
+    return gf_found_explains(search->progress->triage->found,
+                             &(gf_failure){search->facts->policy, scenario, violation});
+}
+
 static void consider(gf_search *search, const gf_scenario *scenario, const gf_violation *violation)
 {
     gf_search_progress *progress = search->progress;
@@ -98,13 +107,15 @@ static void consider(gf_search *search, const gf_scenario *scenario, const gf_vi
         gf_suspects_note(&progress->suspects, search->facts->policy, scenario, violation);
     if (kind->seen < kind->due)
         return;
-    bool urgent = !*gf_found_flag(progress->triage->found, violation);
-    if (urgent || has_time(search, kind->due > 0 ? repeat_share : new_share))
+    bool urgent = !gf_found_sighting(progress->triage->found, violation)->found;
+    bool explained = is_explained(search, scenario, violation);
+    double share = kind->due > 0 ? repeat_share : explained ? explained_share : new_share;
+    if (urgent || has_time(search, share))
         follow_up(search, kind,
                   &(gf_suspect){progress->checker, scenario, *violation, &progress->batch,
-                                .novel = kind->due == 0});
+                                .novel = kind->due == 0 && !explained});
     else if (kind->due == 0)
-        gf_suspects_postpone(&progress->suspects, kind, scenario, violation);
+        gf_suspects_postpone(&progress->suspects, kind, scenario, violation, &progress->batch);
 }
 
 static void follow_postponed(gf_search *search)
@@ -113,22 +124,36 @@ static void follow_postponed(gf_search *search)
     gf_postponed next = gf_suspects_recall(&progress->suspects);
     if (next.kind->due == 0)
         follow_up(search, next.kind,
-                  &(gf_suspect){progress->checker, &next.scenario, next.violation, .novel = true});
-    gf_scenario_clear(&next.scenario);
+                  &(gf_suspect){progress->checker, &next.scenario, next.violation, &next.batch,
+                                .novel = !is_explained(search, &next.scenario, &next.violation)});
+    gf_postponed_clear(&next);
 }
 
 static void catch_up(gf_search *search)
 {
     if (search->progress->suspects.postponed.count > 0 && !gf_search_is_over(search) &&
-        has_time(search, new_share))
+        has_time(search, explained_share))
         follow_postponed(search);
+}
+
+static void compare(gf_search *search, const gf_scenario *scenario, const gf_verdict *verdict)
+{
+    gf_search_progress *progress = search->progress;
+    double started = gf_clock_now();
+    if (progress->triage->comparer == NULL || verdict->count == 0 ||
+        (progress->deadline > 0 &&
+         progress->past_seconds > (started - progress->started) * past_share))
+        return;
+    uint64_t fresh_runs = progress->triage->comparer->fresh_runs;
+    gf_triage_compare(progress->triage, progress->checker, scenario, verdict);
+    progress->disturbed |= progress->triage->comparer->fresh_runs != fresh_runs;
+    progress->past_seconds += gf_clock_now() - started;
 }
 
 static void pass_on_troubles(gf_search *search)
 {
     gf_search_progress *progress = search->progress;
-    const char *failure = progress->checker->failure;
-    failure = failure ? failure : progress->triage->observer->failure;
+    const char *failure = gf_triage_failure(progress->triage, progress->checker);
     if (failure != NULL)
         gf_search_fail(search, failure);
     gf_triage_warn(progress->triage, progress->checker, &progress->unsteady);
@@ -147,6 +172,7 @@ bool gf_search_judge(gf_search *search, const gf_scenario *scenario, const gf_tr
     gf_checker_judge(progress->checker, scenario, trace,
                      &(gf_judgement){&verdict, &search->tally->checks, search->states});
     progress->disturbed |= progress->checker->fresh_runs != fresh_runs;
+    compare(search, scenario, &verdict);
     for (size_t i = 0; i < verdict.count && !progress->triage->done; i++)
         if (gf_checker_is_open(progress->checker) || i == 0)
             consider(search, scenario, &verdict.items[i]);

@@ -88,12 +88,14 @@ void gf_suspects_defer(struct gf_suspect_kind *kind, bool news)
 }
 
 void gf_suspects_postpone(gf_suspects *suspects, struct gf_suspect_kind *kind,
-                          const gf_scenario *scenario, const gf_violation *violation)
+                          const gf_scenario *scenario, const gf_violation *violation,
+                          const gf_batch *batch)
 {
     for (size_t i = 0; i < suspects->postponed.count; i++)
         if (suspects->postponed.items[i].kind == kind)
             return;
-    GF_PUSH(&suspects->postponed, (gf_postponed){kind, gf_scenario_copy(scenario), *violation});
+    GF_PUSH(&suspects->postponed,
+            (gf_postponed){kind, gf_scenario_copy(scenario), *violation, gf_batch_copy(batch)});
 }
 
 gf_postponed gf_suspects_recall(gf_suspects *suspects)
@@ -107,9 +109,15 @@ gf_postponed gf_suspects_recall(gf_suspects *suspects)
     return chosen;
 }
 
+void gf_postponed_clear(gf_postponed *postponed)
+{
+    gf_scenario_clear(&postponed->scenario);
+    gf_batch_clear(&postponed->batch);
+}
+
 void gf_suspects_clear(gf_suspects *suspects)
 {
     for (size_t i = 0; i < suspects->postponed.count; i++)
-        gf_scenario_clear(&suspects->postponed.items[i].scenario);
+        gf_postponed_clear(&suspects->postponed.items[i]);
     free(suspects->postponed.items);
 }

@@ -3,8 +3,7 @@
 #ifndef GF_SEARCH_SUSPECTS_H
 #define GF_SEARCH_SUSPECTS_H
 
-#include "harness/model/scenario.h"
-#include "harness/model/verdict.h"
+#include "harness/triage/batch.h"
 
 enum { GF_SUSPECT_KINDS = 1 << 12 };
 
@@ -12,7 +11,10 @@ typedef struct gf_postponed {
     struct gf_suspect_kind *kind;
     gf_scenario scenario;
     gf_violation violation;
+    gf_batch batch;
 } gf_postponed;
+
+void gf_postponed_clear(gf_postponed *postponed);
 
 /* It starts zeroed. */
 typedef struct gf_suspects {
@@ -33,7 +35,8 @@ void gf_suspects_defer(struct gf_suspect_kind *kind, bool news);
 
 /* Keeps a copy, unless one of its kind is waiting. */
 void gf_suspects_postpone(gf_suspects *suspects, struct gf_suspect_kind *kind,
-                          const gf_scenario *scenario, const gf_violation *violation);
+                          const gf_scenario *scenario, const gf_violation *violation,
+                          const gf_batch *batch);
 /* Hands over the one whose kind is rarest, and so likeliest to be new. Some must be waiting. */
 gf_postponed gf_suspects_recall(gf_suspects *suspects);
 void gf_suspects_clear(gf_suspects *suspects);

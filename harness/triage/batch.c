@@ -23,15 +23,28 @@ void gf_batch_clear(gf_batch *batch)
     *batch = (gf_batch){0};
 }
 
-static gf_scenario scenario_at(const gf_batch *batch, size_t index)
+static gf_bytes bytes_at(const gf_batch *batch, size_t index)
 {
     size_t start = index > 0 ? batch->ends.items[index - 1] : 0;
-    gf_bytes bytes = {batch->bytes.data + start, batch->ends.items[index] - start};
+    return (gf_bytes){batch->bytes.data + start, batch->ends.items[index] - start};
+}
+
+static gf_scenario scenario_at(const gf_batch *batch, size_t index)
+{
     gf_scenario scenario = {0};
     gf_error ignored;
-    if (!gf_scenario_decode(bytes, &scenario, &ignored))
+    if (!gf_scenario_decode(bytes_at(batch, index), &scenario, &ignored))
         gf_scenario_clear(&scenario);
     return scenario;
+}
+
+gf_batch gf_batch_copy(const gf_batch *batch)
+{
+    gf_batch copy = {0};
+    gf_text_append(&copy.bytes, gf_text_bytes(&batch->bytes).data, batch->bytes.size);
+    for (size_t i = 0; i < batch->ends.count; i++)
+        GF_PUSH(&copy.ends, batch->ends.items[i]);
+    return copy;
 }
 
 /* Puts the steps of `earlier` first, as sessions of their own that then end. */
@@ -84,6 +97,15 @@ static bool fails_after(const gf_batch *batch, gf_case *subject, size_t start)
     return failed;
 }
 
+/* With the scenarios from `start` on as its history. */
+static bool try_after(const gf_batch *batch, gf_case *subject, size_t start)
+{
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    for (size_t i = start; i + 1 < batch->ends.count; i++)
+        gf_scenario_add_earlier(&candidate, bytes_at(batch, i), 1);
+    return gf_case_try(subject, &candidate);
+}
+
 bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
 {
     if (batch->ends.count < 2)
@@ -100,5 +122,5 @@ bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
         *(fails_after(batch, subject, middle) ? &failing : &passing) = middle;
     }
     return try_with(batch, subject, failing, failing + 1) ||
-           try_with(batch, subject, failing, last);
+           try_with(batch, subject, failing, last) || try_after(batch, subject, failing);
 }

@@ -37,15 +37,34 @@ const gf_violation *gf_verdict_match(const gf_verdict *verdict, const gf_violati
     return NULL;
 }
 
-static bool fails(gf_case *subject, const gf_scenario *scenario, gf_violation goal)
+/* Takes `verdict`. */
+static bool shows(gf_case *subject, gf_verdict verdict, gf_violation goal)
 {
-    gf_verdict verdict = gf_checker_verdict(subject->checker, scenario);
     const gf_violation *match = gf_verdict_match(&verdict, &goal);
     bool found = match != NULL;
     if (found)
         subject->violation = *match;
     gf_verdict_clear(&verdict);
     return found;
+}
+
+static bool fails(gf_case *subject, const gf_scenario *scenario, gf_violation goal)
+{
+    if (subject->tries == 0)
+        return shows(subject, gf_checker_verdict(subject->checker, scenario), goal);
+    for (unsigned i = 0; i < subject->tries && scenario->steps.count > 0; i++)
+        if (shows(subject, gf_checker_retry(subject->checker, scenario, false), goal))
+            return true;
+    return false;
+}
+
+unsigned gf_case_count_failures(gf_case *subject, unsigned runs)
+{
+    unsigned failures = 0;
+    for (unsigned i = 0; i < runs; i++)
+        failures += shows(subject, gf_checker_retry(subject->checker, &subject->scenario, false),
+                          subject->violation);
+    return failures;
 }
 
 bool gf_case_holds(gf_case *subject)

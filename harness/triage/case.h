@@ -10,6 +10,8 @@ typedef struct gf_case {
     gf_scenario scenario; /* its own */
     gf_violation violation;
     unsigned changes;
+    unsigned
+        tries; /* above 0 for an intermittent case: how often a scenario is run before it passes */
 } gf_case;
 
 gf_case gf_case_make(gf_checker *checker, const gf_scenario *scenario,
@@ -21,6 +23,8 @@ const gf_violation *gf_verdict_match(const gf_verdict *verdict, const gf_violati
 
 /* Whether it fails in a fresh process as it stands. */
 bool gf_case_holds(gf_case *subject);
+/* In how many of `runs` new runs it does. */
+unsigned gf_case_count_failures(gf_case *subject, unsigned runs);
 /* These take `candidate`, fit it and run it. Success ends the old scenario, and all pointers into
  * it. A candidate that is no change fails. */
 bool gf_case_try(gf_case *subject, gf_scenario *candidate);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "harness/triage/alarms.h"
+#include "harness/triage/past.h"
 #include "harness/triage/solo.h"
 
 enum { MOST_REMEMBERED = 8192 };
@@ -23,19 +24,39 @@ bool gf_checker_is_open(const gf_checker *checker)
     return !checker->cut && checker->failure == NULL;
 }
 
-const gf_trace *gf_checker_run(gf_checker *checker, const gf_scenario *scenario, gf_run run)
+static const gf_trace *run_one(gf_checker *checker, const gf_scenario *scenario, gf_run run)
 {
     static const gf_trace not_run = {.ending = GF_ENDED_CUT, .summary = "", .detail = ""};
     if (!gf_checker_is_open(checker))
         return &not_run;
     run.deadline = checker->deadline;
     run.confirming |= checker->confirming;
+    run.patient |= checker->patient;
     const gf_trace *trace = gf_worker_run(checker->worker, scenario, &run);
     checker->fresh_runs += run.fresh;
     checker->cut = trace->ending == GF_ENDED_CUT;
     if (trace->ending == GF_ENDED_ERROR)
         checker->failure = gf_strdup(trace->summary);
     return trace;
+}
+
+const gf_trace *gf_checker_run(gf_checker *checker, const gf_scenario *scenario, gf_run run)
+{
+    /* A runner prepares for tracing in its first run, which the later ones must not disturb. */
+    gf_run earlier_run = {true, run.confirming, .tracing = run.tracing};
+    for (size_t i = 0; i < scenario->before.count; i++) {
+        gf_scenario earlier = {0};
+        gf_error ignored;
+        bool known = gf_scenario_decode(scenario->before.items[i].compact, &earlier, &ignored);
+        gf_scenario_fit(&earlier, checker->facts->policy);
+        for (unsigned left = scenario->before.items[i].times; known && left > 0; left--) {
+            run_one(checker, &earlier, earlier_run);
+            earlier_run = (gf_run){.confirming = run.confirming};
+            run.fresh = false;
+        }
+        gf_scenario_clear(&earlier);
+    }
+    return run_one(checker, scenario, run);
 }
 
 void gf_checker_judge(gf_checker *checker, const gf_scenario *scenario, const gf_trace *trace,
@@ -48,6 +69,19 @@ void gf_checker_judge(gf_checker *checker, const gf_scenario *scenario, const gf
     gf_judge(checker->facts->policy, scenario, trace, judgement);
     gf_judge_alarms(checker->facts->module, scenario, trace, judgement->verdict);
     gf_judge_solo(checker, scenario, trace, judgement);
+    if (checker->past == NULL)
+        return;
+    gf_past_subtract(checker->past, checker, scenario, judgement->verdict);
+    checker->cut |= checker->past->checker != NULL && checker->past->checker->cut;
+}
+
+gf_verdict gf_checker_retry(gf_checker *checker, const gf_scenario *scenario, bool confirming)
+{
+    gf_verdict verdict = {0};
+    const gf_trace *trace =
+        gf_checker_run(checker, scenario, (gf_run){true, .confirming = confirming});
+    gf_checker_judge(checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
+    return verdict;
 }
 
 gf_verdict gf_checker_verdict(gf_checker *checker, const gf_scenario *scenario)
@@ -65,11 +99,11 @@ gf_verdict gf_checker_verdict(gf_checker *checker, const gf_scenario *scenario)
         memcpy(&violation, json_string_value(known) + at, sizeof violation);
         GF_PUSH(&verdict, violation);
     }
-    if (known != NULL || scenario->steps.count == 0)
+    if (known != NULL || scenario->steps.count == 0 ||
+        (checker->past != NULL && !gf_past_may_know(checker->past, scenario)))
         return verdict;
 
-    const gf_trace *trace = gf_checker_run(checker, scenario, (gf_run){.fresh = true});
-    gf_checker_judge(checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
+    verdict = gf_checker_retry(checker, scenario, false);
     if (gf_checker_is_open(checker))
         json_object_set_new(checker->verdicts, digest.text,
                             json_stringn_nocheck(verdict.count ? (const char *)verdict.items : "",

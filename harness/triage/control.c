@@ -5,6 +5,7 @@
 
 #include "harness/model/granting.h"
 #include "harness/triage/solo.h"
+#include "tsan/alarms/alarms.h"
 
 /* One tool that is always refused is a finding, not a broken adapter. */
 enum { TOOLS_TRIED = 3, OUTPUT_SHOWN = 2000 };
@@ -30,16 +31,41 @@ static const char *what_went_wrong(const gf_trace *trace)
            "the tool's schema accepts its `arguments` in the policy";
 }
 
-static bool explain_ending(const gf_trace *trace, const char *otherwise, gf_error *error)
+static void add_stack(const gf_facts *facts, const gf_trace *trace, gf_text *text)
 {
+    gf_alarms alarms = {0};
+    if (facts->module != NULL)
+        gf_alarms_parse(trace->log, &alarms);
+    if (alarms.count > 0) {
+        gf_finding *finding = gf_finding_new("", GF_LEVEL_ERROR);
+        gf_alarm_describe(&alarms.items[alarms.count - 1], facts->module, facts->root, finding);
+        gf_text_join(text, "\n", finding->detail ? finding->detail : "");
+        gf_finding_free(finding);
+    }
+    gf_alarms_clear(&alarms);
+}
+
+static bool explain_ending(const gf_facts *facts, const gf_trace *trace, const char *otherwise,
+                           gf_error *error)
+{
+    gf_text text = {0};
+    bool ended_well = trace->ending == GF_ENDED_WELL;
     size_t skipped = trace->log.size > OUTPUT_SHOWN ? trace->log.size - OUTPUT_SHOWN : 0;
-    const char *hint = trace->hint;
-    if (trace->ending != GF_ENDED_WELL)
-        return gf_fail(error, "%s%s%s%s%s", trace->summary, *trace->detail ? "\n" : "",
-                       trace->detail, hint ? "\n" : "", hint ? hint : "");
-    return gf_fail(error, "%s%s%.*s", otherwise, trace->log.size ? "\nThe target printed:\n" : "",
-                   (int)(trace->log.size - skipped),
-                   trace->log.size ? trace->log.data + skipped : "");
+    gf_text_add(&text, ended_well ? otherwise : trace->summary);
+    if (trace->ending == GF_ENDED_TIMEOUT)
+        gf_text_add(&text, "; if the target is only slow, raise --step-timeout");
+    if (trace->hint != NULL)
+        gf_text_join(&text, "\n", trace->hint);
+    size_t plain = text.size;
+    add_stack(facts, trace, &text);
+    if (text.size == plain && *trace->detail != '\0')
+        gf_text_join(&text, "\n", trace->detail);
+    if (trace->log.size > 0 && strstr(text.data, trace->log.data + skipped) == NULL)
+        gf_text_printf(&text, "\nThe target printed:\n%.*s", (int)(trace->log.size - skipped),
+                       trace->log.data + skipped);
+    gf_fail(error, "%s", text.data);
+    gf_text_clear(&text);
+    return false;
 }
 
 static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_error *error)
@@ -58,9 +84,12 @@ static bool reaches_handler(gf_checker *checker, gf_step step, gf_run run, gf_er
         for (size_t i = 0; trace->ending == GF_ENDED_WELL && i < trace->event_count; i++)
             if (trace->events[i].kind == GF_EVENT_CALL && trace->events[i].tool == tool)
                 return true;
+        checker->waited |= trace->ending == GF_ENDED_TIMEOUT ||
+                           (trace->ending == GF_ENDED_WELL && saw(trace, GF_EVENT_SENT) &&
+                            !saw(trace, GF_EVENT_REPLY));
         if (tried++ > 0)
             continue;
-        explain_ending(trace,
+        explain_ending(checker->facts, trace,
                        saw(trace, GF_EVENT_CALL) ? "the handler recorded another tool's name"
                                                  : what_went_wrong(trace),
                        error);
@@ -114,7 +143,8 @@ static bool check_settings(gf_checker *checker, gf_strings *warnings, gf_error *
             gf_text_join(&same, ", ", key);
     }
     if (!differ) {
-        explain_ending(gf_checker_run(checker, first ? &other : &one, (gf_run){.fresh = true}),
+        explain_ending(checker->facts,
+                       gf_checker_run(checker, first ? &other : &one, (gf_run){.fresh = true}),
                        "no key had a steady value of its own. `write_profile` must write each "
                        "key where the gateway finds it, and `settings` must enter the profile and "
                        "record each key under the policy's name",

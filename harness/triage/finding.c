@@ -7,6 +7,7 @@
 #include "base/rule.h"
 #include "harness/model/message.h"
 #include "harness/triage/alarms.h"
+#include "harness/triage/past.h"
 #include "harness/triage/reproducer.h"
 #include "harness/triage/story.h"
 
@@ -111,11 +112,12 @@ static void mention_empty_grant(const gf_case *subject, gf_finding *finding)
 
 gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
 {
-    const gf_rule *rule = &gf_failure_rule(GF_FAILURE(subject))->about;
-    gf_finding *finding = gf_finding_new(rule->id, GF_LEVEL_ERROR);
+    const gf_dynamic_rule *rule = gf_failure_rule(GF_FAILURE(subject));
+    const char *fix = rule->advise != NULL ? rule->advise(GF_FAILURE(subject)) : NULL;
+    gf_finding *finding = gf_finding_new(rule->about.id, GF_LEVEL_ERROR);
     int transport = subject->violation.transport;
     finding->message = gf_failure_message(GF_FAILURE(subject));
-    finding->fix = gf_strdup(rule->fix);
+    finding->fix = gf_strdup(fix ? fix : rule->about.fix);
     if (transport >= 0)
         finding->transport = gf_strdup(gf_case_policy(subject)->transports[transport].name);
     gf_failure_needs(GF_FAILURE(subject), &finding->needs);
@@ -140,14 +142,12 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
 
 bool gf_case_confirm(gf_case *subject)
 {
-    gf_verdict verdict = {0};
-    const gf_run run = {.fresh = true, .confirming = true};
-    const gf_trace *trace = gf_checker_run(subject->checker, &subject->scenario, run);
+    gf_past *past = subject->checker->past ? subject->checker->past : &(gf_past){0};
     /* A value that follows the clock can agree in two solo runs, and have moved on since. */
     subject->checker->rereading = subject->violation.symptom == &gf_symptom_value;
-    gf_checker_judge(subject->checker, &subject->scenario, trace,
-                     &(gf_judgement){.verdict = &verdict});
-    subject->checker->rereading = false;
+    past->confirming = true;
+    gf_verdict verdict = gf_checker_retry(subject->checker, &subject->scenario, true);
+    subject->checker->rereading = past->confirming = false;
     bool confirmed = gf_verdict_match(&verdict, &subject->violation) != NULL;
     /* With the longer limit, a step that runs away may get as far as a cap or its stack's end. */
     for (size_t i = 0; subject->violation.symptom == &gf_symptom_timeout && i < verdict.count; i++)
@@ -175,6 +175,9 @@ static bool save(const gf_triage *triage, const gf_case *subject, const gf_findi
     gf_json_set(about, "rule", finding->rule);
     gf_json_set(about, "message", finding->message);
     gf_json_set(about, "fingerprint", finding->fingerprint);
+    gf_json_set(about, "intermittent", finding->intermittent);
+    if (subject->violation.unrepeated)
+        json_object_set_new(about, "unrepeated", json_true());
     json_object_update(about, (json_t *)triage->about);
     bool saved = gf_reproducer_save(finding->reproducer, &subject->scenario,
                                     gf_case_policy(subject), about, error);

@@ -6,6 +6,8 @@
 
 /* With all but its reproducer. `observer` may be NULL, and then nothing is run. */
 gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer);
+/* Gives the finding the line to fix, and its `cause`. */
+void gf_case_locate(const gf_case *subject, gf_checker *observer, gf_finding *finding);
 /* Whether it fails in a fresh process with no short cut and longer limits. */
 bool gf_case_confirm(gf_case *subject);
 

@@ -93,4 +93,5 @@ void gf_shrink_polish(gf_case *subject)
             shorten(subject, i, j, &runs);
         grant_the_leak(subject, i);
     }
+    gf_shrink_history(subject);
 }

@@ -33,8 +33,8 @@ static gf_loading load_input(gf_bytes bytes, const gf_policy *policy, gf_scenari
     return GF_INAPPLICABLE;
 }
 
-static gf_loading load_document(json_t *document, const gf_policy *policy, gf_scenario *scenario,
-                                gf_error *error)
+gf_loading gf_reproducer_read(json_t *document, const gf_policy *policy, gf_scenario *scenario,
+                              gf_error *error)
 {
     gf_loading loading = gf_document_read(document, policy, scenario, error);
     if (loading == GF_LOADED)
@@ -59,7 +59,7 @@ static gf_loading load_bytes(const char *path, gf_bytes bytes, const gf_policy *
     if (json_object_get(document, "steps") == NULL && named_by_an_engine(path))
         loading = load_input(bytes, policy, scenario, error);
     else if (document != NULL)
-        loading = load_document(document, policy, scenario, error);
+        loading = gf_reproducer_read(document, policy, scenario, error);
     else if (bytes.size == 0)
         gf_fail(error, "it is empty");
     if (about != NULL && json_is_object(json_object_get(document, "about")))

@@ -13,4 +13,8 @@ GF_MUST_USE bool gf_reproducer_save(const char *path, const gf_scenario *scenari
 GF_MUST_USE gf_loading gf_reproducer_load(const char *path, const gf_policy *policy,
                                           gf_scenario *scenario, json_t **about, gf_error *error);
 
+/* The same for a reproducer's JSON. */
+GF_MUST_USE gf_loading gf_reproducer_read(json_t *document, const gf_policy *policy,
+                                          gf_scenario *scenario, gf_error *error);
+
 #endif

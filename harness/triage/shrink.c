@@ -138,6 +138,7 @@ void gf_shrink(gf_case *subject)
 {
     static void (*const moves[])(gf_case *) = {prefer_dispatch, gf_promote_grant, prefer_gain,
                                                prefer_first_blocked, gf_promote_profiles};
+    gf_loosen_history(subject);
     settle(subject);
     for (size_t i = 0; i < GF_COUNT(moves); i++) {
         unsigned before = subject->changes;

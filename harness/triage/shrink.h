@@ -24,4 +24,8 @@ void gf_promote_grant(gf_case *subject);
 void gf_promote_profiles(gf_case *subject);
 void gf_shrink_keys(gf_case *subject);
 
+/* The first leaves a history with room to spare, so that steps can go. The second cuts it down. */
+void gf_loosen_history(gf_case *subject);
+void gf_shrink_history(gf_case *subject);
+
 #endif

@@ -112,6 +112,7 @@ static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
 {
     gf_scenario alone = gf_scenario_copy(scenario);
     unsigned session = scenario->steps.items[*index].session;
+    alone.before.count = 0;
     for (size_t i = alone.steps.count; i-- > 0;) {
         gf_step *step = &alone.steps.items[i];
         step->pause = (gf_pause){0};

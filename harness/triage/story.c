@@ -74,7 +74,7 @@ static void add_step(const gf_case *subject, const gf_cause *cause, size_t index
     bool writes = cause->write.path != NULL && cause->write_step == index;
     bool reads = cause->read.path != NULL && cause->read_step == index;
     gf_moment row = {(unsigned)index + 1, gf_format("%c", 'A' + step->session),
-                     .thread = step->thread + 1};
+                     .thread = step->thread + 1, .task = gf_case_policy(subject)->tasks};
     gf_text text = {0};
     if (writes || reads)
         row.place = writes ? noted(&cause->write, "writes", cause->variable)
@@ -104,8 +104,21 @@ static void add_launch(const gf_case *subject, gf_finding *finding)
     add_row(finding, (gf_moment){0}, &text);
 }
 
+static void add_history(const gf_scenario *scenario, gf_finding *finding)
+{
+    gf_text text = {0};
+    size_t runs = gf_scenario_earlier_runs(scenario);
+    if (runs == 0)
+        return;
+    gf_text_printf(&text,
+                   "the process first serves %zu other scenario%s (\"before\" in the reproducer)",
+                   runs, runs == 1 ? "" : "s");
+    add_row(finding, (gf_moment){0}, &text);
+}
+
 void gf_case_tell(const gf_case *subject, const gf_cause *cause, gf_finding *finding)
 {
+    add_history(&subject->scenario, finding);
     add_launch(subject, finding);
     for (size_t i = 0; i < subject->scenario.steps.count; i++)
         add_step(subject, cause, i, finding);

@@ -3,19 +3,11 @@
 #define GF_TRIAGE_H
 
 #include "harness/triage/batch.h"
-
-/* Which symptoms already have a finding. Jobs share it, and are forks of one process. */
-typedef struct gf_found {
-    struct {
-        const gf_symptom *_Atomic symptom;
-        uint8_t transports[GF_TRANSPORTS_MAX + 1]; /* by index plus 1 */
-    } rows[2 * GF_RULES_MAX];
-} gf_found;
-
-uint8_t *gf_found_flag(gf_found *found, const gf_violation *violation);
+#include "harness/triage/found.h"
 
 typedef struct gf_triage {
     gf_checker *observer; /* for gf_cause_find() */
+    gf_checker *comparer; /* one with a `past`, or NULL */
     const char *corpus;
     const char *replay_before, *replay_after; /* the command around a reproducer's path */
     const json_t *about;                      /* notes for every reproducer */
@@ -23,13 +15,16 @@ typedef struct gf_triage {
     double shrink_deadline, deadline;         /* 0 for none */
     gf_found *found;
     gf_strings reported;     /* fingerprints */
-    const gf_strings *known; /* if set, the first finding that is not among these ends the job */
+    const gf_strings *known; /* a baseline's fingerprints */
+    bool first;              /* the first new finding ends the job */
     bool done;
     json_t *settled; /* shrunk scenarios' digests, and the findings that they came to */
     json_t *doubted; /* fingerprints, and how often each failed to be confirmed */
 } gf_triage;
 
 void gf_triage_clear(gf_triage *triage);
+/* The first error in `checker` or in one of the triage's own, or NULL. */
+const char *gf_triage_failure(const gf_triage *triage, const gf_checker *checker);
 /* Sends {key: value}, and takes `value`. */
 void gf_triage_tell(const gf_triage *triage, const char *key, json_t *value);
 /* The same with any bytes as the value. Takes `text`. */
@@ -43,11 +38,16 @@ typedef struct gf_suspect {
     gf_violation violation;
     const gf_batch *batch; /* that it ended; may be NULL */
     const char *path;      /* the reproducer that it came from; may be NULL */
-    bool novel;            /* none that looks like it has been followed up */
+    bool novel; /* none that looks like it has been followed up, and no finding explains it */
 } gf_suspect;
 
 /* Returns the fingerprint of the finding that it comes to, new or not, or NULL. The triage owns it.
  * With no `path`, the siblings of a new finding are followed too. */
 const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect);
+
+/* Follows up whatever of a scenario's verdict passed earlier. It needs a `comparer`; `checker` gave
+ * the verdict. */
+void gf_triage_compare(gf_triage *triage, gf_checker *checker, const gf_scenario *scenario,
+                       const gf_verdict *verdict);
 
 #endif

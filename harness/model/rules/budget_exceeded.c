@@ -34,6 +34,15 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     return chances;
 }
 
+static bool would_show(const gf_history *history, const char *message)
+{
+    (void)message;
+    GF_EACH_REQUEST (at, history)
+        if (at->sent && at->decision.reasons & GF_SPENT)
+            return true;
+    return false;
+}
+
 const gf_dynamic_rule gf_rule_budget_exceeded = {
     .about = {.id = "budget-exceeded",
               .summary = "more handlers ran than the budget allows",
@@ -44,4 +53,5 @@ const gf_dynamic_rule gf_rule_budget_exceeded = {
                          "    return refuse(\"budget spent\")\n"
                          "calls += 1\n"},
     .check = check,
+    .would_show = would_show,
 };

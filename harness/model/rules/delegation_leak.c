@@ -50,6 +50,16 @@ static void classify(const gf_failure *failure, gf_text *class)
     gf_class_add_traits(failure, GF_TRAIT_IN_CHILD | GF_TRAIT_CHILD_FAILS | GF_TRAIT_PAUSED, class);
 }
 
+static bool would_show(const gf_history *history, const char *message)
+{
+    (void)message;
+    GF_EACH_REQUEST (at, history)
+        if (!at->in->rights.exact && !at->sent && at->decision.tool >= 0 &&
+            !(at->decision.reasons & GF_UNGRANTED))
+            return false;
+    return true;
+}
+
 const gf_dynamic_rule gf_rule_delegation_leak = {
     .about =
         {.id = "delegation-leak",
@@ -64,6 +74,7 @@ const gf_dynamic_rule gf_rule_delegation_leak = {
                     "-    return Session(grant=wanted)\n"
                     "+    return Session(grant=wanted & parent.grant)\n"},
     .check = check,
+    .would_show = would_show,
     .claims = claims,
     .explain = explain,
     .advise = advise,

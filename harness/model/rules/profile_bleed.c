@@ -63,6 +63,14 @@ static bool would_show(const gf_history *history, const char *message)
     return gf_history_names(history, GF_EVENT_VALUE, message);
 }
 
+static const char *lacks(const gf_policy *policy)
+{
+    return policy->copies_launch_keys && !policy->launches
+               ? "the policy says that a launcher copies the launch profile's keys, but the "
+                 "adapter has no `launch` step to run that launcher"
+               : NULL;
+}
+
 static const char *kind_of_value(const gf_failure *failure)
 {
     int key = gf_policy_key(failure->policy, failure->violation->name);
@@ -101,5 +109,6 @@ const gf_dynamic_rule gf_rule_profile_bleed = {
     .check = check,
     .classify = classify,
     .would_show = would_show,
+    .lacks = lacks,
     .shared_state = true,
 };

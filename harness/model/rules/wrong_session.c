@@ -36,6 +36,15 @@ static void classify(const gf_failure *failure, gf_text *class)
     gf_class_add_traits(failure, GF_TRAIT_PAUSED, class);
 }
 
+static bool would_show(const gf_history *history, const char *message)
+{
+    (void)message;
+    GF_EACH_REQUEST (at, history)
+        if (at->in->told)
+            return true;
+    return false;
+}
+
 const gf_dynamic_rule gf_rule_wrong_session = {
     .about = {.id = "wrong-session",
               .summary = "a handler was told another session's identity",
@@ -48,6 +57,7 @@ const gf_dynamic_rule gf_rule_wrong_session = {
                          "-    return HANDLERS[tool](args, session_id=last_session_id)\n"
                          "+    return HANDLERS[tool](args, session_id=session.id)\n"},
     .check = check,
+    .would_show = would_show,
     .classify = classify,
     .shared_state = true,
 };
