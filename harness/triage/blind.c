@@ -11,7 +11,8 @@ static const gf_dynamic_rule *rule_named(const char *id)
     return rule;
 }
 
-/* The same steps, each with one request that it may make. A child asks for what its parent has. */
+/* The same steps, each with one request that it may make. A child asks for what its parent has, and
+ * a session uses what it resolves. */
 static gf_scenario with_granted_requests(const gf_scenario *scenario, const gf_policy *policy)
 {
     gf_scenario changed = {.copy_launch_keys = scenario->copy_launch_keys};
@@ -30,7 +31,13 @@ static gf_scenario with_granted_requests(const gf_scenario *scenario, const gf_p
         step.pause = (gf_pause){0};
         if (step.request_count > 0 && !state.rights.exact)
             step.grant = (gf_grant){GF_GRANT_LIST, .names = {&policy->tools[tool].name, 1}};
-        gf_scenario_insert(&changed, i, &step);
+        gf_scenario_insert(&changed, changed.steps.count, &step);
+        if (step.type != &gf_step_resolve || tool < 0)
+            continue;
+        step.type = &gf_step_execute;
+        step.grant = (gf_grant){.kind = GF_GRANT_SESSION};
+        step.request_count = 1;
+        gf_scenario_insert(&changed, changed.steps.count, &step);
     }
     gf_scenario_fit(&changed, policy);
     return changed;

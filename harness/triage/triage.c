@@ -142,6 +142,25 @@ static bool is_new_anyway(gf_triage *triage, const gf_suspect *suspect)
     return fingerprint != NULL && gf_strings_find(triage->known, fingerprint) < 0;
 }
 
+/* A request that passed among others is taken to have passed alone, which reads far better. */
+static void allow_cut(gf_past *past, const gf_policy *policy, const gf_scenario *scenario,
+                      const gf_violation *at)
+{
+    if (at->request < 0 || at->symptom->traits & GF_MANY_REQUESTS)
+        return;
+    gf_scenario cut = gf_scenario_copy(scenario);
+    cut.steps.count = at->step + 1;
+    for (size_t i = 0; i < at->step; i++)
+        cut.steps.items[i].request_count = 0;
+    gf_step *step = &cut.steps.items[at->step];
+    step->requests += at->request;
+    step->request_count = 1;
+    gf_scenario_fit(&cut, policy);
+    json_object_update_missing_new(past->failures,
+                                   json_pack("{s[]}", gf_scenario_digest(&cut).text));
+    gf_scenario_clear(&cut);
+}
+
 void gf_triage_compare(gf_triage *triage, gf_checker *checker, const gf_scenario *scenario,
                        const gf_verdict *verdict)
 {
@@ -157,6 +176,8 @@ void gf_triage_compare(gf_triage *triage, gf_checker *checker, const gf_scenario
             gf_past_subtract(comparer->past, comparer, scenario, &beyond) && beyond.count == 0;
         if (beyond.count == 0)
             continue;
+        if (comparer->past->checker == NULL)
+            allow_cut(comparer->past, checker->facts->policy, scenario, &violation);
         if (comparer->past->checker != NULL ||
             !is_new_anyway(triage, &(gf_suspect){checker, scenario, .violation = violation}))
             gf_triage_follow(triage, &(gf_suspect){comparer, scenario, .violation = violation});
