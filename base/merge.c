@@ -128,8 +128,11 @@ static void prefix(char **text, const char *label, const char *separator)
 
 static void label_findings(gf_report *part, const char *label)
 {
-    for (size_t i = 0; i < part->findings.count; i++)
+    for (size_t i = 0; i < part->findings.count; i++) {
         prefix(&part->findings.items[i]->fingerprint, label, "/");
+        if (part->findings.items[i]->cause != NULL)
+            prefix(&part->findings.items[i]->cause, label, ": ");
+    }
     for (size_t i = 0; i < part->unconfirmed.count; i++)
         prefix(&part->unconfirmed.items[i]->fingerprint, label, "/");
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/causes.h"
 #include "base/file.h"
 #include "base/scratch.h"
 #include "campaign/baseline.h"
@@ -136,6 +137,7 @@ void gf_job_run(const gf_command *command, gf_options *options, gf_report *repor
             own->tree = options->since != NULL ? &tree : NULL;
         }
         run(command, options, report);
+        gf_causes_assign(report);
         if (baseline != NULL)
             hold_against(baseline, command, options, report);
         if (options->since != NULL && !*options->interrupted)

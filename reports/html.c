@@ -14,7 +14,7 @@ static const unsigned char styles[] = {
 #include "page.css.inc"
 };
 
-static void write_head(gf_text *out, const char *verdict)
+static void write_head(gf_text *out, const char *verdict, const gf_html_filters *filters)
 {
     gf_markup(out,
               "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
@@ -24,6 +24,7 @@ static void write_head(gf_text *out, const char *verdict)
               "<title>grantfence: %s</title>\n<style>\n",
               verdict);
     gf_text_append(out, styles, sizeof styles);
+    gf_html_filter_style(out, filters);
     gf_text_add(out, "</style>\n<main>\n");
 }
 
@@ -55,11 +56,13 @@ static void write_notices(gf_text *out, const char *kind, const gf_strings *mess
 }
 
 static void write_card(gf_text *out, const gf_report *report, const gf_finding *finding, bool open,
-                       const char *reason)
+                       const char *reason, const gf_html_filters *filters)
 {
-    gf_markup(
-        out, "<details class='card finding' id='%s'%s><summary><span class='tag %s'>%s</span>",
-        finding->fingerprint, open ? " open" : "", gf_level_name(finding->level), finding->rule);
+    gf_text_add(out, "<details class='card finding");
+    if (filters != NULL)
+        gf_html_classes(out, filters, finding);
+    gf_markup(out, "' id='%s'%s><summary><span class='tag %s'>%s</span>", finding->fingerprint,
+              open ? " open" : "", gf_level_name(finding->level), finding->rule);
     gf_markup(out, "<span class=message>%s</span>", finding->message);
     if (finding->transport != NULL)
         gf_markup(out, "<span class=tag>%s</span>", finding->transport);
@@ -70,13 +73,28 @@ static void write_card(gf_text *out, const gf_report *report, const gf_finding *
     gf_text_add(out, "</details>\n");
 }
 
-static void write_findings(gf_text *out, const gf_report *report, const char *title,
-                           const gf_findings *findings, size_t open)
+/* Each cause's findings stand together, and only its first may start open. */
+static void write_findings(gf_text *out, const gf_report *report, const gf_html_filters *filters)
 {
-    if (findings->count > 0)
-        gf_markup(out, "<h2>%s</h2>\n", title);
-    for (size_t i = 0; i < findings->count; i++)
-        write_card(out, report, findings->items[i], i < open, NULL);
+    gf_cause_rows rows = gf_causes_list(report);
+    if (report->findings.count > 1)
+        gf_html_causes(out, report, filters, &rows);
+    if (report->findings.count > 0)
+        gf_text_add(out, "<h2>Findings</h2>\n");
+    for (size_t row = 0; row < rows.count; row++) {
+        write_card(out, report, rows.items[row].first, row < MOST_OPEN, NULL, filters);
+        for (size_t i = 0; i < rows.items[row].others.count; i++)
+            write_card(out, report, rows.items[row].others.items[i], false, NULL, filters);
+    }
+    gf_causes_clear(&rows);
+}
+
+static void write_unconfirmed(gf_text *out, const gf_report *report)
+{
+    if (report->unconfirmed.count > 0)
+        gf_text_add(out, "<h2>Seen once, and not again</h2>\n");
+    for (size_t i = 0; i < report->unconfirmed.count; i++)
+        write_card(out, report, report->unconfirmed.items[i], false, NULL, NULL);
 }
 
 static void write_aside(gf_text *out, const gf_report *report, const char *title, const char *key)
@@ -89,8 +107,8 @@ static void write_aside(gf_text *out, const gf_report *report, const char *title
         /* The lines of a fixed finding are those of the earlier commit, not of today's files. */
         const gf_report *sources = strcmp(key, "fixed") == 0 ? &(gf_report){0} : report;
         if (finding != NULL)
-            write_card(out, sources, finding, false,
-                       gf_json_get(json_array_get(list, i), "reason"));
+            write_card(out, sources, finding, false, gf_json_get(json_array_get(list, i), "reason"),
+                       NULL);
         gf_finding_free(finding);
     }
 }
@@ -145,12 +163,13 @@ void gf_write_html(gf_text *out, const gf_report *report, const gf_style *style)
 {
     (void)style;
     char *verdict = gf_summary_verdict(report);
-    write_head(out, verdict);
+    gf_html_filters filters = gf_html_filters_make(report);
+    write_head(out, verdict, &filters);
     write_header(out, report, verdict);
     write_notices(out, "error", &report->errors);
-    write_findings(out, report, "Findings", &report->findings, MOST_OPEN);
+    write_findings(out, report, &filters);
     write_notices(out, "warning", &report->warnings);
-    write_findings(out, report, "Seen once, and not again", &report->unconfirmed, 0);
+    write_unconfirmed(out, report);
     write_aside(out, report, "Older than this change", "older");
     write_aside(out, report, "Fixed by this change", "fixed");
     write_aside(out, report, "Known to the baseline", "known");
@@ -164,4 +183,5 @@ void gf_write_html(gf_text *out, const gf_report *report, const gf_style *style)
     write_replayed(out, json_object_get(report->extra, "replayed"));
     gf_text_add(out, "</main>\n</html>\n");
     free(verdict);
+    gf_html_filters_clear(&filters);
 }

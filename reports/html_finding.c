@@ -32,7 +32,8 @@ static void write_moment(gf_text *out, const gf_moment *moment, size_t row, size
     if (moment->broken)
         gf_text_add(out, "<b class=flag>the boundary breaks here</b>");
     if (moment->step > 0 && moment->thread > 0)
-        gf_text_printf(out, "<span class=thread>thread %u</span>", moment->thread);
+        gf_text_printf(out, "<span class=thread>%s %u</span>", moment->task ? "task" : "thread",
+                       moment->thread);
     gf_markup(out, "<span class=what>%s</span>", moment->text);
     if (moment->place.path != NULL) {
         gf_markup(out, "<span class=touch>%s ", moment->place.message);
@@ -144,6 +145,10 @@ static void write_advice(gf_text *out, const gf_finding *finding, const gf_repor
 {
     const gf_rule *rule = gf_rule_find(report->rules, finding->rule);
     gf_text_add(out, "<dl>");
+    if (finding->passed != NULL)
+        gf_markup(out, "<dt>passed<dd>%s", finding->passed);
+    if (finding->intermittent != NULL)
+        gf_markup(out, "<dt>intermittent<dd>%s", finding->intermittent);
     for (size_t i = 0; i < finding->needs.count; i++)
         gf_markup(out, "<dt>%s<dd>%s", i == 0 ? "needs" : "", finding->needs.items[i]);
     if (rule != NULL)

@@ -242,3 +242,35 @@ const char *gf_summary_outcome(const char *outcome)
             return words[i][1];
     return "unreadable";
 }
+
+const char *const gf_cause_titles[GF_CAUSE_COLUMNS] = {"rule", "place", "transports",
+                                                       "confirmed by a run"};
+
+static char *joined(const gf_strings *strings)
+{
+    gf_text text = {0};
+    for (size_t i = 0; i < strings->count; i++)
+        gf_text_join(&text, ", ", strings->items[i]);
+    return gf_text_take(&text);
+}
+
+gf_strings gf_summary_cause(const gf_cause_row *row)
+{
+    const gf_place *place = &row->first->place;
+    gf_strings cells = {0};
+    GF_PUSH(&cells, joined(&row->rules));
+    GF_PUSH(&cells, place->path ? gf_format("%s:%u", place->path, place->line) : gf_strdup(""));
+    GF_PUSH(&cells, joined(&row->transports));
+    GF_PUSH(&cells, gf_strdup(row->proven ? "yes" : "no"));
+    return cells;
+}
+
+void gf_summary_counts(gf_text *out, const gf_report *report)
+{
+    const gf_rule *rule = NULL;
+    for (size_t i = 0, listed = 0; (rule = report->rules(i)) != NULL; i++) {
+        size_t found = gf_summary_standing(report, rule).found;
+        if (found > 0)
+            gf_text_printf(out, "%s%s %zu", listed++ > 0 ? ", " : "", rule->id, found);
+    }
+}

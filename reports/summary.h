@@ -2,6 +2,7 @@
 #ifndef GF_SUMMARY_H
 #define GF_SUMMARY_H
 
+#include "base/causes.h"
 #include "base/report.h"
 #include "base/rule.h"
 
@@ -32,5 +33,13 @@ void gf_summary_coverage(gf_text *out, const json_t *coverage);
 const char *gf_summary_outcome(const char *outcome);
 /* Adds "1,024 files" or "1 file". `noun` may be NULL. */
 void gf_write_count(gf_text *out, uint64_t count, const char *noun);
+
+/* The table of causes: all that are proven, and others up to this many rows. */
+enum { GF_CAUSES_SHOWN = 20, GF_CAUSE_COLUMNS = 4 };
+extern const char *const gf_cause_titles[GF_CAUSE_COLUMNS];
+/* A cell for each title. The caller clears them. */
+gf_strings gf_summary_cause(const gf_cause_row *row);
+/* Adds "grant-widened 2, fail-open 1". */
+void gf_summary_counts(gf_text *out, const gf_report *report);
 
 #endif

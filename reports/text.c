@@ -85,7 +85,9 @@ static void write_moment(gf_text *out, const gf_style *style, const gf_moment *m
         gf_text_printf(out, "%3u  ", moment->step);
         paint(out, style, BOLD, moment->session);
         pad(out, width_of(moment->session), widths->session + 2);
-        char *thread = moment->thread ? gf_format("thread %u", moment->thread) : NULL;
+        char *thread = moment->thread
+                           ? gf_format("%s %u", moment->task ? "task" : "thread", moment->thread)
+                           : NULL;
         paint(out, style, FAINT, thread);
         pad(out, width_of(thread), thread_width + 2);
         free(thread);
@@ -183,6 +185,8 @@ static void write_body(gf_text *out, const gf_style *style, const gf_finding *fi
     char *fix = finding->fix && !strstr(finding->fix, "grantfence explain")
                     ? gf_format("%s (grantfence explain %s)", finding->fix, finding->rule)
                     : gf_strdup(finding->fix);
+    write_field(out, style, "passed:", finding->passed);
+    write_field(out, style, "intermittent:", finding->intermittent);
     write_field(out, style, "needs:", needs.data);
     write_field(out, style, "fix:", fix);
     write_field(out, style, "replay:", finding->replay);
@@ -263,12 +267,72 @@ static void write_messages(gf_text *out, const gf_style *style, const char *labe
     }
 }
 
+static void write_cells(gf_text *out, const gf_style *style, const char *const *cells,
+                        const size_t *widths, const char *colour)
+{
+    for (size_t i = 0; i < GF_CAUSE_COLUMNS; i++) {
+        gf_text_add(out, "  ");
+        paint(out, style, colour, cells[i]);
+        pad(out, width_of(cells[i]), i + 1 < GF_CAUSE_COLUMNS ? widths[i] : 0);
+    }
+    gf_text_add(out, "\n");
+}
+
+static void write_causes(gf_text *out, const gf_report *report, const gf_cause_rows *all,
+                         const gf_style *style)
+{
+    gf_cause_rows rows = *all;
+    gf_strings *cells = gf_alloc(rows.count, sizeof *cells);
+    size_t widths[GF_CAUSE_COLUMNS] = {0}, shown = 0;
+    for (; shown < rows.count && (shown < GF_CAUSES_SHOWN || rows.items[shown].proven); shown++) {
+        cells[shown] = gf_summary_cause(&rows.items[shown]);
+        for (size_t i = 0; i < GF_CAUSE_COLUMNS; i++)
+            widths[i] = MAX(MAX(widths[i], strlen(gf_cause_titles[i])),
+                            MIN(width_of(cells[shown].items[i]), WIDEST_COLUMN));
+    }
+    gf_write_count(out, rows.count, "cause");
+    gf_text_add(out, "\n");
+    write_cells(out, style, gf_cause_titles, widths, FAINT);
+    for (size_t i = 0; i < shown; i++) {
+        write_cells(out, style, (const char *const *)cells[i].items, widths, NULL);
+        gf_strings_clear(&cells[i]);
+    }
+    if (shown < rows.count)
+        gf_text_printf(out, "  and %zu more, from the source alone\n", rows.count - shown);
+    gf_text counts = {0};
+    gf_summary_counts(&counts, report);
+    write_fact(out, style, &(gf_fact){"findings", .text = counts.data});
+    gf_text_clear(&counts);
+    gf_text_add(out, "\n");
+    free(cells);
+}
+
+/* The first finding of a cause is told in full, and the others in a line or two. */
+static void write_cause(gf_text *out, const gf_style *style, const gf_cause_row *row)
+{
+    gf_write_finding(out, row->first, style);
+    for (size_t i = 0; i < row->others.count; i++) {
+        const gf_finding *finding = row->others.items[i];
+        gf_text_add(out, "  also ");
+        write_heading(out, style, gf_level_name(finding->level), YELLOW, finding);
+        gf_text_add(out, "  ");
+        if (finding->replay != NULL)
+            write_field(out, style, "replay:", finding->replay);
+        else
+            write_place(out, style, finding,
+                        &(gf_place){finding->place.path, .line = finding->place.line});
+    }
+    gf_text_add(out, "\n");
+}
+
 static void write_findings(gf_text *out, const gf_report *report, const gf_style *style)
 {
-    for (size_t i = 0; i < report->findings.count; i++) {
-        gf_write_finding(out, report->findings.items[i], style);
-        gf_text_add(out, "\n");
-    }
+    gf_cause_rows rows = gf_causes_list(report);
+    if (report->findings.count > 1)
+        write_causes(out, report, &rows, style);
+    for (size_t i = 0; i < rows.count; i++)
+        write_cause(out, style, &rows.items[i]);
+    gf_causes_clear(&rows);
     for (size_t i = 0; i < report->unconfirmed.count; i++) {
         const gf_finding *finding = report->unconfirmed.items[i];
         write_heading(out, style, "unconfirmed", YELLOW, finding);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/triage/paths.h"
 #include "harness/triage/solo.h"
 
 /* The signs, and what each weighs. */
@@ -199,6 +200,25 @@ static char *name_of(const cause_search *self, const candidate *found)
                                       : gf_strdup("shared memory");
 }
 
+/* Whether the victim reads that same value there with no other session about. It ends the trace. */
+static bool reads_so_alone(const cause_search *self, gf_checker *observer, const gf_access *read)
+{
+    char *value = gf_strdup(read ? text_at(self, read->value) : "");
+    gf_site site = read ? read->site : 0;
+    size_t index = self->step;
+    gf_scenario alone = gf_session_alone(&self->subject->scenario, &index);
+    bool whole = *value != '\0' && strstr(value, "...") == NULL && strchr(value, '<') == NULL;
+    bool asks = whole && read != NULL && !is_alone(self) && !read->is_variable, same = false;
+    const gf_trace *trace =
+        asks ? gf_checker_run(observer, &alone, (gf_run){true, .tracing = GF_TRACE_VALUES}) : NULL;
+    for (size_t i = 0; trace != NULL && i < trace->access_count; i++)
+        same |= trace->accesses[i].kind == GF_ACCESS_READ && trace->accesses[i].site == site &&
+                strcmp(gf_path_value(trace, &trace->accesses[i]), value) == 0;
+    gf_scenario_clear(&alone);
+    free(value);
+    return same;
+}
+
 void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause)
 {
     *cause = (gf_cause){0};
@@ -224,6 +244,10 @@ void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause
     cause->read = place_of(&self, found.read);
     cause->write_step = found.write ? found.write->step : 0;
     cause->read_step = found.read ? found.read->step : 0;
+    if (reads_so_alone(&self, observer, found.read)) {
+        gf_place_clear(&cause->write);
+        gf_place_clear(&cause->read);
+    }
 }
 
 void gf_cause_clear(gf_cause *cause)

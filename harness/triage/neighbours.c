@@ -2,7 +2,7 @@
 
 #include "harness/model/granting.h"
 
-enum { MOST_REMOVED = 4, OTHER_TOOLS = 2 };
+enum { OTHER_TOOLS = 2 };
 
 /* Takes `scenario`. */
 static void add(gf_scenarios *all, const gf_case *subject, gf_scenario scenario)
@@ -29,6 +29,17 @@ static gf_scenario plain_use(const gf_case *subject, int granted, int asked)
     return scenario;
 }
 
+/* The session resolves the step's grant first, and the step falls back on that. */
+static gf_scenario through_session(gf_step step)
+{
+    gf_scenario scenario = {0};
+    gf_scenario_insert(
+        &scenario, 0, &(gf_step){&gf_step_resolve, step.session, step.thread, .grant = step.grant});
+    step.grant = (gf_grant){.kind = GF_GRANT_SESSION};
+    gf_scenario_insert(&scenario, 1, &step);
+    return scenario;
+}
+
 static void add_contrasts(gf_scenarios *all, const gf_case *subject, int tool)
 {
     const gf_violation *at = &subject->violation;
@@ -38,12 +49,36 @@ static void add_contrasts(gf_scenarios *all, const gf_case *subject, int tool)
              other = gf_toolset_next(ceiling, other + 1))
             if (other != tool)
                 add(all, subject, plain_use(subject, other, tool));
+        add(all, subject, through_session(*gf_case_step(subject)));
         return;
     }
     gf_scenario scenario = plain_use(subject, tool, tool);
     if (at->symptom == &gf_symptom_unauthenticated && scenario.steps.count > 0)
         scenario.steps.items[scenario.steps.count - 1].requests[0].token = GF_TOKEN_WRONG;
     add(all, subject, scenario);
+}
+
+/* What any gateway meets: a granted request, and those that it refuses, by the failing step's
+ * route. */
+static gf_scenario everyday(const gf_case *subject, int tool)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_scenario plain = plain_use(subject, tool, tool);
+    if (plain.steps.count == 0)
+        return plain;
+    gf_step step = plain.steps.items[plain.steps.count - 1];
+    gf_step_request requests[] = {{.tool = policy->tools[(tool + 1) % policy->tool_count].name},
+                                  {.tool = gf_bytes_of("no_such_tool")},
+                                  {.tool = policy->tools[tool].name}};
+    step.requests = requests;
+    step.request_count = GF_COUNT(requests);
+    gf_scenario_remove(&plain, plain.steps.count - 1);
+    gf_scenario_insert(&plain, plain.steps.count, &step);
+    if (plain.steps.count > 1 || gf_case_step(subject)->grant.kind != GF_GRANT_SESSION)
+        return plain;
+    gf_scenario resolved = through_session(step);
+    gf_scenario_clear(&plain);
+    return resolved;
 }
 
 /* With none of what makes a step or a request unusual. */
@@ -63,6 +98,15 @@ static gf_scenario ordinary(const gf_case *subject, int tool)
     return scenario;
 }
 
+static gf_scenario elsewhere(const gf_case *subject)
+{
+    gf_scenario scenario = gf_scenario_copy(&subject->scenario);
+    for (size_t i = 0; i < scenario.steps.count; i++)
+        scenario.steps.items[i].transport =
+            (gf_case_step(subject)->transport + 1) % gf_case_policy(subject)->transport_count;
+    return scenario;
+}
+
 gf_scenarios gf_case_neighbours(const gf_case *subject, size_t *contrasts)
 {
     const gf_policy *policy = gf_case_policy(subject);
@@ -75,14 +119,11 @@ gf_scenarios gf_case_neighbours(const gf_case *subject, size_t *contrasts)
         add_contrasts(&all, subject, tool >= 0 ? tool : usual);
     *contrasts = all.count;
     if (of_tools)
-        add(&all, subject, plain_use(subject, usual, usual));
+        add(&all, subject, everyday(subject, usual));
     if (usual >= 0)
         add(&all, subject, ordinary(subject, usual));
-    for (size_t i = 0; i < subject->scenario.steps.count && i < MOST_REMOVED; i++) {
-        gf_scenario shorter = gf_scenario_copy(&subject->scenario);
-        gf_scenario_remove(&shorter, i);
-        add(&all, subject, shorter);
-    }
+    if (gf_step_sends(gf_case_step(subject)) && policy->transport_count > 1)
+        add(&all, subject, elsewhere(subject));
     for (size_t i = 0; i < all.count; i++)
         all.items[i].before.count = 0;
     return all;

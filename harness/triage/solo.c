@@ -107,8 +107,7 @@ static void keep_launch(gf_scenario *alone, const gf_scenario *scenario)
     }
 }
 
-/* Sets `index` to where its step lies in the result. */
-static gf_scenario session_alone(const gf_scenario *scenario, size_t *index)
+gf_scenario gf_session_alone(const gf_scenario *scenario, size_t *index)
 {
     gf_scenario alone = gf_scenario_copy(scenario);
     unsigned session = scenario->steps.items[*index].session;
@@ -142,7 +141,7 @@ json_t *gf_solo_expected(gf_checker *checker, const gf_scenario *scenario, size_
 {
     const gf_step *step = &scenario->steps.items[index];
     json_t *values = json_object();
-    gf_scenario alone = session_alone(scenario, &index);
+    gf_scenario alone = gf_session_alone(scenario, &index);
     bool known = add_steady(checker, alone, index, false, values);
     if (gf_step_reads_settings(step))
         known = add_steady(checker, profile_alone(scenario, step), 0, true, values);
@@ -211,7 +210,7 @@ static bool judge_session(gf_checker *checker, const gf_scenario *scenario, size
     if (!any || __builtin_popcount(gf_scenario_sessions(scenario)) < 2)
         return false;
     size_t own = index;
-    gf_scenario alone = session_alone(scenario, &own);
+    gf_scenario alone = gf_session_alone(scenario, &own);
     bool compared =
         compare(&what, json_array_get(gf_solo_readings(checker, &alone), own), index, verdict);
     gf_scenario_clear(&alone);

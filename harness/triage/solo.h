@@ -16,4 +16,8 @@ const json_t *gf_solo_readings(gf_checker *checker, const gf_scenario *scenario)
  * to tell. The caller releases it. */
 json_t *gf_solo_expected(gf_checker *checker, const gf_scenario *scenario, size_t index);
 
+/* The steps of the session that takes the one at `index`, which is set to where that lies among
+ * them. */
+gf_scenario gf_session_alone(const gf_scenario *scenario, size_t *index);
+
 #endif
