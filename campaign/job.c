@@ -94,6 +94,8 @@ int gf_campaign_job(gf_campaign *campaign, const gf_phase *phase, unsigned numbe
         .found = &campaign->shared->found,
         .known = &campaign->plan->known,
         .first = campaign->plan->first,
+        .settled = json_object(),
+        .doubted = json_object(),
         .comparer = compares ? &comparer : NULL,
     };
     const gf_findings *findings = &campaign->report->findings;

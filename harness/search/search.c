@@ -1,15 +1,15 @@
 #include "harness/search/progress.h"
+#include "harness/triage/repeat.h"
 
 #include <string.h>
 
 /* A fork costs a C target some hundred scenarios, and a Python target some ten. */
 enum { NATIVE_BATCH = 2048, PYTHON_BATCH = 256 };
 
-/* The most of the time that suspects of a symptom with a finding may take: those that no finding
- * explains, those that one does but that look new, and the rest. Then the same for asking the
- * earlier commit.
+/* The most of the time that suspects of a symptom with a finding may take: those that look new,
+ * and those that do not. Then the same for asking the earlier commit.
  */
-static const double new_share = 0.5, explained_share = 0.15, repeat_share = 0.05, past_share = 0.3;
+static const double new_share = 0.5, repeat_share = 0.05, past_share = 0.3;
 
 void gf_search_fail(gf_search *search, const char *message)
 {
@@ -93,11 +93,21 @@ static void follow_up(gf_search *search, struct gf_suspect_kind *kind, const gf_
     progress->disturbed = true;
 }
 
-static bool is_explained(const gf_search *search, const gf_scenario *scenario,
-                         const gf_violation *violation)
+/* When its kind is due again it is shrunk all the same: one shape may have two causes. */
+static bool dismiss(gf_search *search, struct gf_suspect_kind *kind, const gf_scenario *scenario,
+                    const gf_violation *violation)
 {
-    return gf_found_explains(search->progress->triage->found,
-                             &(gf_failure){search->facts->policy, scenario, violation});
+    gf_search_progress *progress = search->progress;
+    double started = gf_clock_now();
+    uint64_t fresh_runs = progress->checker->fresh_runs;
+    bool repeat = kind->due == 0 && !kind->waiting &&
+                  gf_is_repeat(progress->triage, progress->checker,
+                               &(gf_failure){search->facts->policy, scenario, violation});
+    if (repeat)
+        gf_suspects_defer(kind, false);
+    search->tally->triage_seconds += gf_clock_now() - started;
+    progress->disturbed |= progress->checker->fresh_runs != fresh_runs;
+    return repeat;
 }
 
 static void consider(gf_search *search, const gf_scenario *scenario, const gf_violation *violation)
@@ -105,15 +115,13 @@ static void consider(gf_search *search, const gf_scenario *scenario, const gf_vi
     gf_search_progress *progress = search->progress;
     struct gf_suspect_kind *kind =
         gf_suspects_note(&progress->suspects, search->facts->policy, scenario, violation);
-    if (kind->seen < kind->due)
+    if (kind->seen < kind->due || dismiss(search, kind, scenario, violation))
         return;
     bool urgent = !gf_found_sighting(progress->triage->found, violation)->found;
-    bool explained = is_explained(search, scenario, violation);
-    double share = kind->due > 0 ? repeat_share : explained ? explained_share : new_share;
-    if (urgent || has_time(search, share))
+    if (urgent || has_time(search, kind->due > 0 ? repeat_share : new_share))
         follow_up(search, kind,
                   &(gf_suspect){progress->checker, scenario, *violation, &progress->batch,
-                                .novel = kind->due == 0 && !explained});
+                                .novel = kind->due == 0});
     else if (kind->due == 0)
         gf_suspects_postpone(&progress->suspects, kind, scenario, violation, &progress->batch);
 }
@@ -122,17 +130,17 @@ static void follow_postponed(gf_search *search)
 {
     gf_search_progress *progress = search->progress;
     gf_postponed next = gf_suspects_recall(&progress->suspects);
-    if (next.kind->due == 0)
+    if (next.kind->due == 0 && !dismiss(search, next.kind, &next.scenario, &next.violation))
         follow_up(search, next.kind,
                   &(gf_suspect){progress->checker, &next.scenario, next.violation, &next.batch,
-                                .novel = !is_explained(search, &next.scenario, &next.violation)});
+                                .novel = true});
     gf_postponed_clear(&next);
 }
 
 static void catch_up(gf_search *search)
 {
     if (search->progress->suspects.postponed.count > 0 && !gf_search_is_over(search) &&
-        has_time(search, explained_share))
+        has_time(search, new_share))
         follow_postponed(search);
 }
 

@@ -91,9 +91,9 @@ void gf_suspects_postpone(gf_suspects *suspects, struct gf_suspect_kind *kind,
                           const gf_scenario *scenario, const gf_violation *violation,
                           const gf_batch *batch)
 {
-    for (size_t i = 0; i < suspects->postponed.count; i++)
-        if (suspects->postponed.items[i].kind == kind)
-            return;
+    if (kind->waiting)
+        return;
+    kind->waiting = true;
     GF_PUSH(&suspects->postponed,
             (gf_postponed){kind, gf_scenario_copy(scenario), *violation, gf_batch_copy(batch)});
 }
@@ -106,6 +106,7 @@ gf_postponed gf_suspects_recall(gf_suspects *suspects)
             rarest = &items[i];
     gf_postponed chosen = *rarest;
     *rarest = items[--suspects->postponed.count];
+    chosen.kind->waiting = false;
     return chosen;
 }
 

@@ -21,6 +21,7 @@ typedef struct gf_suspects {
     struct gf_suspect_kind {
         uint64_t signature;
         uint32_t seen, due; /* it is followed up again once it has been seen `due` times */
+        bool waiting;       /* one is postponed */
     } kinds[GF_SUSPECT_KINDS];
     /* One of each kind that there was no time for: a rare one might never come again. */
     GF_ARRAY(gf_postponed) postponed;

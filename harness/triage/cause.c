@@ -219,20 +219,32 @@ static bool reads_so_alone(const cause_search *self, gf_checker *observer, const
     return same;
 }
 
+static cause_search trace_case(const gf_case *subject, gf_checker *observer)
+{
+    const gf_trace *trace =
+        gf_checker_run(observer, &subject->scenario, (gf_run){true, .tracing = GF_TRACE_VALUES});
+    return (cause_search){subject,
+                          observer->worker,
+                          trace,
+                          subject->scenario.steps.items,
+                          subject->violation.step,
+                          gf_case_step(subject)->session};
+}
+
+char *gf_cause_variable(const gf_case *subject, gf_checker *observer)
+{
+    const cause_search self = trace_case(subject, observer);
+    candidate found = likeliest(&self);
+    return found.write != NULL ? name_of(&self, &found) : NULL;
+}
+
 void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause)
 {
     *cause = (gf_cause){0};
     const gf_dynamic_rule *rule = gf_failure_rule(GF_FAILURE(subject));
     if (!rule->shared_state)
         return;
-    const gf_trace *trace =
-        gf_checker_run(observer, &subject->scenario, (gf_run){true, .tracing = GF_TRACE_VALUES});
-    const cause_search self = {subject,
-                               observer->worker,
-                               trace,
-                               subject->scenario.steps.items,
-                               subject->violation.step,
-                               gf_case_step(subject)->session};
+    const cause_search self = trace_case(subject, observer);
     candidate found = investigate(&self);
     if (found.write == NULL && found.read == NULL)
         return;

@@ -16,4 +16,8 @@ typedef struct gf_cause {
 void gf_cause_find(const gf_case *subject, gf_checker *observer, gf_cause *cause);
 void gf_cause_clear(gf_cause *cause);
 
+/* Only the name of what another session wrote and the failing one read, for any case. It may be
+ * NULL; the caller frees it. */
+char *gf_cause_variable(const gf_case *subject, gf_checker *observer);
+
 #endif

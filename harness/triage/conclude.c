@@ -159,9 +159,10 @@ static bool is_a_fact(const gf_triage *triage, const gf_case *subject, const gf_
         return false;
     return !sighting_of(triage, subject)->found ||
            (suspect->batch != NULL && !(at->symptom->traits & GF_OF_PROCESS) &&
-            !gf_found_explains(
+            !gf_found_within(
                 triage->found,
-                &(gf_failure){gf_case_policy(subject), suspect->scenario, &suspect->violation}));
+                &(gf_failure){gf_case_policy(subject), suspect->scenario, &suspect->violation},
+                &(size_t){0}));
 }
 
 /* Otherwise it is the short cuts, and not chance, that make it fail. */
@@ -214,6 +215,10 @@ const char *gf_conclude_unsteady(gf_triage *triage, gf_case *subject, const gf_s
     if (!is_a_fact(triage, subject, suspect)) {
         subject->checker->patient |= at->symptom == &gf_symptom_timeout && !subject->checker->cut;
         doubt(triage, subject, suspect->path);
+        return NULL;
+    }
+    if (subject->checker->cut) {
+        leave_undecided(triage, subject, suspect->path);
         return NULL;
     }
     gf_triage_allow(triage, subject->checker, triage->deadline);

@@ -16,9 +16,10 @@ typedef struct gf_sighting {
 typedef struct gf_shape {
     const gf_symptom *_Atomic symptom; /* set last */
     int transport;
-    uint64_t identity;
+    uint64_t identity; /* of what the suspect showed, and the grant that it did so under */
     unsigned traits, sessions;
-    uint8_t steps[GF_STEP_TYPES_MAX];
+    bool granted_nothing;
+    uint8_t steps[GF_STEP_TYPES_MAX]; /* beside the failing one */
 } gf_shape;
 
 typedef struct gf_found {
@@ -35,9 +36,10 @@ gf_sighting *gf_found_sighting(gf_found *found, const gf_violation *violation);
 /* The time ran out on something that may be a new finding. */
 bool gf_found_is_undecided(const gf_found *found);
 
-/* Notes that a suspect with the violation `seen` came down to `shrunk`. */
-void gf_found_add(gf_found *found, const gf_violation *seen, const gf_failure *shrunk);
-/* Whether `suspect` holds all that some finding needs, and so is likely to be that one again. */
-bool gf_found_explains(const gf_found *found, const gf_failure *suspect);
+/* Notes that `suspect` came down to `shrunk`, which has a finding. */
+void gf_found_add(gf_found *found, const gf_failure *suspect, const gf_failure *shrunk);
+/* The next shape from `*index` on that `suspect` holds all of, or NULL. It is likely to be that
+ * finding again. */
+const gf_shape *gf_found_within(const gf_found *found, const gf_failure *suspect, size_t *index);
 
 #endif

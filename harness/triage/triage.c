@@ -7,6 +7,7 @@
 
 #include "harness/triage/conclude.h"
 #include "harness/triage/past.h"
+#include "harness/triage/repeat.h"
 #include "harness/triage/reproducer.h"
 #include "harness/triage/shrink.h"
 #include "harness/triage/siblings.h"
@@ -35,8 +36,17 @@ static const char *settle(gf_triage *triage, gf_case *subject, const gf_suspect 
 {
     bool holds = gf_shrink_guess(subject) || gf_case_holds(subject) ||
                  (suspect->batch != NULL && gf_batch_absorb(suspect->batch, subject));
+    const gf_sighting *first = gf_found_sighting(triage->found, &subject->violation);
+    if (!holds && subject->checker->cut && (first->found || first->excused))
+        return NULL;
     if (!holds)
         return gf_conclude_unsteady(triage, subject, suspect);
+    if (suspect->novel && first->found && subject->violation.symptom->traits & GF_OF_TOOL) {
+        /* With fewer steps it may turn out to be a repeat after all. */
+        gf_shrink_steps(subject);
+        if (gf_is_repeat(triage, subject->checker, GF_FAILURE(subject)))
+            return NULL;
+    }
     if (subject->violation.symptom == &gf_symptom_timeout && triage->deadline > 0 &&
         suspect->path == NULL)
         subject->checker->deadline = triage->deadline - hang_seconds;
@@ -84,7 +94,9 @@ static const char *follow(gf_triage *triage, const gf_suspect *suspect, gf_case 
     gf_triage_allow(triage, suspect->checker, triage->shrink_deadline);
     const char *fingerprint = settle(triage, subject, suspect);
     if (fingerprint != NULL)
-        gf_found_add(triage->found, &suspect->violation, GF_FAILURE(subject));
+        gf_found_add(triage->found,
+                     &(gf_failure){gf_case_policy(subject), suspect->scenario, &suspect->violation},
+                     GF_FAILURE(subject));
     else if (suspect->novel && gf_triage_is_cut(triage, subject) &&
              gf_found_sighting(triage->found, &subject->violation)->found)
         shelve(triage, subject);
@@ -121,10 +133,7 @@ static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *sus
 
 const char *gf_triage_follow(gf_triage *triage, const gf_suspect *suspect)
 {
-    if (triage->settled == NULL) {
-        triage->settled = json_object();
-        triage->doubted = json_object();
-    }
+
     /* A run that stops at its first finding should name the graver one. */
     if (triage->first && suspect->path == NULL) {
         follow_all(triage, suspect->checker,

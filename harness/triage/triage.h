@@ -38,7 +38,7 @@ typedef struct gf_suspect {
     gf_violation violation;
     const gf_batch *batch; /* that it ended; may be NULL */
     const char *path;      /* the reproducer that it came from; may be NULL */
-    bool novel; /* none that looks like it has been followed up, and no finding explains it */
+    bool novel;            /* none that looks like it has been followed up */
 } gf_suspect;
 
 /* Returns the fingerprint of the finding that it comes to, new or not, or NULL. The triage owns it.

@@ -104,7 +104,7 @@ def test_a_failed_run_leaves_the_baseline_alone(project):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('{"format": 2}', "upgrade"),
+        ('{"format": 3}', "upgrade"),
         ('{"format": "1"}', '"format" must be 1'),
         ('{"format": 1, "findings": [{"rule": "crash"}]}', 'finding 1 has no "fingerprint"'),
         ('{"format": 1, "findings": [\n<<<<<<< HEAD\n', "known.json: line 2"),
@@ -140,10 +140,10 @@ def test_since_takes_a_fault_in_a_new_tool_for_a_new_one(project):
     project.write("grantfence.yml", "target: adapter.py\n")
     mend(project, EMPTY_GRANT)
     shutil.rmtree(project.folder / ".grantfence")
+    project.edit("adapter.py", "def offer", "def unused")
     commit(project)
     project.edit("gateway/grants.py", '["terminal"]', '["terminal", "zap"]')
     project.edit("gateway/grants.py", "intersection(names)", 'intersection([*names, "zap"])')
-    project.edit("adapter.py", "def offer", "def unused")
     words = ("--since", "HEAD", "--no-scan", "--runs", 30, "--seed", 1)
     assert "grant-widened" in rules(project.report("check", *words, status=1)["findings"])
 

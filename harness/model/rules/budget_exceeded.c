@@ -38,7 +38,7 @@ static bool would_show(const gf_history *history, const char *message)
 {
     (void)message;
     GF_EACH_REQUEST (at, history)
-        if (at->sent && at->decision.reasons & GF_SPENT)
+        if (at->sent && history->policy->budget > 0 && at->index >= history->policy->budget)
             return true;
     return false;
 }
