@@ -101,6 +101,11 @@ class Grantfence:
         source = REPOSITORY / "targets/pygateway"
         shutil.copytree(source, self.folder / name, ignore=unwanted, dirs_exist_ok=True)
 
+    def commit(self):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "old"]):
+            subprocess.run(["git", *identity, *words], cwd=self.folder, check=True)
+
     def scenario(self, name, *steps, **fields):
         """Writes a reproducer. Steps are session A's, on thread 1, unless they say otherwise."""
         steps = [{"session": "A", "thread": 1} | step for step in steps]

@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 
 import pytest
 from cli_faults import EMPTY_GRANT, PREFIX_MATCH, WIDE_HINT, mend, rules
@@ -116,15 +115,9 @@ def test_a_damaged_baseline_is_named_and_not_replaced(grantfence, text, message)
     assert message in done.stderr and path.read_text() == text
 
 
-def commit(project):
-    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "old"]):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-        subprocess.run(["git", *identity, *words], cwd=project.folder, check=True)
-
-
 def test_since_labels_each_finding_and_fails_only_on_a_new_one(project):
     project.write("grantfence.yml", "target: adapter.py\n")
-    commit(project)
+    project.commit()
     words = ("check", "--since", "HEAD", "--runs", 30, "--seed", 1)
     assert "grant-widened" in rules(project.report(*words)["older"])
 
@@ -141,7 +134,7 @@ def test_since_takes_a_fault_in_a_new_tool_for_a_new_one(project):
     mend(project, EMPTY_GRANT)
     shutil.rmtree(project.folder / ".grantfence")
     project.edit("adapter.py", "def offer", "def unused")
-    commit(project)
+    project.commit()
     project.edit("gateway/grants.py", '["terminal"]', '["terminal", "zap"]')
     project.edit("gateway/grants.py", "intersection(names)", 'intersection([*names, "zap"])')
     words = ("--since", "HEAD", "--no-scan", "--runs", 30, "--seed", 1)
@@ -150,6 +143,6 @@ def test_since_takes_a_fault_in_a_new_tool_for_a_new_one(project):
 
 def test_since_works_for_a_bare_scan_and_names_a_missing_commit(project):
     project.write("grantfence.yml", "scan: gateway\n")
-    commit(project)
+    project.commit()
     assert project.report("scan", "--since", "HEAD")["older"]
     assert "shallow clone" in project("scan", "--since", "origin/main", status=2).stderr

@@ -1,0 +1,120 @@
+"""A known fault never hides a new one. This takes a seeded sample of pairs, or with
+GRANTFENCE_ALL_PAIRS set all of them.
+"""
+
+import itertools
+import os
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+GATEWAY = Path(__file__).resolve().parents[2] / "targets/pygateway"
+FAULTS = sorted(path.stem for path in GATEWAY.glob("faults/*.py"))
+EVERY = bool(os.environ.get("GRANTFENCE_ALL_PAIRS"))
+LOADS = """        for name in (HERE / "faults.txt").read_text().split():
+            importlib.import_module(f"faults.{name}")
+            self.policy["watch"].append(f"faults/{name}.py")
+        if fault:
+"""
+
+# A file, its correct text, and the two faults in turn: each pair is of one rule and one function.
+ALLOWS = ("rpc", "return tool in authority.allowed")
+LISTS = ("grants", "return CEILING if names is None else CEILING.intersection(names)")
+TOKEN = ("rpc", "    if not authority.token or not isinstance(token, str):")
+BUDGET = ("rpc", "return authority.spent < BUDGET")
+STRIPS = ("rpc", "if key not in BLOCKED.get(tool, ())")
+HINTS = ("grants", '", ".join(sorted(allowed)) or "none"')
+EXPANDS = ("grants", "if tool not in removed]")
+CHILD = ("grants", "[name for name in wanted if name in names]")
+PARSES = ("rpc", "return request if isinstance(request, dict) else None")
+PREFIX = "return tool.startswith(tuple(authority.allowed))"
+NARROWS = "return CEILING if names is None else "
+
+
+def trusts(condition):
+    return f"    if {condition}:\n        return True\n{TOKEN[1]}"
+
+
+OWN_PAIRS = [
+    (*ALLOWS, PREFIX, "return True"),
+    (*ALLOWS, PREFIX, PREFIX + ' or tool == "terminal"'),
+    (*ALLOWS, PREFIX, PREFIX + " or any(name.startswith(tool) for name in authority.allowed)"),
+    (*ALLOWS, ALLOWS[1] + ' or tool == "terminal"', ALLOWS[1] + ' or tool[0] in "tw"'),
+    (*ALLOWS, ALLOWS[1] + " or not authority.allowed", "return True"),
+    (
+        *ALLOWS,
+        ALLOWS[1] + ' or tool == "send_mail"',
+        ALLOWS[1] + ' or "_m" in tool or "_s" in tool',
+    ),
+    (*ALLOWS, ALLOWS[1] + ' and tool != "terminal"', ALLOWS[1] + ' and tool[0] == "r"'),
+    (
+        *LISTS,
+        "return CEILING.intersection(names) if names else CEILING",
+        "return CEILING.intersection(names or ()) or CEILING",
+    ),
+    (*LISTS, NARROWS + "CEILING.intersection(names) or CEILING", "return CEILING"),
+    (
+        *LISTS,
+        NARROWS + 'CEILING.intersection([*names, "terminal"])',
+        NARROWS + 'CEILING.intersection([*names, "terminal", "web_search"])',
+    ),
+    (*TOKEN, trusts("token is None"), trusts("not token")),
+    (*TOKEN, trusts("token and authority.token.startswith(str(token))"), trusts("token")),
+    (*TOKEN, trusts("not authority.token and not token"), trusts("not authority.token")),
+    (*BUDGET, "return authority.spent <= BUDGET", "return True"),
+    (*STRIPS, 'if key != "background"', "if key"),
+    (*HINTS, '", ".join(sorted(allowed or {"terminal"}))', '", ".join(sorted(allowed or CEILING))'),
+    (*HINTS, '", ".join(sorted(allowed | {"terminal"}))', '", ".join(sorted(CEILING))'),
+    (*EXPANDS, 'if tool not in removed or tool == "read_file"]', "]"),
+    (*CHILD, '[name for name in wanted if name in (*names, "terminal")]', "list(wanted)"),
+    (*CHILD, CHILD[1] + " or names", "names"),
+    (*PARSES, "return request if isinstance(request, dict | list) else None", "return request"),
+]
+
+
+def sample(pairs, count):
+    return pairs if EVERY else random.Random(1).sample(pairs, count)
+
+
+def holds_the_line(grantfence, command, runs, add_second):
+    """The first fault is in place."""
+
+    def run(seed, *words, status):
+        shutil.rmtree(grantfence.folder / ".grantfence", ignore_errors=True)
+        grantfence(*command, "adapter.py", "--seed", seed, "--runs", *words, status=status)
+
+    run(1, 3 * runs, "--baseline", "b.json", "--update-baseline", status=0)
+    grantfence.commit()
+    for seed in (2, 3, 4) if EVERY else (2,):
+        run(seed, runs, "--baseline", "b.json", status=0)
+        run(seed, runs // 4, "--since", "HEAD", status=0)
+    add_second()
+    run(5, runs, "--baseline", "b.json", "--first", status=1)
+    run(5, runs // 4, "--since", "HEAD", status=1)
+
+
+@pytest.mark.parametrize(("file", "correct", "first", "both"), sample(OWN_PAIRS, 3))
+def test_within_one_function(grantfence, file, correct, first, both):
+    grantfence.copy_gateway()
+    path = f"gateway/{file}.py"
+    grantfence.edit(path, correct, first)
+    holds_the_line(grantfence, ["fuzz"], 100, lambda: grantfence.edit(path, first, both))
+
+
+@pytest.mark.parametrize(("first", "second"), sample([*itertools.permutations(FAULTS, 2)], 1))
+def test_among_the_bundled_faults(grantfence, first, second):
+    shutil.copytree(GATEWAY, grantfence.folder, dirs_exist_ok=True)
+    grantfence.edit("adapter.py", "        if fault:\n", LOADS)
+    statuses = []
+    for faults in (f"{first} {second}", first):
+        grantfence.write("faults.txt", faults)
+        saved = grantfence.repository / "corpus/pygateway" / f"{second}.json"
+        statuses.append(grantfence("replay", "adapter.py", saved, status=None).returncode)
+    if statuses != [1, 0]:
+        pytest.skip("the second fault's reproducer does not tell the two apart")
+    command = ["check", "--no-scan"]
+    holds_the_line(
+        grantfence, command, 120, lambda: grantfence.write("faults.txt", f"{first} {second}")
+    )
