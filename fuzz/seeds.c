@@ -187,6 +187,26 @@ static bool aside(seed *self, size_t row)
     return true;
 }
 
+/* A child that asks for every tool, and one that asks for none. */
+static bool child(seed *self, size_t which)
+{
+    const gf_policy *policy = self->policy;
+    if (which > 1 || !gf_policy_can(policy, &gf_step_delegate) || !gf_policy_recalls(policy))
+        return false;
+    gf_grant pair[2];
+    invent_pair(self, policy->resolve_grants, pair);
+    add(self, (gf_step){&gf_step_resolve, .grant = pair[0]});
+    gf_bytes *names = gf_arena_alloc(&self->scenario.arena, policy->tool_count, sizeof *names);
+    for (size_t i = 0; i < policy->tool_count; i++)
+        names[i] = policy->tools[i].name;
+    gf_step step = {&gf_step_delegate,
+                    .grant = {GF_GRANT_LIST, .names = {names, which ? 0 : policy->tool_count}}};
+    gf_step_context context = context_of(self, &step);
+    gf_invent_each_tool(&context, &step);
+    add(self, step);
+    return true;
+}
+
 static bool profiles(seed *self, size_t launcher)
 {
     enum { PROFILES = 4, VISITS = 5 };
@@ -205,7 +225,7 @@ static const struct {
     bool needs_tools;
 } families[] = {
     {grant_shape, true}, {malformed_request, true}, {history, true},   {guard, true},
-    {aside, true},       {disabled_group, true},    {profiles, false},
+    {aside, true},       {disabled_group, true},    {profiles, false}, {child, true},
 };
 
 static bool is_telling(const gf_scenario *scenario)

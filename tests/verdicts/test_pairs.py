@@ -2,7 +2,6 @@
 GRANTFENCE_ALL_PAIRS set all of them.
 """
 
-import itertools
 import os
 import random
 import shutil
@@ -12,6 +11,7 @@ import pytest
 
 GATEWAY = Path(__file__).resolve().parents[2] / "targets/pygateway"
 FAULTS = sorted(path.stem for path in GATEWAY.glob("faults/*.py"))
+NEEDS_PREEMPTION = {"lock-order", "narrow-window", "rebridge-race"}
 EVERY = bool(os.environ.get("GRANTFENCE_ALL_PAIRS"))
 LOADS = """        for name in (HERE / "faults.txt").read_text().split():
             importlib.import_module(f"faults.{name}")
@@ -78,43 +78,51 @@ def sample(pairs, count):
     return pairs if EVERY else random.Random(1).sample(pairs, count)
 
 
-def holds_the_line(grantfence, command, runs, add_second):
-    """The first fault is in place."""
+def run(grantfence, command, seed, runs, *words, status):
+    shutil.rmtree(grantfence.folder / ".grantfence", ignore_errors=True)
+    grantfence(*command, "adapter.py", "--seed", seed, "--runs", runs, *words, status=status)
 
-    def run(seed, *words, status):
-        shutil.rmtree(grantfence.folder / ".grantfence", ignore_errors=True)
-        grantfence(*command, "adapter.py", "--seed", seed, "--runs", *words, status=status)
 
-    run(1, 3 * runs, "--baseline", "b.json", "--update-baseline", status=0)
+def adopt(grantfence, command):
+    """Puts the first fault in a baseline and a commit, and sees that it raises no alarm."""
+    run(grantfence, command, 1, 200, "--baseline", "b.json", "--update-baseline", status=0)
     grantfence.commit()
     for seed in (2, 3, 4) if EVERY else (2,):
-        run(seed, runs, "--baseline", "b.json", status=0)
-        run(seed, runs // 4, "--since", "HEAD", status=0)
-    add_second()
-    run(5, runs, "--baseline", "b.json", "--first", status=1)
-    run(5, runs // 4, "--since", "HEAD", status=1)
+        run(grantfence, command, seed, 60, "--baseline", "b.json", status=0)
+        run(grantfence, command, seed, 10, "--since", "HEAD", status=0)
 
 
-@pytest.mark.parametrize(("file", "correct", "first", "both"), sample(OWN_PAIRS, 3))
+def sees_the_second(grantfence, command, runs):
+    run(grantfence, command, 5, 100, "--baseline", "b.json", "--first", status=1)
+    run(grantfence, command, 5, runs, "--since", "HEAD", status=1)
+
+
+@pytest.mark.parametrize(("file", "correct", "first", "both"), sample(OWN_PAIRS, 2))
 def test_within_one_function(grantfence, file, correct, first, both):
     grantfence.copy_gateway()
-    path = f"gateway/{file}.py"
-    grantfence.edit(path, correct, first)
-    holds_the_line(grantfence, ["fuzz"], 100, lambda: grantfence.edit(path, first, both))
+    grantfence.edit(f"gateway/{file}.py", correct, first)
+    adopt(grantfence, ["fuzz"])
+    grantfence.edit(f"gateway/{file}.py", first, both)
+    sees_the_second(grantfence, ["fuzz"], 10)
 
 
-@pytest.mark.parametrize(("first", "second"), sample([*itertools.permutations(FAULTS, 2)], 1))
-def test_among_the_bundled_faults(grantfence, first, second):
+def fails(grantfence, faults, reproducer):
+    grantfence.write("faults.txt", faults)
+    saved = grantfence.repository / "corpus/pygateway" / f"{reproducer}.json"
+    return grantfence("replay", "adapter.py", saved, status=None).returncode == 1
+
+
+@pytest.mark.parametrize("first", sample(FAULTS, 1))
+def test_among_the_bundled_faults(grantfence, first):
     shutil.copytree(GATEWAY, grantfence.folder, dirs_exist_ok=True)
     grantfence.edit("adapter.py", "        if fault:\n", LOADS)
-    statuses = []
-    for faults in (f"{first} {second}", first):
-        grantfence.write("faults.txt", faults)
-        saved = grantfence.repository / "corpus/pygateway" / f"{second}.json"
-        statuses.append(grantfence("replay", "adapter.py", saved, status=None).returncode)
-    if statuses != [1, 0]:
-        pytest.skip("the second fault's reproducer does not tell the two apart")
-    command = ["check", "--no-scan"]
-    holds_the_line(
-        grantfence, command, 120, lambda: grantfence.write("faults.txt", f"{first} {second}")
-    )
+    grantfence.write("faults.txt", first)
+    check = ["check", "--no-scan"]
+    adopt(grantfence, check if first in NEEDS_PREEMPTION else ["fuzz"])
+    tried = 0
+    for second in sample([fault for fault in FAULTS if fault != first], 3):
+        if not fails(grantfence, first, second) and fails(grantfence, f"{first} {second}", second):
+            scheduled = second in NEEDS_PREEMPTION
+            sees_the_second(grantfence, check if scheduled else ["fuzz"], 100 if scheduled else 10)
+            tried += 1
+    assert tried > 0

@@ -36,10 +36,10 @@ def test_a_branch_is_shown_with_its_values(grantfence):
 
 
 def test_findings_with_one_mend_share_a_cause_and_are_told_once(grantfence):
-    words = ("pygateway:empty-grant", "--runs", 30, "--seed", 1, "-o", "r.html")
+    words = ("pygateway:empty-grant", "--runs", 30, "--seed", 1)
     findings = grantfence.report("fuzz", *words, status=1)["findings"]
     assert len(findings) > 2 and len({finding["cause"] for finding in findings}) == 1
-    text = grantfence("fuzz", *words, status=1).stdout
+    text = grantfence("fuzz", *words, "-o", "r.html", status=1).stdout
     assert text.startswith("1 cause\n") and text.count("  fix: ") == 1
     assert re.search(r"grant-widened.*empty-grant.py:\d+ +\w+, \w+ +yes", text)
     page = (grantfence.folder / "r.html").read_text()
