@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "fuzz/generator/invent.h"
 
 enum { OPENING = 12, DRAWS_MAX = 100 };
 
@@ -55,9 +56,25 @@ static bool generate_settings(gf_concurrent_source *source, gf_scenario *scenari
     return false;
 }
 
+/* Two sessions of one profile, which meet wherever its settings are set up on first use. */
+static bool share_profile(const gf_policy *policy, gf_scenario *scenario)
+{
+    if (!gf_policy_can(policy, &gf_step_settings) || !(policy->routes >> GF_ROUTE_SCOPE & 1))
+        return false;
+    scenario->profiles[1] = gf_plain_section(policy, 0);
+    for (unsigned i = 0; i < 2; i++)
+        gf_scenario_insert(scenario, i, &(gf_step){&gf_step_settings, i, i, .profile = 1});
+    gf_scenario_fit(scenario, policy);
+    return true;
+}
+
 void gf_concurrent_next(gf_concurrent_source *source, gf_scenario *scenario)
 {
     /* A slow target gets through few scenarios, and chance could leave settings out of them all. */
+    if (source->given == 0 && share_profile(source->generator.policy, scenario)) {
+        source->given++;
+        return;
+    }
     if (source->given < OPENING && source->given++ % 3 == 1 && generate_settings(source, scenario))
         return;
     while (source->queued.count > 0 && gf_random_one_in(source->generator.random, 2)) {

@@ -1,7 +1,20 @@
 #include "harness/triage/siblings.h"
 
+/* What repeats a request in one loop may stall another, which only a later request shows. */
+static void follow_trouble(gf_scenario *scenario)
+{
+    gf_step step = scenario->steps.items[scenario->steps.count - 1];
+    if (step.request_count != 1 || step.requests[0].inject == GF_INJECT_NOTHING)
+        return;
+    step.requests = (gf_step_request[]){step.requests[0], {.tool = step.requests[0].tool}};
+    step.request_count = 2;
+    scenario->steps.count--;
+    gf_scenario_insert(scenario, scenario->steps.count, &step);
+}
+
 static void add(gf_scenarios *siblings, const gf_case *subject, gf_scenario *scenario)
 {
+    follow_trouble(scenario);
     gf_scenario_fit(scenario, gf_case_policy(subject));
     GF_PUSH(siblings, *scenario);
 }
