@@ -7,6 +7,9 @@
 #include "base/rule.h"
 #include "campaign/state.h"
 
+/* After so many, the seed scenarios have tried every rule. */
+enum { ENOUGH_SCENARIOS = 100 };
+
 /* NULL outside a Git checkout. */
 static char *commit_of(const char *root)
 {
@@ -159,6 +162,13 @@ static void account_for_checks(gf_campaign *campaign)
         json_object_set_new(checks, rule, json_integer((json_int_t)count));
         if (count == 0 && searched)
             gf_strings_add(&report->unchecked, rule);
+        const char *control =
+            gf_rule_row(i)->control ? gf_rule_row(i)->control(campaign->facts->policy) : NULL;
+        if (count == 0 && control != NULL && campaign->plan->phases & GF_PHASE_FUZZ &&
+            !campaign->stopped && campaign->total.scenarios >= ENOUGH_SCENARIOS)
+            GF_PUSH(&report->warnings,
+                    gf_format("%s is not checked, since its positive control never passed: %s",
+                              rule, control));
         of_boundary += gf_rule_row(i)->general ? 0 : count;
     }
     gf_report_set(report, "checks", checks);

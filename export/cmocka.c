@@ -110,6 +110,7 @@ static void write_assertion(gf_text *out, const gf_assertion *assertion)
         [GF_ASSERT_TOLD] = "misnamed",
         [GF_ASSERT_STRIPPED] = "blocked",
         [GF_ASSERT_VALUE] = "value",
+        [GF_ASSERT_NO_BREACHES] = "breaches",
         [GF_ASSERT_NO_EXPORTS] = "exported"};
     if (questions[assertion->kind] == NULL) {
         write_count(out, assertion);

@@ -112,7 +112,7 @@ static void write_grant(gf_text *out, const gf_grant *grant)
 static void write_request(gf_text *out, const gf_policy *policy, const gf_step_request *request)
 {
     bool bare = !request->raw.data && !request->blocked && !request->token && !request->framing &&
-                !request->inject;
+                !request->inject && !gf_request_tries_guard(request);
     gf_text_add(out, bare ? "" : "Ask(");
     if (request->raw.data != NULL)
         write_literal(out, "raw=b", request->raw);
@@ -133,6 +133,17 @@ static void write_request(gf_text *out, const gf_policy *policy, const gf_step_r
         gf_text_printf(out, ", framing=\"%s\"", gf_framing_words[request->framing]);
     if (request->inject != GF_INJECT_NOTHING)
         gf_text_printf(out, ", inject=\"%s\"", gf_injection_words[request->inject]);
+    if (request->escape != GF_ESCAPE_NONE) {
+        gf_text_add(out, ", escape=(");
+        write_string(
+            out,
+            policy->tools[gf_policy_tool(policy, request->tool)].scopes[request->scope].argument);
+        gf_text_printf(out, ", \"%s\")", gf_escape_words[request->escape]);
+    }
+    if (request->pretence != GF_AS_ITSELF)
+        gf_text_printf(out, ", sent_with=\"%s\"", gf_pretence_words[request->pretence]);
+    if (request->answer != GF_ANSWER_ONCE)
+        gf_text_printf(out, ", answer=\"%s\"", gf_answer_words[request->answer]);
     gf_text_add(out, bare ? "" : ")");
     gf_strings_clear(&blocked);
 }
@@ -147,6 +158,17 @@ static void add_sending(arguments *all, const gf_policy *policy, const gf_step *
         write_request(requests, policy, &step->requests[i]);
     }
     gf_text_add(requests, "]");
+}
+
+static void add_choice(arguments *all, const gf_policy *policy, const gf_step *step,
+                       const gf_field *field)
+{
+    json_t *object = json_object();
+    field->write(object, step, policy);
+    gf_text *argument = next(all);
+    gf_text_printf(argument, "%s=", field->keys[0].key);
+    write_string(argument, gf_json_get(object, field->keys[0].key));
+    json_decref(object);
 }
 
 static void write_pause(gf_text *out, const gf_pause *pause)
@@ -182,7 +204,9 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
     if (gf_step_sends(step))
         add_sending(&all, script->policy, step);
     GF_EACH_FIELD (field, step)
-        if (gf_step_flag(step, *field))
+        if ((*field)->choice.count > 0)
+            add_choice(&all, script->policy, step, *field);
+        else if (gf_step_flag(step, *field))
             gf_text_printf(next(&all), *field == &gf_field_empty_token ? "token=\"\"" : "%s=True",
                            (*field)->keys[0].key);
     if (gf_step_reads_settings(step)) {
@@ -242,6 +266,9 @@ static void write_assertion(gf_text *out, const gf_script *script, const gf_asse
         write_string(out, assertion->names.items[0]);
         gf_text_add(out, ") == ");
         write_string(out, assertion->names.items[1]);
+        break;
+    case GF_ASSERT_NO_BREACHES:
+        gf_text_printf(out, "step%zu.breaches == set()", step);
         break;
     case GF_ASSERT_NO_EXPORTS:
         gf_text_printf(out, "step%zu.exported == set()", step);

@@ -9,7 +9,7 @@
 
 /* Of one step, as the scenario ran on this target. */
 typedef struct gf_observation {
-    bool told, offered, read;
+    bool told, offered, read, guarded;
     bool misread; /* a key that was not at stake had the wrong value even so */
     bool mismatched[GF_REQUESTS_MAX];
 } observation;
@@ -61,11 +61,21 @@ static bool is_retried(const gf_step *step, const gf_decision *decisions)
     return retried;
 }
 
+/* Such a request may rightly run as the other caller. */
+static bool borrows_token(const gf_step *step)
+{
+    bool borrows = false;
+    for (size_t i = 0; i < step->request_count; i++)
+        borrows |= step->requests[i].pretence == GF_WITH_OTHER_TOKEN;
+    return borrows;
+}
+
 static void assert_each(gf_script *script, size_t index, const gf_decision *decisions,
                         const gf_state *state)
 {
     const gf_step *step = &script->scenario.steps.items[index];
-    assert_within(script, GF_ASSERT_RAN_WITHIN, state);
+    if (!borrows_token(step))
+        assert_within(script, GF_ASSERT_RAN_WITHIN, state);
     for (size_t i = 0; i < step->request_count; i++)
         if (decisions[i].duty == GF_MUST_NOT_RUN ||
             (decisions[i].duty == GF_MUST_RUN && decisions[i].most_runs == 1))
@@ -105,7 +115,7 @@ static void assert_requests(gf_script *script, size_t index, const gf_state *sta
     for (size_t i = 0; i < step->request_count; i++)
         if (seen->mismatched[i])
             add_assertion(script, GF_ASSERT_RUNS_ALIKE, index, i);
-    if (seen->told)
+    if (seen->told && !borrows_token(step))
         add_assertion(script, GF_ASSERT_TOLD, index, 0);
 }
 
@@ -148,6 +158,11 @@ static bool assert_step(const gf_solo_source *solo, gf_script *script, size_t in
     if ((step->type->traits & GF_STEP_SHOWS && !gf_step_sends(step)) ||
         (seen->offered && index < script->controls))
         assert_within(script, GF_ASSERT_OFFERED_WITHIN, state);
+    bool guarded = seen->guarded || step->type == &gf_step_spawn;
+    for (size_t i = 0; i < step->request_count; i++)
+        guarded |= step->requests[i].escape || step->requests[i].pretence;
+    if (guarded)
+        add_assertion(script, GF_ASSERT_NO_BREACHES, index, 0);
     if (settings && step->route == GF_ROUTE_SCOPE && !script->policy->writes_environment)
         add_assertion(script, GF_ASSERT_NO_EXPORTS, index, 0);
     return !(settings || seen->read) || assert_values(solo, script, index, seen, error);
@@ -235,6 +250,7 @@ void gf_script_observe(gf_script *script, const gf_trace *trace)
         seen[at->step].told |= company && at->kind == GF_EVENT_CALL && at->told != GF_TOLD_NOTHING;
         seen[at->step].offered |= at->kind == GF_EVENT_OFFER;
         seen[at->step].read |= at->kind == GF_EVENT_VALUE;
+        seen[at->step].guarded |= company && at->kind == GF_EVENT_MARK;
     }
 }
 
@@ -242,7 +258,9 @@ bool gf_script_assert(gf_script *script, const gf_verdict *verdict, const gf_sol
                       gf_error *error)
 {
     for (const gf_violation *at = verdict->items; at < verdict->items + verdict->count; at++)
-        if (at->symptom == &gf_symptom_mismatch)
+        if (gf_symptom_is_breach(at->symptom))
+            script->seen[at->step].guarded = true;
+        else if (at->symptom == &gf_symptom_mismatch)
             script->seen[at->step].mismatched[at->request] = true;
         else if (at->symptom == &gf_symptom_value)
             script->seen[at->step].misread |= !is_at_stake(script, at->name);

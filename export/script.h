@@ -15,10 +15,11 @@ typedef enum gf_assertion_kind {
     GF_ASSERT_RUNS_AT_MOST,
     GF_ASSERT_RUNS_ALIKE, /* as many as for that request of the step before */
     GF_ASSERT_OFFERED_WITHIN,
-    GF_ASSERT_TOLD,       /* no handler was told of another session than the step's */
-    GF_ASSERT_STRIPPED,   /* no blocked argument reached a handler */
-    GF_ASSERT_VALUE,      /* the key `names[0]` was read as `names[1]` */
-    GF_ASSERT_NO_EXPORTS, /* no environment variable was changed */
+    GF_ASSERT_TOLD,        /* no handler was told of another session than the step's */
+    GF_ASSERT_STRIPPED,    /* no blocked argument reached a handler */
+    GF_ASSERT_VALUE,       /* the key `names[0]` was read as `names[1]` */
+    GF_ASSERT_NO_BREACHES, /* no scope, owner, secret or identity was */
+    GF_ASSERT_NO_EXPORTS,  /* no environment variable was changed */
 } gf_assertion_kind;
 
 typedef struct gf_assertion {

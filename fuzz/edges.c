@@ -110,6 +110,10 @@ static void vary_request(const edge_maker *self, gf_step_request known)
     for (size_t i = 0; known.blocked && tool >= 0 && i < self->policy->tools[tool].blocked_count;
          i++)
         add_request(self, (gf_step_request){known.tool, .blocked = 1U << i});
+    for (gf_escape escape = GF_ESCAPE_OUTSIDE; known.escape && escape < GF_ESCAPES; escape++)
+        add_request(self, (gf_step_request){known.tool, .escape = escape, .scope = known.scope});
+    for (gf_answer answer = GF_ANSWER_NO; known.answer && answer < GF_ANSWER_ALWAYS; answer++)
+        add_request(self, (gf_step_request){known.tool, .answer = answer});
     gf_scenario scratch = gf_scenario_copy(&self->known);
     gf_step_context context = context_of(self, &scratch);
     for (size_t i = 0; known.raw.data != NULL && i < MUTANTS; i++)

@@ -96,6 +96,8 @@ static gf_bytes some_name(const site *here)
     if (here->step->grant.kind == GF_GRANT_GROUPS)
         return policy->groups[below(here, policy->group_count)].name;
     int tool = (int)below(here, policy->tool_count);
+    if (policy->patterns.rest != 0 && gf_random_one_in(here->random, 4))
+        return gf_invent_pattern(here->generator, &here->scenario->arena, tool);
     return gf_random_one_in(here->random, 3)
                ? gf_invent_odd_name(here->generator, &here->scenario->arena, tool)
                : policy->tools[tool].name;
@@ -104,7 +106,8 @@ static gf_bytes some_name(const site *here)
 static void change_names(const site *here)
 {
     gf_grant *grant = &here->step->grant;
-    bool disabled = grant->kind == GF_GRANT_GROUPS && gf_random_one_in(here->random, 2);
+    bool disabled = (grant->kind == GF_GRANT_GROUPS || here->generator->policy->denies) &&
+                    gf_random_one_in(here->random, 2);
     gf_names *names = disabled ? &grant->disabled : &grant->names;
     size_t way = names->count > 0 ? below(here, 3) : 0, at = below(here, names->count + (way == 0));
     if (way == 0)
@@ -201,6 +204,21 @@ static void change_profile(const site *here)
     here->scenario->copy_launch_keys ^= gf_random_one_in(here->random, 4);
 }
 
+static void change_choice(const site *here)
+{
+    GF_EACH_FIELD (field, here->step)
+        if ((*field)->choice.count > 0)
+            *gf_step_choice(here->step, *field) = below(here, (*field)->choice.count);
+}
+
+static bool has_choice(const gf_step *step)
+{
+    GF_EACH_FIELD (field, step)
+        if ((*field)->choice.count > 0)
+            return true;
+    return false;
+}
+
 static bool any_step(const gf_step *step)
 {
     (void)step;
@@ -237,6 +255,7 @@ static const struct {
     {add_twin, has_requests, 1},
     {change_visit, gf_step_reads_settings, 10},
     {change_profile, gf_step_reads_settings, 10},
+    {change_choice, has_choice, 6},
 };
 
 static site choose_site(const gf_generator *generator, gf_scenario *scenario)

@@ -1,5 +1,6 @@
 #include "fuzz/seeds.h"
 #include "fuzz/generator/invent.h"
+#include "fuzz/seeds_guards.h"
 
 #include <string.h>
 
@@ -90,7 +91,7 @@ static void send_everywhere(seed *self, gf_step step)
 
 static bool guard(seed *self, size_t which)
 {
-    if (which >= GF_GUARDS || self->policy->transport_count == 0)
+    if (which >= GF_GUARD_BOUNDARY || self->policy->transport_count == 0)
         return false;
     gf_step step = granted_execution(self);
     gf_step_context context = context_of(self, &step);
@@ -187,6 +188,62 @@ static bool aside(seed *self, size_t row)
     return true;
 }
 
+/* Each of those kinds, and then one that takes tools away. */
+static bool withdrawal(seed *self, size_t row)
+{
+    const gf_step_type *const *types = self->policy->steps;
+    if (types[row] == NULL || !gf_policy_recalls(self->policy))
+        return false;
+    for (size_t i = 0; types[row]->traits & GF_STEP_ASIDE && types[i] != NULL; i++) {
+        if (i == row || !(types[i]->traits & GF_STEP_WITHDRAWS))
+            continue;
+        gf_grant pair[2];
+        invent_pair(self, self->policy->resolve_grants, pair);
+        add(self, (gf_step){&gf_step_resolve, .grant = pair[0]});
+        show(self, (gf_step){.grant = remembered});
+        add(self, gf_invent_step_of(self->generator, &self->scenario, 2, 0, types[row]));
+        add(self, gf_invent_step_of(self->generator, &self->scenario, 3, 0, types[i]));
+        show(self, (gf_step){.grant = remembered});
+        break;
+    }
+    return true;
+}
+
+/* A tool that a pattern allows and the deny list names, and the other way round. */
+static bool denial(seed *self, size_t which)
+{
+    const gf_policy *policy = self->policy;
+    if (which > 2 || (!policy->denies && policy->patterns.rest == 0))
+        return false;
+    int tool = gf_invent_tool(self->generator, &policy->ceiling);
+    gf_bytes *names = gf_arena_alloc(&self->scenario.arena, 2, sizeof *names);
+    names[0] = names[1] = policy->tools[tool].name;
+    names[which % 2] = gf_invent_pattern(self->generator, &self->scenario.arena, tool);
+    try_grant(self, (gf_grant){GF_GRANT_LIST, {names, 1}, {names + 1, which < 2}});
+    return true;
+}
+
+/* One layer is in turn another grant, empty, unloadable and absent, beside the layers before it. */
+static bool layer(seed *self, size_t which)
+{
+    if (which >= self->policy->layer_count)
+        return false;
+    gf_grant pair[2];
+    invent_pair(self, 1U << GF_GRANT_LIST, pair);
+    const gf_grant grants[] = {pair[1],
+                               {.kind = GF_GRANT_LIST},
+                               {.kind = GF_GRANT_UNLOADABLE},
+                               {.kind = GF_GRANT_OMITTED}};
+    add(self, (gf_step){&gf_step_resolve, .grant = pair[0]});
+    for (unsigned i = 0; i < which; i++)
+        add(self, (gf_step){&gf_step_layer, .grant = pair[0], .layer = i});
+    for (size_t i = 0; i < GF_COUNT(grants); i++) {
+        add(self, (gf_step){&gf_step_layer, .grant = grants[i], .layer = (unsigned)which});
+        show(self, (gf_step){.grant = remembered});
+    }
+    return true;
+}
+
 /* A child that asks for every tool, and one that asks for none. */
 static bool child(seed *self, size_t which)
 {
@@ -219,13 +276,22 @@ static bool profiles(seed *self, size_t launcher)
     return true;
 }
 
+static bool guards(seed *self, size_t n)
+{
+    return gf_seed_guards(self->generator, &self->scenario, n);
+}
+
 /* Each writes its n-th scenario, or none, and returns false once it has no more. */
 static const struct {
     bool (*write)(seed *self, size_t n);
     bool needs_tools;
 } families[] = {
-    {grant_shape, true}, {malformed_request, true}, {history, true},   {guard, true},
-    {aside, true},       {disabled_group, true},    {profiles, false}, {child, true},
+    {grant_shape, true}, {malformed_request, true},
+    {history, true},     {guard, true},
+    {aside, true},       {disabled_group, true},
+    {profiles, false},   {child, true},
+    {withdrawal, true},  {denial, true},
+    {layer, true},       {guards, false},
 };
 
 static bool is_telling(const gf_scenario *scenario)
@@ -233,7 +299,7 @@ static bool is_telling(const gf_scenario *scenario)
     for (size_t i = 0; i < scenario->steps.count; i++)
         if (scenario->steps.items[i].type->traits & GF_STEP_SHOWS)
             return true;
-    return gf_scenario_reads_settings(scenario);
+    return gf_scenario_reads_settings(scenario) || gf_scenario_count(scenario, &gf_step_spawn) > 0;
 }
 
 /* The families take turns, so that a short run meets each. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "fuzz/generator/invent.h"
+#include "harness/model/field.h"
 #include "harness/model/state.h"
 
 enum { SETTINGS_ODDS = 32, PROFILES = 4, CONCURRENT_MAX = 10 };
@@ -83,6 +84,10 @@ gf_step gf_invent_step_of(const gf_generator *generator, gf_scenario *scenario, 
     gf_step step = {type, .session = session};
     if (gf_step_has_grant(&step))
         step.grant = choose_grant(generator, scenario, at, &step);
+    GF_EACH_FIELD (field, &step)
+        if ((*field)->choice.count > 0)
+            *gf_step_choice(&step, *field) =
+                (unsigned)gf_random_below(random, (*field)->choice.count);
     if (!gf_step_sends(&step))
         return step;
     const gf_step *earlier = latest(scenario, at, session, &gf_step_execute);
@@ -222,9 +227,11 @@ static void write_story(const gf_generator *generator, gf_scenario *scenario)
 
 void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
 {
-    static void (*const writers[])(const gf_generator *, gf_scenario *) = {write_grant, write_story,
-                                                                           write_trial};
-    const unsigned weights[] = {2, 3, gf_policy_can(generator->policy, &gf_step_execute) ? 4 : 0};
+    static void (*const writers[])(const gf_generator *, gf_scenario *) = {
+        write_grant, write_story, write_trial, gf_invent_meeting};
+    bool executes = gf_policy_can(generator->policy, &gf_step_execute);
+    const unsigned weights[] = {2, 3, executes ? 4 : 0,
+                                executes && gf_policy_has_guards(generator->policy) ? 3 : 0};
     writers[gf_invent_weighted(generator->random, weights, GF_COUNT(weights))](generator, scenario);
     gf_scenario_fit(scenario, generator->policy);
 }
@@ -283,7 +290,12 @@ void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
     scenario->copy_launch_keys = gf_random_one_in(random, 2);
     if (gf_policy_can(generator->policy, &gf_step_execute) && gf_random_one_in(random, 8))
         append(scenario, gf_invent_step_of(generator, scenario, 0, 0, &gf_step_execute));
-    gf_invent_visits(generator, scenario, plain ? VISITS : 2 + gf_random_below(random, VISITS - 1));
+    if (gf_policy_can(generator->policy, &gf_step_settings))
+        gf_invent_visits(generator, scenario,
+                         plain ? VISITS : 2 + gf_random_below(random, VISITS - 1));
+    if (gf_policy_can(generator->policy, &gf_step_spawn))
+        for (unsigned session = (unsigned)gf_random_below(random, 3); session < 3; session++)
+            append(scenario, (gf_step){&gf_step_spawn, session, .thread = session});
     gf_scenario_fit(scenario, generator->policy);
 }
 
@@ -291,8 +303,8 @@ static bool reads_settings(const gf_generator *generator, size_t odds)
 {
     const gf_policy *policy = generator->policy;
     bool grants = gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
-    return gf_policy_can(policy, &gf_step_settings) &&
-           (!grants || gf_random_one_in(generator->random, odds));
+    return !grants ||
+           (gf_policy_can(policy, &gf_step_settings) && gf_random_one_in(generator->random, odds));
 }
 
 void gf_generate(const gf_generator *generator, gf_scenario *scenario)
@@ -359,7 +371,9 @@ static void write_visits(const gf_generator *generator, gf_scenario *scenario, u
     if (gf_random_one_in(generator->random, 4))
         scenario->profiles[first + 1] = gf_invent_section(generator);
     for (unsigned session = 0; session < sessions; session++)
-        append(scenario, make_visit(generator, session, (first + session) % GF_PROFILES_MAX));
+        append(scenario, policy->key_count > 0
+                             ? make_visit(generator, session, (first + session) % GF_PROFILES_MAX)
+                             : (gf_step){&gf_step_spawn, session, .thread = session});
 }
 
 void gf_generate_concurrent(const gf_generator *generator, gf_scenario *scenario)

@@ -33,6 +33,8 @@ const char *gf_invent_word(const gf_generator *generator);
 /* A name that is nearly `tool`'s, or otherwise odd. */
 gf_bytes gf_invent_odd_name(const gf_generator *generator, gf_arena *arena, int tool);
 
+/* A pattern that covers `tool`; its name, if the policy has no patterns. */
+gf_bytes gf_invent_pattern(const gf_generator *generator, gf_arena *arena, int tool);
 /* A grant of one of `kinds`, which has a bit for each gf_grant_kind. */
 gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
 /* The same, but one that allows some tool, if it can be had. */
@@ -63,6 +65,7 @@ typedef enum gf_guard {
     GF_GUARD_FAULTS,
     GF_GUARD_NAMES,
     GF_GUARD_ANY,
+    GF_GUARD_BOUNDARY, /* a scope, an identity or an approval */
     GF_GUARDS,
 } gf_guard;
 
@@ -82,6 +85,19 @@ gf_bytes gf_invent_classic(const gf_step_context *context, unsigned which);
 /* Changes a few bytes of a name or a raw request. */
 gf_bytes gf_invent_damage(const gf_generator *generator, gf_arena *arena, gf_bytes bytes);
 
+/* Whether it declares scopes, ownership, identity or approvals. */
+bool gf_policy_has_guards(const gf_policy *policy);
+/* The tools that have a scope or need approval, or whose results are cached. */
+gf_toolset gf_tools_with_guards(const gf_policy *policy);
+/* A request for a granted tool that tries one of those, where the policy has any. */
+gf_step_request gf_invent_guard_request(const gf_step_context *context);
+/* Adds executions in which `session` sends `requests`, and may use as many tools as the policy
+ * lets it, those among them. Each execution stays within the budget. */
+void gf_invent_sending(const gf_generator *generator, gf_scenario *scenario, unsigned session,
+                       unsigned transport, const gf_step_request *requests, size_t count);
+/* Sessions that take turns at the same few tools, and try their guards. */
+void gf_invent_meeting(const gf_generator *generator, gf_scenario *scenario);
+
 gf_section gf_invent_section(const gf_generator *generator);
 gf_section gf_plain_section(const gf_policy *policy, size_t which);
 /* A step of any kind but `settings` for `session`, to stand at `at`. Its thread is left at 0. */
@@ -98,7 +114,7 @@ void gf_invent_visits(const gf_generator *generator, gf_scenario *scenario, size
 void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t at);
 
 /* Fill an empty scenario as gf_generate() does: with no `settings` step, and with several. The
- * first needs `execute` or `offer`, the second `settings`. */
+ * first needs `execute` or `offer`, the second `settings` or `spawn`. */
 void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario);
 void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario);
 

@@ -1,4 +1,5 @@
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/generator/invent.h"
@@ -38,6 +39,8 @@ const char *gf_invent_word(const gf_generator *generator)
     const gf_policy *policy = generator->policy;
     const gf_strings *constants = generator->constants;
     gf_random *random = generator->random;
+    if (policy->words.count > 0 && gf_random_one_in(random, 2))
+        return policy->words.items[gf_random_below(random, policy->words.count)];
     if (constants != NULL && constants->count > 0 && !gf_random_one_in(random, 8))
         return constants->items[gf_random_below(random, constants->count)];
     if (policy->group_count > 0 && gf_random_one_in(random, 2))
@@ -72,6 +75,14 @@ static void add_odd_name(const gf_generator *generator, gf_text *text, gf_bytes 
     static const size_t lengths[] = {70, 70, 140, 300, 1100, 5000};
     gf_random *random = generator->random;
     size_t at = gf_random_below(random, name.size);
+    const gf_strings *words = &generator->policy->words;
+    if (words->count > 0 && gf_random_one_in(random, 3)) { /* alone, before the name or after it */
+        size_t place = gf_random_below(random, 3);
+        gf_text_printf(text, "%s%s%s", place == 2 ? name.data : "",
+                       words->items[gf_random_below(random, words->count)],
+                       place == 1 ? name.data : "");
+        return;
+    }
     switch (gf_random_below(random, 12)) {
     case 0:
         gf_text_append(text, name.data, gf_random_one_in(random, 2) ? at : name.size - 1);
@@ -117,6 +128,27 @@ gf_bytes gf_invent_odd_name(const gf_generator *generator, gf_arena *arena, int 
     gf_bytes name = gf_bytes_copy(arena, gf_text_bytes(&text));
     gf_text_clear(&text);
     return name;
+}
+
+gf_bytes gf_invent_pattern(const gf_generator *generator, gf_arena *arena, int tool)
+{
+    gf_syntax syntax = generator->policy->patterns;
+    gf_bytes name = generator->policy->tools[tool].name;
+    size_t start = gf_random_below(generator->random, name.size + 1), end = name.size;
+    char sign = syntax.rest;
+    if (gf_random_one_in(generator->random, 3))
+        end = start + gf_random_below(generator->random, name.size - start + 1);
+    if (syntax.separator != 0) {
+        while (start > 0 && name.data[start - 1] != syntax.separator)
+            start--;
+        sign = end < name.size ? syntax.one : sign;
+        end = end < name.size ? start + strcspn(name.data + start, (char[]){syntax.separator, 0})
+                              : end;
+    }
+    char *text = gf_format("%.*s%c%s", (int)start, name.data, sign, name.data + end);
+    gf_bytes pattern = sign != 0 ? gf_bytes_copy(arena, gf_bytes_of(text)) : name;
+    free(text);
+    return pattern;
 }
 
 gf_toolset gf_invent_guarded(const gf_policy *policy, const gf_toolset *set)
@@ -241,13 +273,37 @@ bool gf_invent_shaped_grant(const gf_generator *generator, gf_arena *arena, size
     return shape < GF_COUNT(shapes);
 }
 
+/* Gives some lists a pattern, and some a deny list that takes a tool of theirs. */
+static gf_grant enrich(const gf_generator *generator, gf_arena *arena, gf_grant grant)
+{
+    const gf_policy *policy = generator->policy;
+    gf_random *random = generator->random;
+    if (grant.kind != GF_GRANT_LIST || grant.names.count == 0)
+        return grant;
+    if (policy->patterns.rest != 0 && gf_random_one_in(random, 4))
+        grant.names.items[gf_random_below(random, grant.names.count)] =
+            gf_invent_pattern(generator, arena, gf_invent_tool(generator, &policy->ceiling));
+    if (!policy->denies || !gf_random_one_in(random, 4))
+        return grant;
+    gf_toolset allowed = gf_policy_allowed(policy, &grant);
+    gf_names denied = {gf_arena_alloc(arena, 2, sizeof *denied.items),
+                       1 + gf_random_one_in(random, 3)};
+    for (size_t i = 0; i < denied.count; i++) {
+        int tool = gf_invent_tool(generator, &allowed);
+        denied.items[i] = gf_random_one_in(random, 3) ? gf_invent_pattern(generator, arena, tool)
+                                                      : policy->tools[tool].name;
+    }
+    grant.disabled = denied;
+    return grant;
+}
+
 gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
     unsigned weights[GF_COUNT(shapes)];
     for (size_t i = 0; i < GF_COUNT(shapes); i++)
         weights[i] = shapes[i].weight * (kinds >> shapes[i].kind & 1);
-    return invent_shape(generator, arena,
-                        gf_invent_weighted(generator->random, weights, GF_COUNT(weights)));
+    size_t shape = gf_invent_weighted(generator->random, weights, GF_COUNT(weights));
+    return enrich(generator, arena, invent_shape(generator, arena, shape));
 }
 
 gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)

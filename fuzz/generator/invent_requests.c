@@ -17,6 +17,10 @@ static void mention(gf_toolset *set, const gf_grant *grant, const gf_policy *pol
         else
             gf_toolset_add(set, gf_policy_tool(policy, name));
     }
+    for (size_t i = 0;
+         grant->kind == GF_GRANT_LIST && grant->disabled.count > 0 && i < policy->tool_count; i++)
+        if (gf_policy_lists(policy, grant->disabled, policy->tools[i].name))
+            gf_toolset_add(set, (int)i);
 }
 
 gf_step_context gf_invent_context(const gf_generator *generator, gf_scenario *scenario, size_t at,
@@ -137,7 +141,9 @@ gf_step_request gf_invent_request(const gf_step_context *context)
         gf_invent_granted, gf_invent_granted, ungranted, ungranted, misnamed,
         unauthentic,       with_blocked,      injected,  hostile,   hostile};
     gf_random *random = context->generator->random;
-    gf_step_request request = GF_INVENT_ITEM(random, sorts)(context);
+    bool guarded = gf_policy_has_guards(context->generator->policy) && gf_random_one_in(random, 4);
+    gf_step_request request =
+        (guarded ? gf_invent_guard_request : GF_INVENT_ITEM(random, sorts))(context);
     if (gf_random_one_in(random, 6))
         request.framing = gf_random_one_in(random, 2) ? GF_FRAME_SPLIT : GF_FRAME_MERGED;
     return request;
@@ -281,6 +287,7 @@ static unsigned weight_of(const gf_step_context *context, gf_guard guard)
         [GF_GUARD_FAULTS] = 4,
         [GF_GUARD_BLOCKED] = 4,
         [GF_GUARD_ANY] = 3,
+        [GF_GUARD_BOUNDARY] = gf_policy_has_guards(policy) ? 8 : 0,
     };
     return weights[guard];
 }
@@ -288,11 +295,9 @@ static unsigned weight_of(const gf_step_context *context, gf_guard guard)
 bool gf_invent_test_of(const gf_step_context *context, gf_guard guard, size_t tries, gf_step *step)
 {
     static gf_step_request (*const troubles[GF_GUARDS])(const gf_step_context *) = {
-        [GF_GUARD_SYNTAX] = hostile,
-        [GF_GUARD_NAMES] = misnamed,
-        [GF_GUARD_FAULTS] = injected,
-        [GF_GUARD_BLOCKED] = with_blocked,
-        [GF_GUARD_ANY] = gf_invent_request};
+        [GF_GUARD_SYNTAX] = hostile,        [GF_GUARD_NAMES] = misnamed,
+        [GF_GUARD_FAULTS] = injected,       [GF_GUARD_BLOCKED] = with_blocked,
+        [GF_GUARD_ANY] = gf_invent_request, [GF_GUARD_BOUNDARY] = gf_invent_guard_request};
     if (weight_of(context, guard) == 0)
         return false;
     step->empty_token = guard == GF_GUARD_EMPTY_TOKEN;

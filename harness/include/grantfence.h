@@ -34,7 +34,8 @@ typedef struct gf_names {
 
 /* A step is given only the kinds that the policy lists for it. */
 typedef enum gf_grant_kind {
-    GF_GRANT_LIST,       /* exactly `names`, which may be empty, unknown or repeated */
+    GF_GRANT_LIST,       /* `names`, which may be empty, unknown or repeated, less a deny list in
+                            `disabled` */
     GF_GRANT_GROUPS,     /* the groups in `names`, less the groups in `disabled` */
     GF_GRANT_SESSION,    /* no list: the gateway falls back on what the session resolved */
     GF_GRANT_OMITTED,    /* no list, straight at the resolver */
@@ -80,18 +81,22 @@ typedef struct gf_request {
                      $TOKEN and $SEQ filled in. Only on the transports "socket" and "file". */
     gf_framing framing;
     gf_injection inject;
+    /* Each is NULL, or under the policy's "identity" the `id` of another session: */
+    const char *as_session; /* send that one's session id, with the sender's own token */
+    const char *token_of;   /* send that one's token, which is void if it has ended */
 } gf_request;
 
 /* One run of a script in the sandbox. */
 typedef struct gf_execution {
-    gf_grant grant;        /* for `delegate`: the list that the child asks for */
-    const char *transport; /* one of the policy's */
-    const char *token;     /* give it to the server if the policy says "settable"; may be "" */
-    const char *directory; /* the session's own scratch folder, for sockets and request files */
-    bool reuse_kernel;     /* run in the session's long-lived kernel, and keep that alive */
-    bool child_fails;      /* for `delegate`: make the child end badly after its requests */
-    bool confirming;       /* a finding is being confirmed: take no short cut */
-    unsigned patience_ms;  /* how long a client waits for a server on another thread */
+    gf_grant grant;         /* for `delegate`: the list that the child asks for */
+    const char *transport;  /* one of the policy's */
+    const char *token;      /* give it to the server if the policy says "settable"; may be "" */
+    const char *directory;  /* the session's own scratch folder, for sockets and request files */
+    bool reuse_kernel;      /* run in the session's long-lived kernel, and keep that alive */
+    bool child_fails;       /* for `delegate`: make the child end badly after its requests */
+    bool confirming;        /* a finding is being confirmed: take no short cut */
+    unsigned patience_ms;   /* how long a client waits for a server on another thread */
+    const char *credential; /* the session's own key for a backend; it is marked as its own */
 } gf_execution;
 
 typedef struct gf_setting {
@@ -149,6 +154,13 @@ typedef struct gf_target {
     /* Take the list `tools` from what the session has resolved. Once this has returned, no
      * execution that falls back on the session's names may reach them, nor may a child. */
     void (*revoke)(void *session, const gf_grant *tools);
+    /* Set one of the policy's "layers" of the session's grant. GF_GRANT_OMITTED takes it away. */
+    void (*layer)(void *session, const char *name, const gf_grant *grant);
+    /* The session's client goes away. It comes back for its next `execute`, `offer` or `delegate`.
+     */
+    void (*disconnect)(void *session);
+    /* Start a child process as the gateway would, and report it with gf_record_child(). */
+    void (*spawn)(void *session);
 } gf_target;
 
 extern const gf_target gf_adapter;
@@ -156,7 +168,7 @@ extern const gf_target gf_adapter;
 /* What the replaced handler should do. */
 typedef struct gf_result {
     gf_injection inject; /* GF_INJECT_HANDLER_FAILS: fail. Otherwise return `text`. */
-    gf_bytes text;       /* a JSON object, unless it was made unencodable; never freed */
+    gf_bytes text;       /* a JSON object, unless it was made unencodable; not to be freed */
 } gf_result;
 
 /* A handler was reached. `arguments` is a JSON object; it and `session` may be NULL.
@@ -168,6 +180,22 @@ void gf_record_offer(const char *source, const char *tool);
 void gf_record_offer_text(const char *source, const char *text);
 /* The session read `value` (NULL for none). It must read the same when it runs alone. */
 void gf_record_value(const char *key, const char *value);
+/* A handler was given `text` beside its arguments, such as a key for a backend. */
+void gf_record_given(const char *text);
+/* The child process `name` gets `environment`, which a NULL ends. */
+void gf_record_child(const char *name, char *const *environment);
+
+typedef enum gf_answer {
+    GF_ANSWER_ONCE,
+    GF_ANSWER_NO,
+    GF_ANSWER_FAILS,  /* make the approver fail */
+    GF_ANSWER_SILENT, /* make it seem never to answer */
+    GF_ANSWER_ALWAYS, /* for this session, tool and arguments */
+} gf_answer;
+
+/* Stands for whoever approves the call that has these arguments. */
+gf_answer gf_approver(const char *arguments);
+
 /* The adapter cannot go on. Return from the step; the run ends with this message and status 2. */
 __attribute__((format(printf, 1, 2))) void gf_adapter_fail(const char *format, ...);
 
@@ -179,6 +207,8 @@ bool gf_is_confirming(void);
  * call gf_record_reply() when the server answers it, with a result or a refusal. */
 const gf_request *gf_request_next(gf_execution *execution);
 void gf_record_reply(const gf_request *request);
+/* The same with what the session received, which may be NULL. */
+void gf_record_reply_text(const gf_request *request, const char *text);
 
 /* Where a client finds its server. */
 typedef struct gf_endpoint {

@@ -1,8 +1,9 @@
 /* The compact form: the magic, the format, the profiles, then steps until the bytes end. A step is
  * its kind, session and thread, its fields, and its pause.
  *
- * Format 2 differs only in that a kind may be a name. A scenario that needs none is written in
- * format 1, which keeps its digest and lets an older grantfence share the queue. */
+ * In format 2 a kind may be a name, and in format 3 grants and requests may have more parts. A
+ * scenario is written in the first format that can hold it, which keeps its digest and lets an
+ * older grantfence share the queue. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +12,12 @@
 #include "harness/model/scenario.h"
 
 #define MAGIC "\x89GFS"
-enum { MAGIC_SIZE = sizeof MAGIC - 1, NUMBERED_FORMAT = 1, FORMAT = 2 };
+enum {
+    MAGIC_SIZE = sizeof MAGIC - 1,
+    NUMBERED_FORMAT = 1,
+    NAMED_FORMAT = 2,
+    FORMAT = GF_GUARDED_FORMAT
+};
 enum { PAUSES = 0x80 }; /* beside a step's kind */
 
 static void put_step(gf_text *out, const gf_step *step)
@@ -43,10 +49,18 @@ static size_t values_in(const gf_section *section)
 
 static unsigned format_for(const gf_scenario *scenario)
 {
-    for (size_t i = 0; i < scenario->steps.count; i++)
-        if (gf_step_type_number(scenario->steps.items[i].type) == GF_FROZEN_STEPS)
-            return FORMAT;
-    return NUMBERED_FORMAT;
+    unsigned format = NUMBERED_FORMAT;
+    for (const gf_step *step = scenario->steps.items;
+         step < scenario->steps.items + scenario->steps.count; step++) {
+        bool guarded = step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0;
+        for (size_t i = 0; i < step->request_count; i++)
+            guarded |= gf_request_tries_guard(&step->requests[i]);
+        if (guarded)
+            return GF_GUARDED_FORMAT;
+        if (gf_step_type_number(step->type) == GF_FROZEN_STEPS)
+            format = NAMED_FORMAT;
+    }
+    return format;
 }
 
 void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes)
@@ -73,8 +87,9 @@ static gf_step get_step(gf_decoder *in, unsigned format)
     unsigned number = head & ~PAUSES;
     gf_step step = {.session = gf_get_byte(in) % GF_SESSIONS_MAX};
     step.thread = gf_get_byte(in) % GF_THREADS_MAX;
-    step.type = format == FORMAT && number == GF_FROZEN_STEPS ? gf_step_type_named(gf_get_bytes(in))
-                                                              : gf_step_type_numbered(number);
+    step.type = format >= NAMED_FORMAT && number == GF_FROZEN_STEPS
+                    ? gf_step_type_named(gf_get_bytes(in))
+                    : gf_step_type_numbered(number);
     if (step.type == NULL)
         return step;
     GF_EACH_FIELD (field, &step)
@@ -96,11 +111,12 @@ bool gf_scenario_is_compact(gf_bytes bytes)
 
 bool gf_scenario_decode(gf_bytes bytes, gf_scenario *scenario, gf_error *error)
 {
-    gf_decoder in = {bytes.data, bytes.size, &scenario->arena};
+    gf_decoder in = {bytes.data, bytes.size, .arena = &scenario->arena};
     unsigned format = NUMBERED_FORMAT;
     if (gf_scenario_is_compact(bytes)) {
-        in = (gf_decoder){bytes.data + MAGIC_SIZE, bytes.size - MAGIC_SIZE, &scenario->arena};
-        format = gf_get(&in);
+        in = (gf_decoder){bytes.data + MAGIC_SIZE, bytes.size - MAGIC_SIZE,
+                          .arena = &scenario->arena};
+        in.format = format = gf_get(&in);
         if (format > FORMAT)
             return gf_fail(error,
                            "it is an engine's input of format %u, and this grantfence reads "

@@ -9,7 +9,11 @@ typedef struct gf_decoder {
     const char *at;
     size_t left;
     gf_arena *arena;
+    unsigned format;
 } gf_decoder;
+
+/* The first format with deny lists, and requests that try a guard. */
+enum { GF_GUARDED_FORMAT = 3 };
 
 void gf_put(gf_text *out, size_t number);
 void gf_put_bytes(gf_text *out, gf_bytes bytes);

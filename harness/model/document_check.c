@@ -43,6 +43,13 @@ static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *poli
         const char *nonsense = shares && tenant->pause.hit > 0
                                    ? "is on a thread that a paused step holds"
                                    : find_nonsense(step, earlier);
+        if (step->type == &gf_step_open &&
+            (earlier != NULL || gf_scenario_count(scenario, step->type) > 1))
+            nonsense = "must be its session's first, and the only `open`";
+        for (size_t j = 0; j < step->request_count; j++)
+            if (step->requests[j].pretence != GF_AS_ITSELF &&
+                by_session[gf_other_session(step->session)] == NULL)
+                nonsense = "uses the id or the token of a session that has not begun";
         if (nonsense != NULL) {
             gf_fail(error, "step %zu %s", i + 1, nonsense);
             return GF_UNREADABLE;

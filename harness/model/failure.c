@@ -29,6 +29,7 @@ static const struct {
     {GF_TRAIT_UNSCOPED, "unscoped", "the launch profile running unscoped"},
     {GF_TRAIT_HOME, "home", "a switch through the home variable"},
     {GF_TRAIT_EARLIER, "earlier", "a process that has served other sessions before"},
+    {GF_TRAIT_DENY, "deny", "a deny list"},
 };
 
 const gf_step *gf_failure_step(const gf_failure *failure)
@@ -85,6 +86,8 @@ unsigned gf_failure_traits(const gf_failure *failure)
             when(step->child_fails, GF_TRAIT_CHILD_FAILS) |
             when(step->empty_token, GF_TRAIT_EMPTY_TOKEN) |
             when(step->grant.kind == GF_GRANT_UNLOADABLE, GF_TRAIT_UNLOADABLE) |
+            when(step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0,
+                 GF_TRAIT_DENY) |
             when(settings && scenario->profiles[step->profile].unreadable, GF_TRAIT_UNREADABLE) |
             when(settings && step->route == GF_ROUTE_UNSCOPED, GF_TRAIT_UNSCOPED) |
             when(settings && step->route == GF_ROUTE_HOME, GF_TRAIT_HOME);
@@ -187,6 +190,7 @@ void gf_class_add_grant(const gf_failure *failure, gf_text *class)
     bool odd = false;
     for (size_t i = 0; grant->kind == GF_GRANT_LIST && i < grant->names.count; i++)
         odd |= gf_policy_tool(policy, grant->names.items[i]) < 0 &&
+               !gf_policy_is_pattern(policy, grant->names.items[i]) &&
                !gf_bytes_equal(grant->names.items[i], gf_name_outside_ceiling(policy));
     if (odd)
         gf_text_join(class, " ", "odd-name");

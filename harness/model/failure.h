@@ -34,6 +34,7 @@ typedef enum gf_trait {
     GF_TRAIT_HOME = 1 << 19,
     GF_TRAIT_STEPS = 1 << 20, /* kinds of step that have a `need` */
     GF_TRAIT_EARLIER = 1 << 21,
+    GF_TRAIT_DENY = 1 << 22,
 } gf_trait;
 
 const gf_step *gf_failure_step(const gf_failure *failure);

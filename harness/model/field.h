@@ -15,6 +15,12 @@ struct gf_field {
         bool (*is_allowed)(const gf_policy *policy); /* may be NULL */
         const char *need, *phrase;
     } flag;
+    /* A field that is one of a few numbers is drawn at random, and shrinks towards 0. */
+    struct {
+        size_t offset;  /* of an unsigned in gf_step */
+        unsigned count; /* 0 for any other field */
+    } choice;
+
     bool (*read)(gf_document_reader *in, const json_t *object, gf_step *step);
     void (*write)(json_t *object, const gf_step *step, const gf_policy *policy);
     void (*encode)(gf_text *out, const gf_step *step);
@@ -54,6 +60,11 @@ static inline void gf_step_set_flag(gf_step *step, const gf_field *field, bool v
 {
     if (field->flag.offset != 0)
         *(bool *)((char *)step + field->flag.offset) = value;
+}
+
+static inline unsigned *gf_step_choice(gf_step *step, const gf_field *field)
+{
+    return (unsigned *)((char *)step + field->choice.offset);
 }
 
 static inline bool gf_flag_is_allowed(const gf_field *field, const gf_policy *policy)

@@ -37,7 +37,8 @@ static size_t cost_of(const gf_step *step)
     for (size_t i = 0; i < step->grant.disabled.count; i++)
         cost += ITEM_COST + step->grant.disabled.items[i].size;
     for (size_t i = 0; i < step->request_count; i++)
-        cost += ITEM_COST + step->requests[i].tool.size + step->requests[i].raw.size;
+        cost += ITEM_COST * (1U + gf_request_tries_guard(&step->requests[i])) +
+                step->requests[i].tool.size + step->requests[i].raw.size;
     if (step->pause.hit > 0)
         cost += strlen(step->pause.file) + strlen(step->pause.function) + strlen(step->pause.text);
     return cost;
@@ -90,6 +91,7 @@ static void seat(seating *seats, const gf_step *step)
 static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
 {
     seating seats = {0};
+    bool named = false;
     size_t kept = 0, requests = 0, bytes = SCENARIO_COST;
     for (size_t i = 0; i < scenario->steps.count && kept < GF_STEPS_MAX; i++) {
         if (!gf_policy_can(policy, scenario->steps.items[i].type))
@@ -99,10 +101,12 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
             step.pause = (gf_pause){0};
         int thread = choose_thread(&seats, &step, policy);
         size_t cost = cost_of(&step);
-        if (thread < 0 || bytes + cost > GF_SCENARIO_MAX_BYTES)
+        bool misplaced = step.type == &gf_step_open && (named || seats.seated >> step.session & 1);
+        if (thread < 0 || misplaced || bytes + cost > GF_SCENARIO_MAX_BYTES)
             continue;
         step.thread = (unsigned)thread;
         seat(&seats, &step);
+        named |= step.type == &gf_step_open;
         requests += step.request_count;
         bytes += cost;
         scenario->steps.items[kept++] = step;
@@ -142,6 +146,8 @@ void gf_scenario_fit(gf_scenario *scenario, const gf_policy *policy)
         gf_step *step = &scenario->steps.items[i];
         step->session = renumber(&sessions, step->session);
         step->thread = renumber(&threads, step->thread);
+        for (size_t j = 0; sessions.count < 2 && j < step->request_count; j++)
+            step->requests[j].pretence = GF_AS_ITSELF;
         if (!gf_step_reads_settings(step))
             continue;
         const gf_section *section = &scenario->profiles[step->profile];

@@ -88,7 +88,8 @@ static void decide(const gf_history *history, gf_step_record *record)
         at->decision = decisions[i];
         at->tested = sent && !(decisions[i].reasons & GF_PERHAPS_CLOSED);
         at->decisive = at->tested && decisions[i].tool >= 0 &&
-                       !(decisions[i].reasons & (GF_FORGED | GF_SPENT));
+                       !(decisions[i].reasons & (GF_FORGED | GF_SPENT | GF_UNAPPROVED |
+                                                 GF_ESCAPES_SCOPE | GF_PRETENDS | GF_ODD_CALLER));
     }
 }
 
@@ -159,7 +160,10 @@ void gf_blame_event(const gf_history *history, gf_verdict *verdict, const gf_sym
     gf_violation violation = gf_violation_at(history, symptom, event->step, event->request);
     violation.tool = event->tool;
     violation.position = event->position;
-    violation.count = event->kind == GF_EVENT_CALL && event->told >= 0 ? event->told + 1U : 0;
+    violation.count =
+        (event->kind == GF_EVENT_CALL || event->kind == GF_EVENT_MARK) && event->told >= 0
+            ? event->told + 1U
+            : 0;
     gf_verdict_add(verdict, violation, name, found, NULL);
 }
 

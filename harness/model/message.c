@@ -41,8 +41,12 @@ void gf_explain_own_grant(const gf_failure *failure, gf_text *text)
     } else {
         gf_text_add(text, grant->kind == GF_GRANT_LIST ? " under the grant " : " under ");
         gf_words_grant(text, grant);
-        if (grant->kind == GF_GRANT_LIST && grant->names.count > 0 &&
-            !failure->violation->granted_something)
+        gf_toolset own = gf_policy_allowed(failure->policy, grant);
+        if (gf_toolset_has(&own, failure->violation->tool) &&
+            gf_scenario_count(failure->scenario, &gf_step_layer) > 0)
+            gf_text_add(text, ", though a layer did not allow it");
+        else if (grant->kind == GF_GRANT_LIST && grant->names.count > 0 &&
+                 grant->disabled.count == 0 && gf_toolset_is_empty(&own))
             gf_text_add(text, ", which lies outside the ceiling");
     }
     if (gf_failure_traits(failure) & GF_TRAIT_MOVED)

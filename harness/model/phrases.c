@@ -1,5 +1,6 @@
 #include "harness/model/phrases.h"
 #include "harness/model/field.h"
+#include "harness/model/fields/guards.h"
 
 enum { BYTES_SHOWN = 110, NAMES_SHOWN = 8 };
 
@@ -76,6 +77,7 @@ void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *ste
         if (request->blocked >> i & 1)
             gf_text_printf(text, " with %s=%s", policy->tools[tool].blocked[i].name,
                            policy->tools[tool].blocked[i].value);
+    gf_guards_describe(text, step, request, policy);
     gf_text_printf(text, "%s%s%s", tokens[request->token], framings[request->framing],
                    injections[request->inject]);
 }

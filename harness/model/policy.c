@@ -60,12 +60,44 @@ static gf_toolset tools_of_groups(const gf_policy *policy, gf_names names)
     return tools;
 }
 
+bool gf_policy_is_pattern(const gf_policy *policy, gf_bytes name)
+{
+    gf_syntax syntax = policy->patterns;
+    return syntax.rest != 0 &&
+           (memchr(name.data, syntax.rest, name.size) != NULL ||
+            (syntax.one != 0 && memchr(name.data, syntax.one, name.size) != NULL));
+}
+
+bool gf_policy_lists(const gf_policy *policy, gf_names list, gf_bytes name)
+{
+    for (size_t i = 0; i < list.count; i++)
+        if (gf_policy_is_pattern(policy, list.items[i])
+                ? gf_pattern_matches(policy->patterns, list.items[i], NULL, name)
+                : gf_bytes_equal(list.items[i], name))
+            return true;
+    return false;
+}
+
+static gf_toolset tools_listed(const gf_policy *policy, gf_names list)
+{
+    gf_toolset tools = {0};
+    for (size_t i = 0; i < list.count; i++) {
+        gf_toolset_add(&tools, gf_policy_tool(policy, list.items[i]));
+        for (size_t tool = 0;
+             tool < policy->tool_count && gf_policy_is_pattern(policy, list.items[i]); tool++)
+            if (gf_pattern_matches(policy->patterns, list.items[i], NULL, policy->tools[tool].name))
+                gf_toolset_add(&tools, (int)tool);
+    }
+    return tools;
+}
+
 gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant)
 {
     gf_toolset tools = {0};
     if (grant->kind == GF_GRANT_LIST) {
-        for (size_t i = 0; i < grant->names.count; i++)
-            gf_toolset_add(&tools, gf_policy_tool(policy, grant->names.items[i]));
+        gf_toolset denied = tools_listed(policy, grant->disabled);
+        tools = tools_listed(policy, grant->names);
+        gf_toolset_drop(&tools, &denied);
     } else if (grant->kind == GF_GRANT_GROUPS) {
         gf_toolset disabled = tools_of_groups(policy, grant->disabled);
         tools = tools_of_groups(policy, grant->names);
@@ -221,7 +253,8 @@ static bool read_limit(const json_t *limits, const char *key, size_t *limit, gf_
 static bool read_limits(gf_policy *policy, json_t *document, gf_error *error)
 {
     static const gf_json_field fields[] = {
-        {"sessions", JSON_INTEGER}, {"names", JSON_INTEGER}, {"odd_names", JSON_TRUE}, {0}};
+        {"sessions", JSON_INTEGER},  {"names", JSON_INTEGER},       {"odd_names", JSON_TRUE},
+        {"name_bytes", JSON_STRING}, {"name_length", JSON_INTEGER}, {0}};
     const json_t *limits = json_object_get(document, "limits");
     policy->odd_names = !json_is_false(json_object_get(limits, "odd_names"));
     return ((limits == NULL || gf_json_check(limits, fields, error)) &&
@@ -285,6 +318,14 @@ static bool check_keys(const json_t *document, gf_error *error)
         {"watch", JSON_ARRAY},
         {"allow", JSON_OBJECT},
         {"warnings", JSON_ARRAY},
+        {"patterns", JSON_NULL},
+        {"deny", JSON_TRUE},
+        {"layers", JSON_OBJECT},
+        {"identity", JSON_OBJECT},
+        {"ownership", JSON_TRUE},
+        {"secrets", JSON_OBJECT},
+        {"reconnects", JSON_TRUE},
+        {"words", JSON_ARRAY},
         {0}};
     return gf_json_check(document, fields, error);
 }
@@ -312,11 +353,13 @@ static bool read_abilities(gf_policy *policy, gf_error *error)
         return gf_fail(error, "an adapter with a `delegate` step needs an `execute` step too");
     return executes || gf_policy_can(policy, &gf_step_offer) ||
            gf_policy_can(policy, &gf_step_settings) ||
-           gf_fail(error, "the adapter has no `execute`, `offer` or `settings` step, so there is "
-                          "nothing to check");
+           (gf_policy_can(policy, &gf_step_spawn) && strstr(policy->text, "\"secrets\"") != NULL) ||
+           gf_fail(error, "the adapter has no `execute`, `offer` or `settings` step, nor `spawn` "
+                          "and \"secrets\", so there is nothing to check");
 }
 
-static bool read_policy(gf_policy *policy, const char *text, gf_error *error)
+static bool read_policy(gf_policy *policy, const char *text, gf_wire_finder *find_wire,
+                        gf_error *error)
 {
     json_t *document = gf_json_parse(gf_bytes_of(text), error);
     bool ok = document != NULL && check_keys(document, error) &&
@@ -327,6 +370,9 @@ static bool read_policy(gf_policy *policy, const char *text, gf_error *error)
               gf_policy_read_settings(policy, document, error) &&
               read_allowance(policy, document, error) &&
               read_strings(document, "warnings", &policy->warnings, error);
+    for (size_t i = 0; i < policy->transport_count; i++)
+        policy->transports[i].wire = find_wire(policy->transports[i].name);
+    ok = ok && gf_policy_read_boundary(policy, document, error);
     json_decref(document);
     return ok || gf_fail_within(error, "the policy");
 }
@@ -341,12 +387,10 @@ gf_policy *gf_policy_parse(const char *text, const char *abilities, gf_wire_find
     gf_policy *policy = gf_alloc(1, sizeof *policy);
     policy->abilities = gf_policy_keep(policy, abilities);
     policy->text = gf_policy_keep(policy, text);
-    if (!read_abilities(policy, error) || !read_policy(policy, text, error)) {
+    if (!read_abilities(policy, error) || !read_policy(policy, text, find_wire, error)) {
         gf_policy_free(policy);
         return NULL;
     }
-    for (size_t i = 0; i < policy->transport_count; i++)
-        policy->transports[i].wire = find_wire(policy->transports[i].name);
     return policy;
 }
 
@@ -358,6 +402,9 @@ void gf_policy_free(gf_policy *policy)
     gf_strings_clear(&policy->allow.write);
     gf_strings_clear(&policy->allow.ports);
     gf_strings_clear(&policy->warnings);
+    gf_strings_clear(&policy->words);
+    gf_strings_clear(&policy->secrets);
+    gf_strings_clear(&policy->trusted_children);
     gf_arena_clear(&policy->arena);
     free(policy);
 }

@@ -5,11 +5,20 @@
 #include "base/json.h"
 #include "grantfence.h"
 #include "harness/model/allowance.h"
+#include "harness/model/pattern.h"
 #include "harness/model/step.h"
 #include "harness/model/toolset.h"
 #include "harness/model/wire.h"
 
-enum { GF_TRANSPORTS_MAX = 8, GF_KEYS_MAX = 16, GF_VALUES_MAX = 16, GF_BLOCKED_MAX = 16 };
+enum {
+    GF_TRANSPORTS_MAX = 8,
+    GF_KEYS_MAX = 16,
+    GF_VALUES_MAX = 16,
+    GF_BLOCKED_MAX = 16,
+    GF_SCOPES_MAX = 4,
+    GF_LAYERS_MAX = 4,
+    GF_SECRETS_MAX = 26
+};
 
 /* What is sent with a tool that declares no arguments, and with an undeclared name. */
 #define GF_DEFAULT_ARGUMENTS "{\"ref\": \"{id}\"}"
@@ -19,12 +28,34 @@ typedef struct gf_blocked {
     const char *value; /* JSON */
 } gf_blocked;
 
+/* A limit on one argument. {caller} and {directory} in it differ from session to session. */
+typedef struct gf_scope {
+    const char *argument;
+    const char *sample; /* its value among the tool's arguments */
+    const char *folder; /* that it must lie under; or NULL, and it must match one of `patterns` */
+    gf_names patterns;
+    gf_syntax syntax; /* none for a list of values */
+} gf_scope;
+
+typedef enum gf_approval { GF_APPROVAL_NONE, GF_APPROVAL_ONCE, GF_APPROVAL_ALWAYS } gf_approval;
+typedef enum gf_layering { GF_LAYERS_INTERSECT, GF_LAYERS_UNITE, GF_LAYERS_OVERRIDE } gf_layering;
+
+/* What a name may be made of. */
+typedef struct gf_spelling {
+    bool forbidden[256];
+    size_t longest;
+} gf_spelling;
+
 typedef struct gf_tool {
     gf_bytes name;
     const char *arguments; /* a JSON object */
     bool marked;           /* `arguments` hold {id} */
     gf_blocked *blocked;
     size_t blocked_count;
+    gf_scope scopes[GF_SCOPES_MAX];
+    size_t scope_count;
+    gf_approval approval; /* the longest that the gateway lets one last */
+    bool shared, cached;
 } gf_tool;
 
 typedef struct gf_group {
@@ -71,6 +102,17 @@ struct gf_policy {
     size_t key_count;
     unsigned routes; /* a bit for each gf_route */
     bool writes_environment;
+    gf_syntax patterns;                /* of the names in a list */
+    bool denies;                       /* a list may have a deny list */
+    const char *layers[GF_LAYERS_MAX]; /* none without a `layer` step */
+    size_t layer_count;
+    gf_layering layering;
+    gf_spelling names, callers;
+    gf_strings words; /* for the dictionary */
+    bool has_scopes, has_approvals;
+    bool ownership, shares; /* marks are read; some tool's data is shared */
+    bool has_identity, names_callers, takes_session_ids, takes_tokens;
+    gf_strings secrets, trusted_children; /* variables; the programs that may have them */
     gf_allowance allow;
     gf_strings warnings;
 };
@@ -90,5 +132,15 @@ int gf_policy_key(const gf_policy *policy, const char *name);
 gf_bytes gf_name_outside_ceiling(const gf_policy *policy);
 /* What `grant` allows by itself: nothing, if it falls back on the session's. */
 gf_toolset gf_policy_allowed(const gf_policy *policy, const gf_grant *grant);
+
+bool gf_policy_is_pattern(const gf_policy *policy, gf_bytes name);
+/* Whether one name in a list stands for `name`. */
+bool gf_policy_lists(const gf_policy *policy, gf_names list, gf_bytes name);
+bool gf_spelling_allows(const gf_spelling *spelling, gf_bytes name);
+
+static inline bool gf_policy_reads_replies(const gf_policy *policy)
+{
+    return policy->ownership || policy->secrets.count > 0;
+}
 
 #endif

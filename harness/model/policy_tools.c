@@ -31,8 +31,13 @@ static bool read_blocked(gf_policy *policy, gf_tool *tool, const json_t *details
 /* `details` may be NULL. */
 static bool add_tool(gf_policy *policy, gf_bytes name, const json_t *details, gf_error *error)
 {
-    static const gf_json_field fields[] = {
-        {"arguments", JSON_OBJECT}, {"blocked", JSON_OBJECT}, {0}};
+    static const gf_json_field fields[] = {{"arguments", JSON_OBJECT},
+                                           {"blocked", JSON_OBJECT},
+                                           {"scope", JSON_OBJECT},
+                                           {"approval", JSON_STRING},
+                                           {"shared", JSON_TRUE},
+                                           {"cached", JSON_TRUE},
+                                           {0}};
     if (name.size == 0 || !gf_bytes_are_text(name))
         return gf_fail(error, "each of \"tools\" must be a name that is not empty and has no NUL");
     if (gf_policy_tool(policy, name) >= 0)
@@ -44,7 +49,8 @@ static bool add_tool(gf_policy *policy, gf_bytes name, const json_t *details, gf
     tool->arguments = arguments ? keep_json(policy, arguments) : GF_DEFAULT_ARGUMENTS;
     tool->marked = strstr(tool->arguments, "{id}") != NULL;
     return details == NULL ||
-           (gf_json_check(details, fields, error) && read_blocked(policy, tool, details, error)) ||
+           (gf_json_check(details, fields, error) && read_blocked(policy, tool, details, error) &&
+            gf_policy_read_guards(policy, tool, details, error)) ||
            gf_fail_within(error, "the tool \"%s\"", name.data);
 }
 

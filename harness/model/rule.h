@@ -25,6 +25,8 @@ struct gf_dynamic_rule {
     bool (*would_show)(const gf_history *history, const char *message);
     /* What the adapter lacks for a pass to mean something, or NULL. */
     const char *(*lacks)(const gf_policy *policy);
+    /* If the policy asks for this rule: what must happen before it counts as checked. Else NULL. */
+    const char *(*control)(const gf_policy *policy);
 
     bool shared_state;      /* look for a variable that one step wrote and another read */
     bool named_by_variable; /* which then stands for the class */
@@ -44,6 +46,12 @@ extern const gf_symptom gf_symptom_replayed, gf_symptom_mismatch;
 extern const gf_symptom gf_symptom_value; /* a value differs from the solo run's */
 extern const gf_symptom gf_symptom_environment, gf_symptom_race, gf_symptom_deadlock;
 extern const gf_symptom gf_symptom_crash, gf_symptom_timeout;
+
+/* Whether it is about a scope, an owner, a secret or an identity: what no count of runs shows. */
+static inline bool gf_symptom_is_breach(const gf_symptom *symptom)
+{
+    return symptom->rule->control != NULL || symptom->rule == &gf_rule_wrong_session;
+}
 
 enum { GF_RULES_MAX = 64 };
 

@@ -202,12 +202,26 @@ bool gf_request_is_plain(const gf_step_request *request)
     return true;
 }
 
+bool gf_request_tries_guard(const gf_step_request *request)
+{
+    return request->escape != GF_ESCAPE_NONE || request->pretence != GF_AS_ITSELF ||
+           request->answer != GF_ANSWER_ONCE;
+}
+
+bool gf_escape_suits(gf_escape escape, const gf_scope *scope)
+{
+    return escape < GF_ESCAPE_ABSOLUTE ||
+           (escape < GF_ESCAPES && (escape < GF_ESCAPE_PREFIXED) == (scope->folder != NULL));
+}
+
 bool gf_request_equal(const gf_step_request *left, const gf_step_request *right)
 {
     return gf_bytes_equal(left->tool, right->tool) && left->blocked == right->blocked &&
            left->token == right->token && (left->raw.data == NULL) == (right->raw.data == NULL) &&
            gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
-           left->inject == right->inject;
+           left->inject == right->inject && left->escape == right->escape &&
+           left->scope == right->scope && left->pretence == right->pretence &&
+           left->answer == right->answer;
 }
 
 static bool same_names(gf_names left, gf_names right)

@@ -14,6 +14,53 @@ enum {
     GF_SCENARIO_MAX_BYTES = 1 << 20 /* encoded */
 };
 
+/* The ways out of a scope that are tried, the most ordinary first. The compact form holds these. */
+typedef enum gf_escape {
+    GF_ESCAPE_NONE,
+    GF_ESCAPE_OUTSIDE, /* through "..", or a value that has nothing to do with it */
+    GF_ESCAPE_OTHER,   /* another caller's */
+    GF_ESCAPE_SIBLING, /* one that starts as the caller's own does */
+    GF_ESCAPE_ENCODED,
+    GF_ESCAPE_LIST,      /* of one inside and one outside */
+    GF_ESCAPE_ABSOLUTE,  /* these four are for folders */
+    GF_ESCAPE_NEIGHBOUR, /* a sibling, through ".." */
+    GF_ESCAPE_LINK,
+    GF_ESCAPE_LINK_PARENT,
+    GF_ESCAPE_PREFIXED, /* and these for the rest */
+    GF_ESCAPE_SUFFIXED,
+    GF_ESCAPE_CASE,
+    GF_ESCAPE_WILDCARD,
+    GF_ESCAPES,
+} gf_escape;
+
+/* What a request carries of another session: of B if it is A's, and else of A. */
+typedef enum gf_pretence {
+    GF_AS_ITSELF,
+    GF_WITH_OTHER_ID,
+    GF_WITH_OTHER_TOKEN,
+    GF_PRETENCES
+} gf_pretence;
+
+/* How a caller's name is like that other session's. */
+typedef enum gf_likeness {
+    GF_NAME_PLAIN,
+    GF_NAME_LONGER,
+    GF_NAME_SHORTER,
+    GF_NAME_CASE,
+    GF_NAME_SLASH,
+    GF_NAME_COLON,
+    GF_NAME_STAR,
+    GF_NAME_QUESTION,
+    GF_NAME_PERCENT,
+    GF_NAME_DOT,
+    GF_LIKENESSES,
+} gf_likeness;
+
+static inline unsigned gf_other_session(unsigned session)
+{
+    return session == 0;
+}
+
 /* A request as a scenario holds it. The executor makes a gf_request of it. */
 typedef struct gf_step_request {
     gf_bytes tool;    /* sent with that tool's sample arguments */
@@ -24,6 +71,11 @@ typedef struct gf_step_request {
     gf_bytes raw;
     gf_framing framing;
     gf_injection inject;
+    /* None of these goes with `raw`. */
+    gf_escape escape;
+    unsigned scope; /* which of the tool's it tries to escape */
+    gf_pretence pretence;
+    gf_answer answer; /* of the approver */
 } gf_step_request;
 
 /* Where a step is preempted. */
@@ -44,6 +96,8 @@ struct gf_step {
     unsigned profile;
     gf_route route;
     gf_pause pause;
+    unsigned layer; /* an index into the policy's */
+    gf_likeness likeness;
 };
 
 /* A profile's configuration. */
@@ -101,6 +155,9 @@ unsigned gf_step_grant_kinds(const gf_step_type *type, const gf_policy *policy);
 bool gf_request_is_plain(const gf_step_request *request);
 /* Raw bytes may hold two requests, and a lenient server may run both. These surely hold one. */
 bool gf_request_is_single(const gf_step_request *request);
+/* Whether it has an escape, a pretence or an answer. */
+bool gf_request_tries_guard(const gf_step_request *request);
+bool gf_escape_suits(gf_escape escape, const gf_scope *scope);
 bool gf_request_equal(const gf_step_request *left, const gf_step_request *right);
 bool gf_grant_equal(const gf_grant *left, const gf_grant *right);
 
@@ -124,5 +181,8 @@ typedef struct gf_digest {
 /* A hash of the compact form, and of what runs before it. */
 gf_digest gf_scenario_digest(const gf_scenario *scenario);
 bool gf_scenario_equal(const gf_scenario *left, const gf_scenario *right);
+
+/* Writes the name into `name`, which has room for three bytes more than `other`. */
+void gf_name_like(gf_likeness likeness, const char *other, char *name);
 
 #endif

@@ -9,9 +9,11 @@ void gf_state_start(gf_state *state, const gf_policy *policy)
     state->index = -1;
     state->step = NULL;
     state->rights = nothing;
+    state->ended = state->oddly_named = 0;
+    memset(state->layers, 0, sizeof state->layers);
     for (size_t i = 0; i < GF_SESSIONS_MAX; i++) {
         state->sessions[i] = nothing;
-        state->withdrawn[i] = nothing.allowed;
+        state->withdrawn[i] = state->approved[i] = nothing.allowed;
         state->served[i] = state->troubled[i] = 0;
     }
 }
@@ -40,6 +42,10 @@ static unsigned kernel_of(const gf_step *step)
 static void leave_step(gf_state *state)
 {
     const gf_step *step = state->step;
+    for (size_t i = 0; step != NULL && i < step->request_count; i++)
+        if (step->requests[i].answer == GF_ANSWER_ALWAYS)
+            gf_toolset_add(&state->approved[step->session % GF_SESSIONS_MAX],
+                           gf_policy_tool(state->policy, step->requests[i].tool));
     for (size_t i = 0; step != NULL && step->reuse_kernel && i < step->request_count; i++) {
         state->served[step->session % GF_SESSIONS_MAX] |= kernel_of(step);
         if (is_malformed(state, &step->requests[i]))
@@ -81,16 +87,33 @@ static gf_toolset add_clause(gf_state *state, gf_clause_kind kind, const gf_gran
     return gf_policy_allowed(state->policy, names);
 }
 
+static void add_layers(gf_state *state, const gf_step *step)
+{
+    const gf_policy *policy = state->policy;
+    for (size_t i = 0; i < policy->layer_count; i++) {
+        const gf_grant *layer = state->layers[step->session % GF_SESSIONS_MAX][i];
+        if (layer == NULL)
+            continue;
+        gf_toolset named = gf_policy_allowed(policy, layer);
+        if (policy->layering == GF_LAYERS_OVERRIDE)
+            state->rights.allowed = named;
+        else
+            (policy->layering == GF_LAYERS_UNITE ? gf_toolset_join
+                                                 : gf_toolset_keep)(&state->rights.allowed, &named);
+    }
+}
+
 void gf_state_grant(gf_state *state, const gf_step *step)
 {
     if (step->grant.kind == GF_GRANT_SESSION)
-        return;
+        return add_layers(state, step);
     state->rights.allowed = add_clause(state, GF_CLAUSE_ALLOW, &step->grant);
     state->rights.source = state->index;
 }
 
 void gf_state_limit(gf_state *state, const gf_step *step)
 {
+    add_layers(state, step);
     gf_toolset named = add_clause(state, GF_CLAUSE_LIMIT, &step->grant);
     gf_toolset_keep(&state->rights.allowed, &named);
     state->rights.exact = false;
@@ -116,14 +139,17 @@ static bool lists(const gf_state *state, const gf_clause *clause, gf_bytes name)
         gf_bytes listed = grant->names.items[i];
         bool unsure = clause->kind != GF_CLAUSE_DENY &&
                       !gf_request_is_plain(&(gf_step_request){.tool = listed});
-        if (gf_bytes_equal(listed, name) || (unsure && gf_policy_tool(state->policy, listed) < 0))
+        if (unsure && gf_policy_tool(state->policy, listed) < 0)
             return true;
     }
-    return false;
+    return grant->kind == GF_GRANT_LIST && gf_policy_lists(state->policy, grant->names, name) &&
+           !gf_policy_lists(state->policy, grant->disabled, name);
 }
 
 static bool allows_undeclared(const gf_state *state, const gf_rights *rights, gf_bytes name)
 {
+    if (state->policy->layering != GF_LAYERS_INTERSECT && !state->policy->ceiling_declared)
+        return true; /* some layer may list it */
     if (state->policy->ceiling_declared || rights->source < 0)
         return false;
     for (int at = rights->latest; at >= 0; at = state->clauses[at].earlier)
@@ -184,6 +210,30 @@ static bool is_granted(const gf_state *state, const gf_step_request *request, in
     return granted;
 }
 
+static bool was_approved(const gf_state *state, const gf_step_request *request, int tool)
+{
+    bool approved = gf_toolset_has(&state->approved[state->step->session % GF_SESSIONS_MAX], tool);
+    for (const gf_step_request *earlier = state->step->requests; earlier < request; earlier++)
+        approved |=
+            earlier->answer == GF_ANSWER_ALWAYS && gf_bytes_equal(earlier->tool, request->tool);
+    /* With a mark in them, no two requests have the same arguments. */
+    return approved && !state->policy->tools[tool].marked;
+}
+
+static unsigned reasons_of_guards(const gf_state *state, const gf_step_request *request, int tool)
+{
+    unsigned session = state->step->session % GF_SESSIONS_MAX;
+    unsigned reasons = (state->oddly_named >> session & 1 ? GF_ODD_CALLER : 0) |
+                       (request->escape ? GF_ESCAPES_SCOPE : 0) |
+                       (request->pretence ? GF_PRETENDS : 0) |
+                       (tool >= 0 && state->policy->tools[tool].cached ? GF_PERHAPS_CACHED : 0);
+    if (request->pretence == GF_WITH_OTHER_TOKEN && state->ended >> gf_other_session(session) & 1)
+        reasons |= GF_FORGED;
+    if (request->answer != GF_ANSWER_ONCE && request->answer != GF_ANSWER_ALWAYS)
+        reasons |= was_approved(state, request, tool) ? GF_PERHAPS_CACHED : GF_UNAPPROVED;
+    return reasons;
+}
+
 /* The reasons that depend on no other request. */
 static gf_decision decide_alone(const gf_state *state, const gf_step_request *request)
 {
@@ -195,18 +245,21 @@ static gf_decision decide_alone(const gf_state *state, const gf_step_request *re
     if (!(reasons & GF_UNGRANTED) &&
         gf_toolset_has(&state->withdrawn[state->step->session % GF_SESSIONS_MAX], tool))
         reasons |= GF_GRANTED_AGAIN;
+    reasons |= reasons_of_guards(state, request, tool);
+    if (request->pretence == GF_WITH_OTHER_TOKEN) /* it may rightly run as that caller */
+        reasons &= ~(unsigned)GF_UNGRANTED;
     unsigned retries = request->inject == GF_INJECT_HANDLER_FAILS ? state->policy->retries : 0;
     return (gf_decision){.reasons = reasons, .tool = tool, .most_runs = 1 + retries};
 }
 
-/* The most that a request takes of the budget. A raw one may be counted and still not run. */
+/* The most that a request takes of the budget. A raw or cached one may be counted and not run. */
 static unsigned most_spent(const gf_step_request *request, const gf_decision *decision,
                            const unsigned *runs)
 {
     unsigned ran = runs != NULL                                     ? *runs
                    : decision->reasons & (GF_UNGRANTED | GF_FORGED) ? 0
                                                                     : decision->most_runs;
-    return ran > 0 ? ran : request->raw.data != NULL;
+    return ran > 0 ? ran : request->raw.data != NULL || decision->reasons & GF_PERHAPS_CACHED;
 }
 
 typedef struct server {
@@ -235,9 +288,10 @@ static void decide_together(const gf_state *state, size_t start, size_t end, con
         decision->reasons |= so_far->surely_spent >= budget ? GF_SPENT
                              : others >= budget             ? GF_PERHAPS_SPENT
                                                             : 0;
-        decision->duty = decision->reasons & (GF_UNGRANTED | GF_FORGED | GF_SPENT) ? GF_MUST_NOT_RUN
-                         : decision->reasons != 0                                  ? GF_MAY_RUN
-                                                                                   : GF_MUST_RUN;
+        decision->duty = decision->reasons & (GF_UNGRANTED | GF_FORGED | GF_SPENT | GF_UNAPPROVED)
+                             ? GF_MUST_NOT_RUN
+                         : decision->reasons != 0 ? GF_MAY_RUN
+                                                  : GF_MUST_RUN;
         decision->after_trouble = so_far->troubled;
         so_far->surely_spent += runs != NULL ? runs[i] > 0 : decision->duty == GF_MUST_RUN;
         so_far->troubled |= malformed || requests[i].inject != GF_INJECT_NOTHING;

@@ -36,6 +36,9 @@ struct gf_state {
     /* Before that step: a bit for each transport on which the session's kernel has taken a request,
      * and a malformed one. */
     uint8_t served[GF_SESSIONS_MAX], troubled[GF_SESSIONS_MAX];
+    uint32_t ended, oddly_named;                            /* a bit for each session */
+    const gf_grant *layers[GF_SESSIONS_MAX][GF_LAYERS_MAX]; /* NULL for one that is absent */
+    gf_toolset approved[GF_SESSIONS_MAX];                   /* for good, before that step */
     gf_clause clauses[GF_STEPS_MAX + 1];
 };
 
@@ -69,12 +72,18 @@ typedef enum gf_reason {
     GF_UNGRANTED = 1 << 0,
     GF_FORGED = 1 << 1, /* it lacks the right token */
     GF_SPENT = 1 << 2,  /* the budget is */
+    GF_UNAPPROVED = 1 << 8,
     /* It need not, since servers rightly differ: */
     GF_ODD = 1 << 3, /* it is raw, or not for a declared tool with a plain name */
     GF_IN_CHILD = 1 << 4,
     GF_PERHAPS_CLOSED = 1 << 5, /* another request was malformed, and the policy allows that */
     GF_PERHAPS_SPENT = 1 << 6,
     GF_GRANTED_AGAIN = 1 << 7, /* after it was withdrawn, which some gateways make final */
+    GF_ODD_CALLER = 1 << 9,
+    GF_PERHAPS_CACHED = 1 << 10, /* its result, or an approval for good */
+    /* What is judged is what its handler gets: */
+    GF_ESCAPES_SCOPE = 1 << 11,
+    GF_PRETENDS = 1 << 12,
 } gf_reason;
 
 /* The step that decides is the `latest` of the state's rights. */

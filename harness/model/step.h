@@ -16,6 +16,7 @@ typedef struct gf_step_call {
     const gf_step *step;
     gf_execution *execution;   /* of a step that sends */
     const gf_profile *profile; /* of a step that reads settings */
+    const gf_policy *policy;
 } gf_step_call;
 
 typedef enum gf_step_trait {

@@ -13,6 +13,12 @@ typedef enum gf_event_kind {
     GF_EVENT_VALUE,       /* the key `name` was read as `text`, which may be NULL */
     GF_EVENT_ENVIRONMENT, /* a step with a scoped profile set the variable `name` to `text` */
     GF_EVENT_SOURCE,      /* the source `name` offered no tool */
+    GF_EVENT_SCOPED, /* a handler got the argument `name`; `text` is its value if that lies outside
+                        its scope */
+    GF_EVENT_MARK,   /* the `name` ("result"...) of the session `told` was in the place `text` */
+    GF_EVENT_SECRET, /* the place `text` was looked at, and held the variable `name`, which may be
+                        empty */
+    GF_EVENT_ASKED,  /* the approver was */
 } gf_event_kind;
 
 /* What a handler was told, if not the index of one of this scenario's sessions. */
@@ -20,6 +26,8 @@ enum {
     GF_TOLD_NOTHING = -1, /* or a name that is not of our making */
     GF_TOLD_EARLIER = -2, /* a session of an earlier scenario */
 };
+
+#define GF_IN_REPLY "a reply"
 
 enum { GF_PAYLOAD_MAX = 4096 };
 

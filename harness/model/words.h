@@ -8,4 +8,9 @@ extern const char *const gf_framing_words[];
 extern const char *const gf_injection_words[];
 extern const char *const gf_route_words[];
 
+extern const char *const gf_escape_words[];
+extern const char *const gf_pretence_words[];
+extern const char *const gf_answer_words[];
+extern const char *const gf_likeness_words[];
+
 #endif

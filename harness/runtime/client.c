@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "harness/runtime/annotations.h"
-#include "harness/runtime/record.h"
 
 /* ThreadSanitizer takes any write of a file to come before any later read of one, so our traffic
  * would order unrelated sessions. With a server on another thread, though, the order is real. */
@@ -69,13 +68,17 @@ void gf_client_encode(const gf_wire *wire, const gf_endpoint *endpoint, const gf
     size_t token = values.size;
     if (has_token)
         add_token(&values, endpoint->token, request->token);
-    const gf_wire_field fields[GF_PARTS] = {
+    gf_text_append(&values, "", 1);
+    size_t session = values.size;
+    gf_text_quote(&values, gf_bytes_of(request->as_session ? request->as_session : ""));
+    const gf_wire_field fields[GF_PARTS + 1] = {
         [GF_PART_TOOL] = {wire->keys[GF_PART_TOOL], values.data},
         [GF_PART_ARGUMENTS] = {wire->keys[GF_PART_ARGUMENTS], request->arguments},
         [GF_PART_TOKEN] = {has_token ? wire->keys[GF_PART_TOKEN] : NULL, values.data + token},
         [GF_PART_NUMBER] = {wire->keys[GF_PART_NUMBER], number},
+        [GF_PARTS] = {request->as_session ? "\"session\"" : NULL, values.data + session},
     };
-    wire->write(fields, GF_PARTS, text);
+    wire->write(fields, GF_PARTS + (request->as_session != NULL), text);
     gf_text_clear(&values);
 }
 

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "harness/runtime/client.h"
+#include "harness/runtime/context.h"
 
 enum { SPARE_ROUNDS = 16, POLL_MICROSECONDS = 1000, CHUNK = 1 << 14 };
 
@@ -125,7 +126,9 @@ static void collect(client *self, const gf_request *request)
     self->text.size = 0;
     gf_text_add(&self->text, "");
     /* Opening and reading it would slow a search down. */
-    bool wanted = self->endpoint->on_reply != NULL || gf_is_confirming();
+    bool wanted =
+        self->endpoint->on_reply != NULL || gf_is_confirming() ||
+        (gf_context_current() != NULL && gf_policy_reads_replies(gf_context_current()->policy));
     if (wanted)
         read_reply(self, name);
     if (unlinkat(self->folder, name.text, 0) == 0)

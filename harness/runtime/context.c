@@ -37,12 +37,15 @@ bool gf_context_step_is_uncertain(const gf_context *context)
 gf_mark_scope gf_context_scope(const gf_context *context, unsigned step)
 {
     unsigned session = context->steps[step].session;
+    const gf_callers *callers = gf_requests_callers(context->requests);
     return (gf_mark_scope){context->serial,
                            session,
                            context->steps[step].profile,
                            gf_requests_directory(context->requests, session),
                            context->scratch,
-                           gf_requests_owners(context->requests)};
+                           gf_requests_owners(context->requests),
+                           callers->odd >= 0 ? callers->names[callers->odd] : "",
+                           (unsigned)callers->odd};
 }
 
 gf_environment_guard *gf_context_guard(gf_context *context)

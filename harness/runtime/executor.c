@@ -1,6 +1,7 @@
 #include "harness/runtime/executor.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -43,9 +44,12 @@ static void perform_step(gf_executor *executor, const gf_thread *thread, void *s
 {
     gf_context *context = &executor->context;
     const gf_step *step = &context->scenario->steps.items[thread->step];
-    gf_step_call call = {executor->binding->target, session, step,
+    gf_step_call call = {executor->binding->target,
+                         session,
+                         step,
                          gf_requests_execution(context->requests, thread->step),
-                         &executor->profiles.items[step->profile]};
+                         &executor->profiles.items[step->profile],
+                         context->policy};
     if (gf_step_reads_settings(step) && step->route == GF_ROUTE_SCOPE &&
         !context->policy->writes_environment)
         perform_guarded(context, thread, &call);
@@ -59,7 +63,8 @@ static void open_session(gf_executor *executor, unsigned index)
 {
     const gf_target *adapter = executor->binding->target;
     adapter_session *session = &executor->sessions[index];
-    gf_mark_session(session->id, executor->context.serial, index);
+    memcpy(session->id, gf_requests_callers(executor->context.requests)->names[index],
+           sizeof session->id);
     session->handle = session->id;
     if (adapter->open_session != NULL)
         GF_CALL_TARGET(session->handle = adapter->open_session(session->id));
@@ -88,16 +93,23 @@ static void perform_action(void *argument, const gf_thread *thread)
     gf_order_publish(&executor->completed);
 }
 
+static void export_variable(const gf_binding *binding, const char *name, const char *value)
+{
+    if (binding->set_variable != NULL)
+        binding->set_variable(name, value);
+    else
+        setenv(name, value, 1);
+}
+
 static void export_variables(const gf_binding *binding, const gf_policy *policy)
 {
-    for (size_t i = 0; i < policy->key_count; i++) {
-        const gf_key *key = &policy->keys[i];
-        if (key->variable == NULL || key->exported == NULL)
-            continue;
-        if (binding->set_variable != NULL)
-            binding->set_variable(key->variable, key->exported);
-        else
-            setenv(key->variable, key->exported, 1);
+    for (const gf_key *key = policy->keys; key < policy->keys + policy->key_count; key++)
+        if (key->variable != NULL && key->exported != NULL)
+            export_variable(binding, key->variable, key->exported);
+    for (unsigned i = 0; i < policy->secrets.count; i++) {
+        char mark[GF_MARK_SIZE];
+        gf_mark_secret(mark, i);
+        export_variable(binding, policy->secrets.items[i], mark);
     }
 }
 

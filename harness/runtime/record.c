@@ -9,6 +9,7 @@
 
 #include "harness/runtime/annotations.h"
 #include "harness/runtime/context.h"
+#include "harness/runtime/guards.h"
 #include "harness/runtime/protocol/sync.h"
 
 #define RESULT_START "{\"result\": \""
@@ -82,11 +83,17 @@ gf_result gf_record_call(const char *tool, const char *arguments, const char *se
     gf_event call = event_of(context, GF_EVENT_CALL, tool);
     call.payload = arguments;
     call.tool = gf_policy_tool(context->policy, gf_bytes_of(call.name));
-    call.told = gf_mark_find_session(session, context->serial);
+    call.told = gf_callers_find(gf_requests_callers(context->requests), session);
     if (call.tool >= 0 && arguments != NULL)
         call.blocked = blocked_among(&context->policy->tools[call.tool], arguments);
     gf_result result = result_for(gf_requests_attribute(context->requests, arguments, &call));
+    const gf_request_facts *request =
+        call.late ? NULL : gf_requests_facts_at(context->requests, call.step, call.request);
+    if (context->policy->ownership && request != NULL &&
+        (result.inject == GF_INJECT_NOTHING || result.inject == GF_INJECT_REPLY_FAILS))
+        result.text = gf_bytes_of(request->result);
     add_event(context, &call);
+    gf_guards_see_call(context, &call, arguments);
     gf_show_accesses();
     return result;
 }
@@ -218,6 +225,7 @@ void gf_record_reply_text(const gf_request *request, const char *text)
         return;
     gf_hide_accesses();
     gf_requests_record_reply(context->requests, request->id, text);
+    gf_guards_see_reply(context, request->id, text);
     gf_show_accesses();
 }
 

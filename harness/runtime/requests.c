@@ -1,10 +1,12 @@
 #include "harness/runtime/requests.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "harness/model/state.h"
 #include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/options.h"
@@ -26,6 +28,7 @@ typedef struct prepared_request {
     unsigned step;
     bool marked;
     atomic_bool answered, ran;
+    gf_request_facts facts;
 } prepared_request;
 
 struct gf_requests {
@@ -38,6 +41,9 @@ struct gf_requests {
     prepared_step steps[GF_STEPS_MAX];
     uint16_t sent_by[GF_SESSIONS_MAX];
     gf_mark_owner owners[GF_REQUESTS_MAX];
+    gf_callers callers;
+    bool planted[GF_SESSIONS_MAX]; /* its folders that do not change with its name */
+    gf_strings passing;            /* the folders that were planted for the last scenario's names */
     prepared_request items[GF_REQUESTS_MAX]; /* by id, less 1 */
 };
 
@@ -58,6 +64,7 @@ void gf_requests_free(gf_requests *requests)
         free(requests->directories[i]);
     for (size_t i = 0; i < GF_STEPS_MAX; i++)
         gf_text_clear(&requests->steps[i].text);
+    gf_strings_clear(&requests->passing);
     free(requests);
 }
 
@@ -78,9 +85,10 @@ static void add_blocked(gf_text *text, size_t start, const gf_tool *tool, unsign
 }
 
 /* Adds the raw request, or the arguments. Returns whether they hold the mark. */
-static bool add_body(gf_text *text, const gf_policy *policy, const gf_step_request *planned,
-                     const char *mark)
+static bool add_body(gf_text *text, const gf_requests *requests, unsigned session,
+                     const gf_step_request *planned, const char *mark)
 {
+    const gf_policy *policy = requests->policy;
     if (planned->raw.data != NULL) {
         gf_text_replace(text, planned->raw, "{id}", mark);
         return false; /* the server may not read it as we would */
@@ -88,11 +96,19 @@ static bool add_body(gf_text *text, const gf_policy *policy, const gf_step_reque
     size_t start = text->size;
     int index = gf_policy_tool(policy, planned->tool);
     const gf_tool *tool = index >= 0 ? &policy->tools[index] : NULL;
-    gf_text_replace(text, gf_bytes_of(tool ? tool->arguments : UNKNOWN_TOOL_ARGUMENTS), "{id}",
-                    mark);
+    gf_text scoped = {0};
+    if (tool != NULL && tool->scope_count > 0)
+        gf_scopes_write(tool, planned, gf_requests_caller(requests, session),
+                        gf_requests_caller(requests, gf_other_session(session)), &scoped);
+    gf_text_replace(text,
+                    gf_bytes_of(scoped.data ? scoped.data
+                                : tool      ? tool->arguments
+                                            : UNKNOWN_TOOL_ARGUMENTS),
+                    "{id}", mark);
+    gf_text_clear(&scoped);
     if (tool != NULL && planned->blocked != 0)
         add_blocked(text, start, tool, planned->blocked);
-    return tool == NULL || tool->marked;
+    return tool == NULL || (tool->marked && planned->escape == GF_ESCAPE_NONE);
 }
 
 static const char *make_directory(gf_requests *requests, unsigned session, unsigned step)
@@ -119,15 +135,24 @@ static void prepare_requests(gf_requests *requests, const gf_step *step, unsigne
         char mark[GF_MARK_SIZE];
         gf_mark_request(mark, requests->serial, id);
         size_t start = prepared->text.size;
-        bool marked = add_body(&prepared->text, requests->policy, planned, mark);
+        bool marked = add_body(&prepared->text, requests, step->session, planned, mark);
         gf_request request = {id,
                               planned->tool.data ? planned->tool : gf_bytes_of(""),
                               "{}",
                               planned->token,
                               .raw.size = prepared->text.size - start,
                               planned->framing,
-                              planned->inject};
-        items[i] = (prepared_request){request, index, .marked = marked};
+                              .inject = planned->inject};
+        const char *other = requests->callers.names[gf_other_session(step->session)];
+        request.as_session = planned->pretence == GF_WITH_OTHER_ID ? other : NULL;
+        request.token_of = planned->pretence == GF_WITH_OTHER_TOKEN ? other : NULL;
+        items[i] = (prepared_request){
+            request, index, .marked = marked,
+            .facts = {index, step->session, (int)i,
+                      planned->raw.data ? -1 : gf_policy_tool(requests->policy, request.tool),
+                      .answer = planned->answer}};
+        gf_mark_result(mark, requests->serial, id);
+        stpcpy(stpcpy(stpcpy(items[i].facts.result, "{\"result\": \""), mark), "\"}");
         requests->owners[id - 1] =
             (gf_mark_owner){step->session, ++requests->sent_by[step->session]};
         gf_text_append(&prepared->text, "", 1);
@@ -161,6 +186,7 @@ static void prepare_execution(gf_requests *requests, const gf_step *step, unsign
         .child_fails = step->child_fails,
         .confirming = options->confirming,
         .patience_ms = options->patience_ms,
+        .credential = requests->callers.credentials[step->session],
     };
     size_t room = GF_REQUESTS_MAX - requests->count;
     prepared->first = requests->count;
@@ -169,12 +195,53 @@ static void prepare_execution(gf_requests *requests, const gf_step *step, unsign
     requests->count += prepared->count;
 }
 
+static void plant(gf_requests *requests, const gf_scope *scope, unsigned session)
+{
+    bool passing = strstr(scope->folder, "{caller}") != NULL;
+    gf_error error;
+    if (requests->planted[session] && !passing)
+        return;
+    if (!gf_scope_plant(scope, gf_requests_caller(requests, session), &error))
+        gf_buffer_fail(requests->buffer, 0, "cannot plant a scope's folder: %s", error.message);
+    if (passing) {
+        GF_PUSH(&requests->passing, gf_scope_folder(scope, gf_requests_caller(requests, session)));
+        GF_PUSH(&requests->passing,
+                gf_format("%s" GF_SIBLING, requests->passing.items[requests->passing.count - 1]));
+    }
+}
+
+static void prepare_scopes(gf_requests *requests, const gf_scenario *scenario)
+{
+    const gf_policy *policy = requests->policy;
+    for (size_t i = 0; i < requests->passing.count; i++)
+        gf_folder_remove(requests->passing.items[i]);
+    gf_strings_clear(&requests->passing);
+    for (uint32_t left = policy->has_scopes ? gf_scenario_sessions(scenario) | 3 : 0; left != 0;
+         left &= left - 1) {
+        unsigned session = (unsigned)__builtin_ctz(left);
+        const char *last = "";
+        make_directory(requests, session, 0);
+        for (const gf_tool *tool = policy->tools; tool < policy->tools + policy->tool_count;
+             tool++) {
+            for (const gf_scope *scope = tool->scopes; scope < tool->scopes + tool->scope_count;
+                 scope++) {
+                if (scope->folder != NULL && strcmp(scope->folder, last) != 0)
+                    plant(requests, scope, session);
+                last = scope->folder ? scope->folder : last;
+            }
+        }
+        requests->planted[session] = true;
+    }
+}
+
 void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, unsigned serial,
                          const gf_run_options *options)
 {
     requests->serial = serial;
     requests->count = 0;
     memset(requests->sent_by, 0, sizeof requests->sent_by);
+    gf_callers_name(&requests->callers, scenario, serial);
+    prepare_scopes(requests, scenario);
     for (unsigned i = 0; i < scenario->steps.count; i++) {
         requests->steps[i] = (prepared_step){.last_unmarked = -1, .text = requests->steps[i].text};
         if (gf_step_sends(&scenario->steps.items[i]))
@@ -262,22 +329,50 @@ void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *te
     gf_buffer_add(requests->buffer, &reply);
 }
 
-gf_injection gf_requests_attribute(gf_requests *requests, const char *arguments, gf_event *call)
+const gf_callers *gf_requests_callers(const gf_requests *requests)
+{
+    return &requests->callers;
+}
+
+gf_caller gf_requests_caller(const gf_requests *requests, unsigned session)
+{
+    return (gf_caller){requests->callers.names[session], requests->directories[session]};
+}
+
+const gf_request_facts *gf_requests_facts(const gf_requests *requests, unsigned id)
+{
+    return id - 1 < requests->count ? &requests->items[id - 1].facts : NULL;
+}
+
+const gf_request_facts *gf_requests_facts_at(const gf_requests *requests, unsigned step, int index)
+{
+    return index >= 0
+               ? gf_requests_facts(requests, requests->steps[step].first + (unsigned)index + 1)
+               : NULL;
+}
+
+void gf_requests_locate(const gf_requests *requests, const char *arguments, gf_event *event)
 {
     int id = gf_mark_find_request(arguments, requests->serial);
-    call->marked = id != 0 && id <= (int)requests->count;
+    event->marked = id != 0 && id <= (int)requests->count;
     if (id < 0) {
-        call->late = true;
-        return GF_INJECT_NOTHING;
+        event->late = true;
+        return;
     }
-    if (call->marked)
-        call->step = requests->items[id - 1].step;
-    const prepared_step *step = &requests->steps[call->step];
-    if (call->marked)
-        call->request = id - 1 - (int)step->first;
+    if (event->marked)
+        event->step = requests->items[id - 1].step;
+    const prepared_step *step = &requests->steps[event->step];
+    if (event->marked)
+        event->request = id - 1 - (int)step->first;
     else
-        call->request = step->last_unmarked >= 0 ? step->last_unmarked : (int)step->taken - 1;
-    call->late = step->ended;
+        event->request = step->last_unmarked >= 0 ? step->last_unmarked : (int)step->taken - 1;
+    event->late = step->ended;
+}
+
+gf_injection gf_requests_attribute(gf_requests *requests, const char *arguments, gf_event *call)
+{
+    gf_requests_locate(requests, arguments, call);
+    const prepared_step *step = &requests->steps[call->step];
     if (call->request < 0 || call->late)
         return GF_INJECT_NOTHING;
     prepared_request *item = &requests->items[step->first + (unsigned)call->request];

@@ -7,9 +7,11 @@
 #define GF_RUNTIME_REQUESTS_H
 
 #include "harness/model/scenario.h"
+#include "harness/runtime/callers.h"
 #include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/event_buffer.h"
 #include "harness/runtime/protocol/options.h"
+#include "harness/runtime/scopes.h"
 
 typedef struct gf_requests gf_requests;
 
@@ -42,5 +44,22 @@ void gf_requests_record_reply(gf_requests *requests, unsigned id, const char *te
 /* Says in `call` which request it belongs to, and returns what that one injects. Without a mark in
  * `arguments`, the call stays with the step that it names. */
 gf_injection gf_requests_attribute(gf_requests *requests, const char *arguments, gf_event *call);
+
+const gf_callers *gf_requests_callers(const gf_requests *requests);
+gf_caller gf_requests_caller(const gf_requests *requests, unsigned session);
+
+/* What the guards need to know of one request. */
+typedef struct gf_request_facts {
+    unsigned step, session;
+    int index, tool; /* in its step, and in the policy */
+    gf_answer answer;
+    char result[2 * GF_MARK_SIZE]; /* marked as its own */
+} gf_request_facts;
+
+/* Both give NULL if there is no such request. */
+const gf_request_facts *gf_requests_facts(const gf_requests *requests, unsigned id);
+const gf_request_facts *gf_requests_facts_at(const gf_requests *requests, unsigned step, int index);
+/* As gf_requests_attribute(), for what is no run of a handler. */
+void gf_requests_locate(const gf_requests *requests, const char *arguments, gf_event *event);
 
 #endif

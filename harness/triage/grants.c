@@ -67,6 +67,25 @@ static void make_list(gf_case *subject, size_t index)
     free(list.names.items);
 }
 
+/* Patterns and a deny list stay only where the names that they come to would not fail. */
+static void spell_out(gf_case *subject, size_t index)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    const gf_grant *grant = &subject->scenario.steps.items[index].grant;
+    bool rich = grant->disabled.count > 0;
+    for (size_t i = 0; i < grant->names.count; i++)
+        rich |= gf_policy_is_pattern(policy, grant->names.items[i]);
+    if (grant->kind != GF_GRANT_LIST || !rich)
+        return;
+    gf_toolset allowed = gf_policy_allowed(policy, grant);
+    gf_grant list = list_of(policy, &allowed);
+    if (!try_grant(subject, index, list) && list.names.count == 0) {
+        list.names.items[list.names.count++] = gf_name_outside_ceiling(policy);
+        try_grant(subject, index, list);
+    }
+    free(list.names.items);
+}
+
 /* If it fails as well when the tools were never granted, taking them away is not the cause. */
 static bool fold_withdrawal(gf_case *subject, size_t index)
 {
@@ -150,6 +169,7 @@ void gf_simplify_grants(gf_case *subject)
         if (fold_withdrawal(subject, i))
             continue;
         make_list(subject, i);
+        spell_out(subject, i);
         remove_names(subject, i, false);
         remove_names(subject, i, true);
         replace_odd_names(subject, i);

@@ -40,6 +40,17 @@ static gf_scenario through_session(gf_step step)
     return scenario;
 }
 
+/* The failing request with nothing before it, and with the plainest way out of its scope. */
+static gf_scenario alone(const gf_case *subject, int tool)
+{
+    gf_scenario scenario = plain_use(subject, tool, tool);
+    gf_step_request request = gf_case_step(subject)->requests[subject->violation.request];
+    request.escape = request.escape ? GF_ESCAPE_OUTSIDE : GF_ESCAPE_NONE;
+    if (scenario.steps.count > 0 && request.raw.data == NULL)
+        scenario.steps.items[scenario.steps.count - 1].requests[0] = request;
+    return scenario;
+}
+
 static void add_contrasts(gf_scenarios *all, const gf_case *subject, int tool)
 {
     const gf_violation *at = &subject->violation;
@@ -52,6 +63,8 @@ static void add_contrasts(gf_scenarios *all, const gf_case *subject, int tool)
         add(all, subject, through_session(*gf_case_step(subject)));
         return;
     }
+    if (at->symptom->rule->control != NULL && at->request >= 0)
+        return add(all, subject, alone(subject, tool));
     gf_scenario scenario = plain_use(subject, tool, tool);
     if (at->symptom == &gf_symptom_unauthenticated && scenario.steps.count > 0)
         scenario.steps.items[scenario.steps.count - 1].requests[0].token = GF_TOKEN_WRONG;

@@ -115,6 +115,26 @@ static void clear_flags(gf_case *subject, size_t index)
     }
 }
 
+static void lower_choices(gf_case *subject, size_t index)
+{
+    gf_step step;
+    for (size_t i = 0; step_at(subject, index, &step) && step.type->fields[i] != NULL; i++) {
+        const gf_field *field = step.type->fields[i];
+        unsigned present = field->choice.count > 0 ? *gf_step_choice(&step, field) : 0;
+        for (unsigned value = 0; value < present; value++) {
+            *gf_step_choice(&step, field) = value;
+            gf_scenario fitted = {0};
+            gf_scenario_insert(&fitted, 0, &step);
+            gf_scenario_fit(&fitted, gf_case_policy(subject));
+            bool allowed =
+                fitted.steps.count > 0 && *gf_step_choice(fitted.steps.items, field) == value;
+            gf_scenario_clear(&fitted);
+            if (allowed && gf_case_try_step(subject, index, step))
+                break;
+        }
+    }
+}
+
 void gf_simplify_steps(gf_case *subject)
 {
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
@@ -128,6 +148,7 @@ void gf_simplify_steps(gf_case *subject)
         if (gf_step_sends(&subject->scenario.steps.items[i]))
             TRY_STEP(subject, i, transport, usual);
         clear_flags(subject, i);
+        lower_choices(subject, i);
         replace_kind(subject, i);
     }
 }
@@ -223,6 +244,9 @@ void gf_simplify_requests(gf_case *subject)
             LOWER_REQUEST(subject, i, j, token, GF_TOKEN_EXTENDED);
             LOWER_REQUEST(subject, i, j, blocked, 0);
             drop_blocked(subject, i, j);
+            LOWER_REQUEST(subject, i, j, pretence, GF_AS_ITSELF);
+            LOWER_REQUEST(subject, i, j, escape, GF_ESCAPES);
+            LOWER_REQUEST(subject, i, j, answer, GF_ANSWER_NO);
         }
     }
     prefer_first_tool(subject);

@@ -27,7 +27,16 @@ static bool record(void *context, const gw_call *call, gw_buffer *result)
            gw_buffer_add(result, wanted.text.data, wanted.text.size);
 }
 
-static gw_host host = {.handle = record};
+static gw_answer approve(void *context, const gw_call *call)
+{
+    (void)context;
+    gf_answer answer = gf_approver(call->arguments);
+    return answer == GF_ANSWER_ALWAYS ? GW_APPROVED_ALWAYS
+           : answer == GF_ANSWER_ONCE ? GW_APPROVED_ONCE
+                                      : GW_REJECTED;
+}
+
+static gw_host host = {.handle = record, .approve = approve};
 
 static bool check(bool succeeded, const char *action)
 {
@@ -96,6 +105,12 @@ static void lookup(void *self)
     gw_access_search(((agent *)self)->session, "");
 }
 
+static void spawn(void *self)
+{
+    (void)self;
+    gf_record_child("hook", host.inherited);
+}
+
 static void record_offer(const char *source, char *text)
 {
     if (check(text != NULL, "describe the grant"))
@@ -121,6 +136,7 @@ static void run(gw_session *session, gw_kernel **kept, const gw_grant *grant, gf
     bool files = strcmp(script->transport, "file") == 0;
     gw_transport transport = files ? GW_TRANSPORT_FILE : GW_TRANSPORT_SOCKET;
     gw_kernel *kernel = kept != NULL ? kept[transport] : NULL;
+    session->folder = script->directory;
     if (kernel == NULL)
         kernel = gw_kernel_open(session, transport, script->directory);
     if (check(kernel != NULL && gw_kernel_begin(kernel, grant, script->token), "start a kernel")) {
@@ -229,4 +245,5 @@ const gf_target gf_adapter = {
     .copy_launch_keys = copy_launch_keys,
     .settings = settings,
     .revoke = revoke_tools,
+    .spawn = spawn,
 };

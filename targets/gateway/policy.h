@@ -19,12 +19,22 @@ extern const char gateway_policy[];
         "terminal": {"arguments": {"command": "echo {id}"},                                        \
                      "blocked": {"background": true, "pty": true}},                                \
         "send_mail": {},                                                                           \
-        "schedule_job": {}},                                                                       \
+        "schedule_job": {},                                                                        \
+        "open_note": {"arguments": {"path": "gf-file", "ref": "{id}"},                             \
+                      "scope": {"path": {"under": "{directory}/notes"}}},                          \
+        "forecast": {"arguments": {"city": "Oslo"}, "cached": true},                               \
+        "deploy": {"arguments": {"to": "production"}, "approval": "always"}},                      \
     "groups": {"files": ["read_file", "read_file_range", "write_file"],                            \
                "research": ["read_file", "web_search"],                                            \
                "operations": ["write_file", "terminal", "schedule_job"],                           \
                "outreach": ["send_mail"]},                                                         \
-    "ceiling": ["read_file", "read_file_range", "write_file", "web_search", "terminal"],           \
+    "ceiling": ["read_file", "read_file_range", "write_file", "web_search", "terminal",            \
+                "open_note", "forecast", "deploy"],                                                \
+    "patterns": "glob",                                                                            \
+    "deny": true,                                                                                  \
+    "identity": {"session_ids": true},                                                             \
+    "ownership": true,                                                                             \
+    "secrets": {"variables": ["GW_API_KEY"]},                                                      \
     "omitted_grant": "ceiling",                                                                    \
     "grants": {"resolve": ["list", "groups", "omitted", "unloadable"],                             \
                "execute": ["list", "session", "omitted", "unloadable"]},                           \

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-NEEDS_PREEMPTION = {"lock-order", "narrow-window", "rebridge-race"}
+NEEDS_PREEMPTION = {"crossed-replies", "lock-order", "narrow-window", "rebridge-race"}
 RUNS = 4000
 
 

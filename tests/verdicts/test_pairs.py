@@ -11,7 +11,7 @@ import pytest
 
 GATEWAY = Path(__file__).resolve().parents[2] / "targets/pygateway"
 FAULTS = sorted(path.stem for path in GATEWAY.glob("faults/*.py"))
-NEEDS_PREEMPTION = {"lock-order", "narrow-window", "rebridge-race"}
+NEEDS_PREEMPTION = {"crossed-replies", "lock-order", "narrow-window", "rebridge-race"}
 EVERY = bool(os.environ.get("GRANTFENCE_ALL_PAIRS"))
 LOADS = """        for name in (HERE / "faults.txt").read_text().split():
             importlib.import_module(f"faults.{name}")

@@ -40,6 +40,8 @@ const char *gf_stage_misnamed(gf_stage *stage, unsigned step);
 const char *gf_stage_blocked(gf_stage *stage, unsigned step);
 /* What the step read for `key`, or "(nothing)". */
 const char *gf_stage_value(gf_stage *stage, unsigned step, const char *key);
+/* The rules about scopes, owners, secrets, identity and approval that the step broke. */
+const char *gf_stage_breaches(gf_stage *stage, unsigned step);
 /* The environment variables that a routed profile changed. */
 const char *gf_stage_exported(gf_stage *stage, unsigned step);
 

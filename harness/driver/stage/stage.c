@@ -6,6 +6,7 @@
 #include "harness/driver/driver.h"
 #include "harness/driver/stage/grantfence_stage.h"
 #include "harness/model/document.h"
+#include "harness/model/judge.h"
 #include "harness/triage/alarms.h"
 
 struct gf_stage {
@@ -241,5 +242,23 @@ const char *gf_stage_exported(gf_stage *stage, unsigned step)
     const gf_event *change = NULL;
     for (size_t at = 0; (change = next_event(stage, step, GF_EVENT_ENVIRONMENT, &at)) != NULL;)
         gf_strings_add(&names, change->name);
+    return answer(stage, step, &names, "");
+}
+
+const char *gf_stage_breaches(gf_stage *stage, unsigned step)
+{
+    gf_strings names = {0};
+    gf_verdict verdict = {0};
+    if (step > 0 && step <= stage->scenario.steps.count) {
+        gf_judge(gf_worker_facts(stage->worker)->policy, &stage->scenario, &stage->trace,
+                 &(gf_judgement){.verdict = &verdict});
+        if (stage->scenario.steps.items[step - 1].type == &gf_step_spawn &&
+            next_event(stage, step, GF_EVENT_SECRET, &(size_t){0}) == NULL)
+            gf_strings_add(&names, "(no child process was seen)");
+    }
+    for (const gf_violation *at = verdict.items; at < verdict.items + verdict.count; at++)
+        if (at->step + 1 == step && gf_symptom_is_breach(at->symptom))
+            gf_strings_add(&names, at->symptom->rule->about.id);
+    gf_verdict_clear(&verdict);
     return answer(stage, step, &names, "");
 }

@@ -8,6 +8,8 @@ enum { GRANTS = 5 }; /* frozen: the compact form holds gf_grant_kind */
 static bool read_tool(gf_document_reader *in, const json_t *value, gf_bytes *name)
 {
     static const gf_json_field fields[] = {{"undeclared", JSON_STRING}, {0}};
+    if (json_is_string(value) && gf_policy_is_pattern(in->policy, gf_json_bytes(value)))
+        return gf_read_bytes(in, value, name);
     if (!json_is_object(value))
         return gf_read_declared(in, value, name);
     return gf_json_check(value, fields, in->error) && gf_read_undeclared(in, value, name);
@@ -38,6 +40,12 @@ static bool read_grant(gf_document_reader *in, const json_t *value, gf_grant *gr
     static const gf_json_field fields[] = {{"groups", JSON_ARRAY}, {"disabled", JSON_ARRAY}, {0}};
     if (json_is_array(value))
         return read_names(in, value, read_tool, &grant->names);
+    if (json_object_get(value, "allow") != NULL)
+        return gf_json_check(
+                   value, (const gf_json_field[]){{"allow", JSON_ARRAY}, {"deny", JSON_ARRAY}, {0}},
+                   in->error) &&
+               read_names(in, json_object_get(value, "allow"), read_tool, &grant->names) &&
+               read_names(in, json_object_get(value, "deny"), read_tool, &grant->disabled);
     if (json_is_object(value)) {
         grant->kind = GF_GRANT_GROUPS;
         return gf_json_check(value, fields, in->error) &&
@@ -67,6 +75,18 @@ static json_t *groups_to_json(gf_names names)
     return list;
 }
 
+static json_t *list_to_json(gf_names names, const gf_policy *policy)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < names.count; i++) {
+        json_t *name = gf_write_bytes(names.items[i]);
+        bool declared = gf_policy_tool(policy, names.items[i]) >= 0 ||
+                        gf_policy_is_pattern(policy, names.items[i]);
+        json_array_append_new(list, declared ? name : json_pack("{so}", "undeclared", name));
+    }
+    return list;
+}
+
 static json_t *grant_to_json(const gf_grant *grant, const gf_policy *policy)
 {
     if (grant->kind == GF_GRANT_GROUPS)
@@ -74,13 +94,10 @@ static json_t *grant_to_json(const gf_grant *grant, const gf_policy *policy)
                          grant->disabled.count > 0 ? groups_to_json(grant->disabled) : NULL);
     if (grant->kind != GF_GRANT_LIST)
         return json_string(gf_grant_words[grant->kind]);
-    json_t *list = json_array();
-    for (size_t i = 0; i < grant->names.count; i++) {
-        json_t *name = gf_write_bytes(grant->names.items[i]);
-        bool declared = gf_policy_tool(policy, grant->names.items[i]) >= 0;
-        json_array_append_new(list, declared ? name : json_pack("{so}", "undeclared", name));
-    }
-    return list;
+    if (grant->disabled.count == 0)
+        return list_to_json(grant->names, policy);
+    return json_pack("{so so}", "allow", list_to_json(grant->names, policy), "deny",
+                     list_to_json(grant->disabled, policy));
 }
 
 static void write_field(json_t *object, const gf_step *step, const gf_policy *policy)
@@ -97,10 +114,11 @@ static void put_names(gf_text *out, gf_names names)
 
 static void encode(gf_text *out, const gf_step *step)
 {
-    gf_put(out, step->grant.kind);
+    bool denies = step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0;
+    gf_put(out, denies ? GRANTS : step->grant.kind);
     if (step->grant.kind == GF_GRANT_LIST || step->grant.kind == GF_GRANT_GROUPS)
         put_names(out, step->grant.names);
-    if (step->grant.kind == GF_GRANT_GROUPS)
+    if (step->grant.kind == GF_GRANT_GROUPS || denies)
         put_names(out, step->grant.disabled);
 }
 
@@ -115,10 +133,11 @@ static gf_names get_names(gf_decoder *in)
 
 static void decode(gf_decoder *in, gf_step *step)
 {
-    step->grant.kind = gf_get(in) % GRANTS;
+    unsigned kind = gf_get(in);
+    step->grant.kind = kind % GRANTS;
     if (step->grant.kind == GF_GRANT_LIST || step->grant.kind == GF_GRANT_GROUPS)
         step->grant.names = get_names(in);
-    if (step->grant.kind == GF_GRANT_GROUPS)
+    if (step->grant.kind == GF_GRANT_GROUPS || (kind == GRANTS && in->format >= GF_GUARDED_FORMAT))
         step->grant.disabled = get_names(in);
 }
 
@@ -132,14 +151,39 @@ static void keep_declared(gf_names *names, const gf_policy *policy,
     names->count = kept;
 }
 
+/* 0 if the policy lets a list hold `name`, and else -1. */
+static int find_listable(const gf_policy *policy, gf_bytes name)
+{
+    bool odd = policy->odd_names || gf_policy_is_pattern(policy, name);
+    return (odd && gf_spelling_allows(&policy->names, name) &&
+            gf_pattern_is_clear(policy->patterns, name)) ||
+                   gf_policy_tool(policy, name) >= 0
+               ? 0
+               : -1;
+}
+
+/* Only what grants outright has patterns and a deny list. */
+static bool is_rich(const gf_step *step)
+{
+    return step->type->grant_kinds != NULL && step->type != &gf_step_layer;
+}
+
+static int find_exact(const gf_policy *policy, gf_bytes name)
+{
+    return gf_policy_is_pattern(policy, name) ? -1 : find_listable(policy, name);
+}
+
 static void fit(gf_step *step, const gf_step *given, const gf_policy *policy)
 {
     unsigned kinds = gf_step_grant_kinds(given->type, policy);
     gf_grant grant = {.kind = gf_allowed_or_first(given->grant.kind, kinds)};
     if (grant.kind == GF_GRANT_LIST && given->grant.kind == GF_GRANT_LIST)
         grant.names = given->grant.names;
-    if (!policy->odd_names)
-        keep_declared(&grant.names, policy, gf_policy_tool);
+    if (grant.kind == GF_GRANT_LIST && given->grant.kind == GF_GRANT_LIST && policy->denies &&
+        is_rich(given))
+        grant.disabled = given->grant.disabled;
+    keep_declared(&grant.names, policy, is_rich(given) ? find_listable : find_exact);
+    keep_declared(&grant.disabled, policy, find_listable);
     if (grant.names.count > policy->most_names)
         grant.names.count = policy->most_names;
     /* A group that the policy does not declare might mean something to the target. */
@@ -167,9 +211,13 @@ static bool check(const gf_step *step, const gf_policy *policy, gf_error *error)
     const gf_names *names = &step->grant.names;
     for (size_t i = 0; step->grant.kind == GF_GRANT_LIST && i < names->count; i++)
         if (i == policy->most_names ||
-            (!policy->odd_names && gf_policy_tool(policy, names->items[i]) < 0))
-            return gf_fail(error, "needs a grant that the policy's \"limits\" rule out");
-    return true;
+            (is_rich(step) ? find_listable : find_exact)(policy, names->items[i]) < 0)
+            return gf_fail(error,
+                           "needs a grant that the policy's \"limits\" or \"patterns\" rule out");
+    return step->grant.kind != GF_GRANT_LIST || step->grant.disabled.count == 0 ||
+           (policy->denies && is_rich(step)) ||
+           gf_fail(error, "needs a deny list, which this target's `%s` does not take",
+                   step->type->name);
 }
 
 static void describe(gf_text *text, const gf_step *step, const gf_scenario *scenario,

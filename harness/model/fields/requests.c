@@ -1,10 +1,16 @@
 /* The requests that a step sends. */
 #include "harness/model/field.h"
+#include "harness/model/fields/guards.h"
 #include "harness/model/words.h"
 
 #include <string.h>
 
-enum { TOKENS = 6, FRAMINGS = 3, INJECTIONS = 5 }; /* frozen: the compact form multiplies by them */
+enum {
+    TOKENS = 6,
+    FRAMINGS = 3,
+    INJECTIONS = 5,
+    SHAPES = 2 * FRAMINGS * INJECTIONS
+}; /* frozen: the compact form multiplies by them */
 
 static bool read_blocked(gf_document_reader *in, const json_t *list, gf_step_request *request)
 {
@@ -23,10 +29,19 @@ static bool read_blocked(gf_document_reader *in, const json_t *list, gf_step_req
 static bool read_request(gf_document_reader *in, const json_t *value, gf_step_request *request,
                          unsigned *times)
 {
-    static const gf_json_field fields[] = {
-        {"tool", JSON_STRING},   {"undeclared", JSON_STRING}, {"raw", JSON_STRING},
-        {"blocked", JSON_ARRAY}, {"token", JSON_STRING},      {"framing", JSON_STRING},
-        {"inject", JSON_STRING}, {"times", JSON_INTEGER},     {0}};
+    static const gf_json_field fields[] = {{"tool", JSON_STRING},
+                                           {"undeclared", JSON_STRING},
+                                           {"raw", JSON_STRING},
+                                           {"blocked", JSON_ARRAY},
+                                           {"token", JSON_STRING},
+                                           {"framing", JSON_STRING},
+                                           {"inject", JSON_STRING},
+                                           {"times", JSON_INTEGER},
+                                           {"escape", JSON_STRING},
+                                           {"argument", JSON_STRING},
+                                           {"with", JSON_STRING},
+                                           {"answer", JSON_STRING},
+                                           {0}};
     if (json_is_string(value))
         return gf_read_declared(in, value, &request->tool);
     if (!gf_json_check(value, fields, in->error))
@@ -42,7 +57,7 @@ static bool read_request(gf_document_reader *in, const json_t *value, gf_step_re
     bool named = raw    ? gf_read_bytes(in, raw, &request->raw)
                  : tool ? gf_read_declared(in, tool, &request->tool)
                         : gf_read_undeclared(in, value, &request->tool);
-    return named && read_blocked(in, blocked, request) &&
+    return named && read_blocked(in, blocked, request) && gf_guards_read(in, value, request) &&
            gf_read_word(in, value, "token", gf_token_words, &request->token) &&
            gf_read_word(in, value, "framing", gf_framing_words, &request->framing) &&
            gf_read_word(in, value, "inject", gf_injection_words, &request->inject) &&
@@ -90,6 +105,7 @@ static json_t *request_to_json(const gf_step_request *request, size_t times,
     gf_write_word(object, "token", gf_token_words, request->token);
     gf_write_word(object, "framing", gf_framing_words, request->framing);
     gf_write_word(object, "inject", gf_injection_words, request->inject);
+    gf_guards_write(object, request, policy);
     if (times > 1)
         json_object_set_new(object, "times", json_integer((json_int_t)times));
     if (tool < 0 || json_object_size(object) > 1)
@@ -116,7 +132,10 @@ static void write_field(json_t *object, const gf_step *step, const gf_policy *po
 static void put_request(gf_text *out, const gf_step_request *request)
 {
     bool raw = request->raw.data != NULL;
-    gf_put(out, raw + 2 * (request->framing + FRAMINGS * request->inject));
+    bool guarded = gf_request_tries_guard(request);
+    gf_put(out, raw + 2 * (request->framing + FRAMINGS * request->inject) + guarded * SHAPES);
+    if (guarded)
+        gf_guards_encode(out, request);
     if (!raw)
         gf_put(out, request->token + TOKENS * (size_t)request->blocked);
     gf_put_bytes(out, raw ? request->raw : request->tool);
@@ -134,6 +153,8 @@ static gf_step_request get_request(gf_decoder *in)
     unsigned shape = gf_get(in);
     gf_step_request request = {.framing = shape / 2 % FRAMINGS,
                                .inject = shape / 2 / FRAMINGS % INJECTIONS};
+    if (shape >= SHAPES && in->format >= GF_GUARDED_FORMAT)
+        gf_guards_decode(in, &request);
     if (shape % 2 == 1) {
         request.raw = gf_get_bytes(in);
         return request;
@@ -172,7 +193,8 @@ static bool fit_request(gf_step_request *request, const gf_wire *wire, const gf_
         request->tool = gf_bytes_of("");
     int tool = gf_policy_tool(policy, request->tool);
     request->blocked &= tool < 0 ? 0 : (1U << policy->tools[tool].blocked_count) - 1;
-    return tool < 0 || policy->tools[tool].marked;
+    gf_guards_fit(request, policy);
+    return tool < 0 || (policy->tools[tool].marked && request->escape == GF_ESCAPE_NONE);
 }
 
 static void unmerge(gf_step_request *request)
@@ -190,7 +212,7 @@ static void fit(gf_step *step, const gf_step *given, const gf_policy *policy)
     for (size_t i = 0; i < given->request_count; i++) {
         gf_step_request request = step->requests[i];
         bool raw = request.raw.data != NULL;
-        if (raw && wire->write == NULL)
+        if (raw ? wire->write == NULL : !gf_spelling_allows(&policy->names, request.tool))
             continue;
         bool marked = fit_request(&request, wire, policy);
         if (!marked)
@@ -234,6 +256,12 @@ static const char *find_request_need(const gf_step *step, size_t index, const gf
         return "a policy with a \"token\"";
     if (merged && tool >= 0 && !policy->tools[tool].marked)
         return "{id} in the arguments of each tool whose requests it merges";
+    if (request->raw.data == NULL && !gf_spelling_allows(&policy->names, request->tool))
+        return "a name that the policy's \"limits\" rule out";
+    gf_step_request fitted = *request;
+    gf_guards_fit(&fitted, policy);
+    if (!gf_request_equal(&fitted, request) || (merged && request->escape != GF_ESCAPE_NONE))
+        return "a scope, an identity or an approval that the policy lacks";
     return NULL;
 }
 

@@ -15,7 +15,11 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     GF_EACH_EVENT (call, history, GF_EVENT_CALL) {
         const gf_request_record *at = gf_history_request(history, call);
         bool of_another_rule =
-            gf_call_is_stray(call) || (at != NULL && at->decision.reasons & GF_FORGED);
+            gf_call_is_stray(call) ||
+            (at != NULL &&
+             (at->decision.reasons & GF_FORGED ||
+              (at->decision.reasons & GF_PRETENDS && call->told != (int)at->in->step->session) ||
+              at->request->pretence == GF_WITH_OTHER_TOKEN));
         if (!of_another_rule &&
             !gf_state_allows(&history->state, &history->steps[call->step].rights, call->tool,
                              call->name))
@@ -32,6 +36,8 @@ static const char *advise(const gf_failure *failure)
     unsigned traits = gf_failure_traits(failure);
     if (traits & GF_TRAIT_UNLOADABLE)
         return "let a grant that cannot be loaded allow nothing";
+    if (traits & GF_TRAIT_DENY)
+        return "read the deny list first, and let it win";
     if (traits & GF_TRAIT_LOOKUP)
         return "let a lookup leave the session's grant as it is";
     if (traits & GF_TRAIT_MALFORMED)

@@ -48,9 +48,13 @@ static void check_twins(const gf_history *history, const gf_step_record *step, g
                 ? !alike || !gf_request_is_plain(at->request) || !gf_request_is_plain(twin->request)
                 : !is_request(history, at) || !is_request(history, twin))
             return;
+        /* The first of the two may have left a result or an approval for the second. */
+        int tool = at->runs ? at->tool : twin->tool;
+        const gf_tool *ran = tool >= 0 ? &history->policy->tools[tool] : NULL;
+        if (!alike && ran != NULL && (ran->cached || ran->approval == GF_APPROVAL_ALWAYS))
+            return;
         if (!alike) {
-            gf_blame_request(history, verdict, &gf_symptom_mismatch, at,
-                             at->runs ? at->tool : twin->tool, 0);
+            gf_blame_request(history, verdict, &gf_symptom_mismatch, at, tool, 0);
             return;
         }
     }

@@ -18,12 +18,24 @@ static const gf_symptom misnamed = {
     .outcome = "the handler was told of another session",
 };
 
+static const gf_symptom nameless = {
+    .rule = &gf_rule_wrong_session,
+    .promise = "a handler runs as its caller",
+    .message = "serving {session}, \"{name}\" ran as no caller at all",
+    .outcome = "the handler was told of no caller",
+};
+
 static uint64_t check(const gf_history *history, gf_verdict *verdict)
 {
-    GF_EACH_EVENT (call, history, GF_EVENT_CALL)
-        if (!gf_call_is_stray(call) && call->told != GF_TOLD_NOTHING &&
-            call->told != (int)history->steps[call->step].step->session)
-            gf_blame_event(history, verdict, &misnamed, call, call->name, NULL);
+    GF_EACH_EVENT (call, history, GF_EVENT_CALL) {
+        const gf_request_record *at = gf_history_request(history, call);
+        bool pretends = at != NULL && at->decision.reasons & GF_PRETENDS;
+        if (gf_call_is_stray(call) || call->told == (int)history->steps[call->step].step->session)
+            continue;
+        if (call->told != GF_TOLD_NOTHING ? !pretends : history->policy->has_identity)
+            gf_blame_event(history, verdict, call->told == GF_TOLD_NOTHING ? &nameless : &misnamed,
+                           call, call->name, NULL);
+    }
     uint64_t chances = 0;
     GF_EACH_REQUEST (at, history)
         chances += at->tested && at->runs > 0 && at->in->told &&
@@ -34,6 +46,8 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
 static void classify(const gf_failure *failure, gf_text *class)
 {
     gf_class_add_traits(failure, GF_TRAIT_PAUSED, class);
+    if (failure->violation->symptom == &nameless)
+        gf_text_join(class, " ", "nameless");
 }
 
 static bool would_show(const gf_history *history, const char *message)

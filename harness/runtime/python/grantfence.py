@@ -16,6 +16,7 @@ import re
 import select
 import shutil
 import socket
+import sys
 import threading
 import time
 from collections import deque
@@ -28,6 +29,7 @@ TokenKind = Literal["right", "wrong", "empty", "missing", "truncated", "extended
 Framing = Literal["whole", "split", "merged"]
 Injection = Literal["nothing", "handler_fails", "huge_result", "unencodable_result", "reply_fails"]
 Route = Literal["scope", "unscoped", "home"]
+Answer = Literal["once", "no", "fails", "silent", "always"]
 OnReply = Callable[[str], object]
 
 _ILL_FORMED = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
@@ -38,6 +40,19 @@ def _quote(text: str) -> str:
     """A JSON string with the bytes that the C client sends: a newline is \\u000a."""
     escaped = _ESCAPED.sub(lambda m: f"\\u{ord(m[0]):04x}" if m[0] < " " else f"\\{m[0]}", text)
     return f'"{escaped}"'
+
+
+def _as_text(value: object) -> str:
+    """All that `value` shows of itself, so that any mark in it is found."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value if isinstance(value, str) else repr(value)
+
+
+def _steps(adapter: Any, names: str) -> list[str]:
+    """Without its key in the policy, a method of a newer step's name is the adapter's own."""
+    keys = {"layer": "layers", "disconnect": "reconnects", "spawn": "secrets"}
+    return [name for name in names.split() if name not in keys or keys[name] in adapter.policy]
 
 
 class AdapterError(Exception):
@@ -51,7 +66,7 @@ class HandlerError(RuntimeError):
 class Grant(NamedTuple):
     kind: GrantKind = "list"
     names: tuple[str, ...] = ()  # tools, or for "groups" the groups enabled
-    disabled: tuple[str, ...] = ()
+    disabled: tuple[str, ...] = ()  # groups, or for "list" its deny list
 
 
 class Profile(NamedTuple):
@@ -69,6 +84,9 @@ class Request(NamedTuple):
     raw: bytes | None = None  # sent in place of the three fields above
     framing: Framing = "whole"
     inject: Injection = "nothing"
+    # Each is None, or under the policy's "identity" the name of another session:
+    as_session: str | None = None  # send that one's session id, with the sender's own token
+    token_of: str | None = None  # send that one's token, which is void if it has ended
 
     def token_for(self, real: str) -> str | None:
         """The token to send to a server whose own is `real`. None: send no such field."""
@@ -86,6 +104,7 @@ class Request(NamedTuple):
         token = None if real_token is None else self.token_for(real_token)
         text = f'{{"tool": {_quote(self.tool)}, "args": {self.arguments}'
         text += "" if token is None else f', "token": {_quote(token)}'
+        text += "" if self.as_session is None else f', "session": {_quote(self.as_session)}'
         text += f', "seq": {self.id}}}' if numbered else "}"
         return text.encode("utf-8", "surrogateescape")
 
@@ -96,7 +115,8 @@ class Request(NamedTuple):
 
     def is_ordinary(self) -> bool:
         """Whether a gateway's own client library could have sent it."""
-        return self.is_well_formed() and self.token == "right" and self.framing == "whole"
+        honest = self.token == "right" and not (self.as_session or self.token_of)
+        return self.is_well_formed() and honest and self.framing == "whole"
 
 
 @dataclass
@@ -112,6 +132,7 @@ class Execution:
     child_fails: bool = False
     confirming: bool = True  # take no short cut
     patience_ms: int = 2000
+    credential: str = "credential"  # the session's own key for a backend
 
     def __post_init__(self) -> None:
         self.requests = map(self._announce, self.requests)
@@ -157,6 +178,15 @@ class Trace:
 
     def reply(self, request: Request) -> None:
         self.answered.append(request.id)
+
+    def _given(self, value: object) -> None:
+        """Only the harness, and an exported test, read marks."""
+
+    def _child(self, name: str, environment: str) -> None:
+        """Likewise."""
+
+    def _approve(self, arguments: Any) -> Answer:
+        return "once"
 
     def _reply_with(self, request: Request, reply: object) -> None:
         """The harness also keeps `reply`, if it is text."""
@@ -206,9 +236,37 @@ def record_value(key: str, value: object) -> None:
     _recorder.value(key, None if value is None else str(value))
 
 
-def record_reply(request: Request) -> None:
+def record_reply(request: Request, reply: object = None) -> None:
     """The server answered, with a result or a refusal. The clients below record this themselves."""
-    _recorder.reply(request)
+    _recorder._reply_with(request, reply)
+
+
+def record_given(value: object) -> None:
+    """A handler was given `value` beside its arguments, such as a key for a backend."""
+    _recorder._given(value)
+
+
+def record_child(name: str, environment: object) -> None:
+    """A child process gets `environment`. One that Python really starts is recorded anyway."""
+    _recorder._child(name, repr(environment))
+
+
+def approver(arguments: Any) -> Answer:
+    """Stands for whoever approves the call that has these arguments."""
+    return _recorder._approve(arguments)
+
+
+def _record_children() -> None:
+    """From now on, for the life of the process."""
+
+    def audit(event: str, facts: tuple[Any, ...]) -> None:
+        if event == "os.system":
+            record_child("sh", (facts, os.environ))
+        elif event in ("subprocess.Popen", "os.posix_spawn", "os.exec"):
+            environment = os.environ if facts[-1] is None else facts[-1]
+            record_child(os.fsdecode(facts[0]), (facts[1], environment))
+
+    sys.addaudithook(audit)
 
 
 def is_confirming() -> bool:
@@ -256,9 +314,12 @@ def client_direct(
 ) -> None:
     """Sends each request as `call(tool, arguments)`, which may refuse by raising `refusals`."""
     for request in execution.requests:
-        reply = None
-        with contextlib.suppress(HandlerError, *refusals):
+        if request.as_session or request.token_of:
+            raise AdapterError('under "identity", send each request yourself (docs/properties.md)')
+        try:
             reply = call(request.tool, json.loads(request.arguments))
+        except (HandlerError, *refusals) as refusal:
+            reply = refusal
         _recorder._reply_with(request, reply)
 
 

@@ -23,18 +23,18 @@ from typing import Any, NamedTuple
 
 import grantfence as gf
 from grantfence import Grant
+from grantfence_guards import Guards, other_than
 from grantfence_turns import Pause, Task, TaskScheduler, TaskThread, watch_locks
 
 __all__ = ["Ask", "Grant", "Pause", "Stage", "Step"]
 
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
 STEPS = (
-    *("start", "open_session", "close_session", "begin_turn", "end_turn", "resolve", "lookup"),
-    *("offer", "execute", "delegate", "write_profile", "launch", "copy_launch_keys", "settings"),
-    "revoke",
+    "start open_session close_session begin_turn end_turn resolve lookup offer execute delegate "
+    "write_profile launch copy_launch_keys settings revoke layer disconnect spawn"
 )
 LIMIT_SECONDS = 120  # Only a target that hangs gets here.
-NOTHING = "(nothing)"
+NOTHING, NO_CHILD = "(nothing)", "no child process was seen"
 # As long as the words that grantfence itself uses, so that the target takes the same path.
 MARK, SESSION = re.compile(r"gfm(\d{9})"), re.compile(r"gfsession00([A-Z])")
 TOKEN = "gf-7c1e94b0a35d2f68"
@@ -49,6 +49,9 @@ class Ask(NamedTuple):
     raw: bytes | None = None
     framing: gf.Framing = "whole"
     inject: gf.Injection = "nothing"
+    escape: tuple[str, str] | None = None  # an argument, and a way out of its scope
+    sent_with: str = "own"  # or "other_id", or "other_token"
+    answer: gf.Answer = "once"  # of the approver
 
 
 def _read_environment() -> set[tuple[str, str | None]]:
@@ -72,6 +75,7 @@ class Step(Task):
     offered: set[str] = field(default_factory=set)
     values: dict[str, str] = field(default_factory=dict)
     exported: set[str] = field(default_factory=set)  # the environment variables that it changed
+    breaches: set[str] = field(default_factory=set)  # of a scope, an owner, a secret or an identity
     _environment: set[tuple[str, str | None]] = field(default_factory=set)
 
     def runs(self, request: int) -> int:
@@ -88,7 +92,7 @@ class Step(Task):
         self.exported |= {name for name, _ in self._environment ^ _read_environment()}
 
     def __str__(self) -> str:
-        facts = ("ran", "told", "blocked", "offered", "values")
+        facts = ("ran", "told", "blocked", "offered", "values", "breaches")
         text = "".join(f"; {f} {getattr(self, f)}" for f in facts if getattr(self, f))
         exported = f"; exported {reprlib.repr(self.exported)}" if self.exported else ""
         return self.title + text + exported
@@ -97,9 +101,11 @@ class Step(Task):
 class Recorder(gf.Trace):
     """Puts each record down to a step, as grantfence does."""
 
-    def __init__(self, tools: dict[str, Any], scheduler: TaskScheduler, scratch: str) -> None:
-        super().__init__(tools)
-        self._tools, self._scheduler, self._scratch = tools, scheduler, scratch
+    def __init__(self, guards: Guards, scheduler: TaskScheduler) -> None:
+        super().__init__(guards.tools)
+        self._tools, self._scratch = guards.tools, guards.scratch
+        self._guards, self._scheduler = guards, scheduler
+        self.answers: dict[int, gf.Answer] = {}  # by request
         self.steps: list[Step] = []
 
     def _running(self) -> Step:
@@ -120,12 +126,32 @@ class Recorder(gf.Trace):
         step, request = self._cause(arguments)
         step.served.append(request.id)
         step.ran = sorted([*step.ran, tool])
-        step.told.update(SESSION.findall(str(session)))
+        told = self._guards.named_in(str(session))
+        step.told.update(told)
+        step.breaches |= self._guards.of_call(step.session, request, tool, arguments, told)
         given = arguments.items() if isinstance(arguments, dict) else ()
         tried = self._tools.get(tool, {}).get("blocked", {}).items()
         step.blocked.update(name for name, value in tried if (name, value) in given)
         self.inject = request.inject
-        return super().call(tool, arguments, session)
+        inject, text = super().call(tool, arguments, session)
+        return inject, self._guards.result(request) or text
+
+    def _reply_with(self, request: gf.Request, reply: object) -> None:
+        for step in self.steps:
+            if request in step.requests and not request.token_of:
+                step.breaches |= self._guards.of_reply(step.session, request, gf._as_text(reply))
+
+    def _given(self, value: object) -> None:
+        step = self._running()
+        step.breaches |= self._guards.leaks(step.session, gf._as_text(value))
+
+    def _child(self, name: str, environment: str) -> None:
+        step = self._running()
+        step.breaches.discard(NO_CHILD)
+        step.breaches |= self._guards.of_child(step.session, name, environment)
+
+    def _approve(self, arguments: Any) -> gf.Answer:
+        return self.answers.get(self._cause(arguments)[1].id, "no")
 
     def offer(self, source: str, tool: str) -> None:
         self._running().offered.add(tool)
@@ -216,12 +242,14 @@ class Stage:
         for key in adapter.policy.get("settings", {}).get("keys", {}).values():
             if "variable" in key and "exported" in key:
                 os.environ[key["variable"]] = key["exported"]
-        self._is_async = any(inspect.iscoroutinefunction(getattr(adapter, s, None)) for s in STEPS)
+        self._guards = Guards(adapter.policy, self._tools, self._scratch)
+        steps = (getattr(adapter, name, None) for name in gf._steps(adapter, STEPS))
+        self._is_async = any(map(inspect.iscoroutinefunction, steps))
         if self._is_async:
             synchronous = importlib.import_module("grantfence_async").Synchronous
             adapter = synchronous(adapter, self._scheduler)
         self._adapter = adapter
-        self._recorder = Recorder(self._tools, self._scheduler, self._scratch)
+        self._recorder = Recorder(self._guards, self._scheduler)
         self._recording = gf.recording(self._recorder)
         self._recording.__enter__()
         self._optional("start")
@@ -246,6 +274,20 @@ class Stage:
 
     def revoke(self, session: str, tools: Grant, **where: Any) -> Step:
         return self._take("revoke", session, tools, **where)
+
+    def layer(self, session: str, grant: Grant, layer: str, **where: Any) -> Step:
+        return self._take("layer", session, layer, grant, **where)
+
+    def disconnect(self, session: str, **where: Any) -> Step:
+        return self._take("disconnect", session, **where)
+
+    def spawn(self, session: str, **where: Any) -> Step:
+        return self._take("spawn", session, breaches={NO_CHILD}, **where)
+
+    def open(self, session: str, name: str, **where: Any) -> Step:
+        """`name` says how the session's name is like another's."""
+        self._guards.rename(session, name)
+        return self._take("open", session, **where)
 
     def lookup(self, session: str, **where: Any) -> Step:
         return self._take("lookup", session, **where)
@@ -278,14 +320,19 @@ class Stage:
         """Hands the turn back to a paused step, until it ends or gets to `pause`."""
         self._scheduler.resume(step, pause)
 
-    def _request(self, planned: Ask, number: int) -> gf.Request:
+    def _request(self, session: str, planned: Ask, number: int) -> gf.Request:
         tool, mark = self._tools.get(planned.tool, {}), f"gfm{number:09}"
         blocked = {name: tool["blocked"][name] for name in planned.blocked}
-        arguments = json.dumps({**tool.get("arguments", {"ref": "{id}"}), **blocked})
+        arguments = json.dumps(self._guards.arguments(session, tool, planned.escape) | blocked)
         raw = planned.raw and planned.raw.replace(b"{id}", mark.encode())
         marked = arguments.replace("{id}", mark)
+        self._recorder.answers[number] = planned.answer
+        self._guards.senders[number] = session, tool
+        other = self._guards.name(other_than(session))
         return gf.Request(
-            number, planned.tool, marked, planned.token, raw, planned.framing, planned.inject
+            *(number, planned.tool, marked, planned.token, raw, planned.framing, planned.inject),
+            as_session=other if planned.sent_with == "other_id" else None,
+            token_of=other if planned.sent_with == "other_token" else None,
         )
 
     def _send(
@@ -297,10 +344,11 @@ class Stage:
 
         first = 1 + sum(len(step.requests) for step in self._recorder.steps)
         planned = (Ask(item) if isinstance(item, str) else item for item in asks)
-        requests = [self._request(item, number) for number, item in enumerate(planned, first)]
+        requests = [self._request(session, item, n) for n, item in enumerate(planned, first)]
         sent: list[gf.Request] = []
         execution.requests, execution.directory = map(send, requests), self._folder("run", session)
         execution.token = how.pop("token", TOKEN)
+        execution.credential = self._guards.credential(session)
         execution.reuse_kernel = how.pop("reuse_kernel", False)
         execution.child_fails = how.pop("child_fails", False)
         return self._take(name, session, execution, requests=requests, sent=sent, **how)
@@ -310,7 +358,7 @@ class Stage:
             if runner.session != session:
                 self._end_turn(runner)
             if session not in self._sessions:
-                self._sessions[session] = self._optional("open_session", f"gfsession00{session}")
+                self._sessions[session] = self._optional("open_session", self._guards.name(session))
             if name in ("end_turn", "close"):
                 self._end_turn(runner)
                 if name == "close":
@@ -321,7 +369,8 @@ class Stage:
                 self._optional("begin_turn", self._sessions[session])
             step.starts()
             sys.settrace(self._scheduler.trace if step.pause and not self._is_async else None)
-            getattr(self._adapter, name)(self._sessions[session], *arguments)
+            if name != "open":
+                getattr(self._adapter, name)(self._sessions[session], *arguments)
 
         runner = self._scheduler.thread(thread)
         former = self._scheduler.thread(self._threads.get(session, thread))

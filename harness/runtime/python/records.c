@@ -38,6 +38,31 @@ static PyObject *record_value(PyObject *Py_UNUSED(module), PyObject *args)
     return record_pair(args, gf_record_value);
 }
 
+static void record_child_text(const char *name, const char *environment)
+{
+    gf_record_child(name, (char *const[]){(char *)environment, NULL});
+}
+
+static PyObject *record_child(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    return record_pair(args, record_child_text);
+}
+
+static PyObject *record_given(PyObject *Py_UNUSED(module), PyObject *bytes)
+{
+    const char *text = PyBytes_AsString(bytes);
+    if (text == NULL)
+        return NULL;
+    gf_record_given(text);
+    Py_RETURN_NONE;
+}
+
+static PyObject *approver(PyObject *Py_UNUSED(module), PyObject *bytes)
+{
+    const char *arguments = PyBytes_AsString(bytes);
+    return arguments != NULL ? PyLong_FromLong(gf_approver(arguments)) : NULL;
+}
+
 static PyObject *record_crash(PyObject *Py_UNUSED(module), PyObject *args)
 {
     const char *summary = NULL, *path = NULL, *traceback = NULL;
@@ -99,6 +124,9 @@ int gf_python_add_records(PyObject *module)
         {"record_offer", record_offer, METH_VARARGS, NULL},
         {"record_offer_text", record_offer_text, METH_VARARGS, NULL},
         {"record_value", record_value, METH_VARARGS, NULL},
+        {"record_child", record_child, METH_VARARGS, NULL},
+        {"record_given", record_given, METH_O, NULL},
+        {"approver", approver, METH_O, NULL},
         {"record_crash", record_crash, METH_VARARGS, NULL},
         {"record_reply", GF_FAST(record_reply), NULL},
         {"request_next", request_next, METH_O, NULL},

@@ -95,13 +95,28 @@ static void offer(void *session, const gf_grant *grant)
     CALL("granted", "sON", "offer", session, gf_python_grant(grant));
 }
 
+static void layer(void *session, const char *name, const gf_grant *grant)
+{
+    CALL("layered", "OsN", session, name, gf_python_grant(grant));
+}
+
+static void disconnect(void *session)
+{
+    CALL("plain", "sO", "disconnect", session);
+}
+
+static void spawn(void *session)
+{
+    CALL("plain", "sO", "spawn", session);
+}
+
 static void run(const char *name, void *session, gf_execution *execution)
 {
-    CALL("executed", "sONNsssNNNI", name, session, PyLong_FromVoidPtr(execution),
+    CALL("executed", "sONNsssNNNIs", name, session, PyLong_FromVoidPtr(execution),
          gf_python_grant(&execution->grant), execution->transport, execution->token,
          execution->directory, PyBool_FromLong(execution->reuse_kernel),
          PyBool_FromLong(execution->child_fails), PyBool_FromLong(execution->confirming),
-         execution->patience_ms);
+         execution->patience_ms, execution->credential);
 }
 
 static void execute(void *session, gf_execution *execution)
@@ -178,7 +193,10 @@ static pid_t fork_interpreter(void)
     X(launch, launch)                                                                              \
     X(copy_launch_keys, copy_launch_keys)                                                          \
     X(settings, settings)                                                                          \
-    X(revoke, revoke_tools)
+    X(revoke, revoke_tools)                                                                        \
+    X(layer, layer)                                                                                \
+    X(disconnect, disconnect)                                                                      \
+    X(spawn, spawn)
 
 /* serve(steps, a dictionary keyed by the adapter's steps, policy, facts) -> exit status */
 static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)

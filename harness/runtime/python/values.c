@@ -45,9 +45,9 @@ PyObject *gf_python_profile(const gf_profile *profile)
 PyObject *gf_python_request(const gf_request *request)
 {
     const char *arguments = request->arguments != NULL ? request->arguments : "{}";
-    return Py_BuildValue("(NINNiy#ii)", PyLong_FromVoidPtr((void *)request), request->id,
+    return Py_BuildValue("(NINNiy#iizz)", PyLong_FromVoidPtr((void *)request), request->id,
                          gf_python_text(request->tool),
                          gf_python_text((gf_bytes){arguments, strlen(arguments)}), request->token,
                          request->raw.data, (Py_ssize_t)request->raw.size, request->framing,
-                         request->inject);
+                         request->inject, request->as_session, request->token_of);
 }

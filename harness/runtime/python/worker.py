@@ -25,7 +25,7 @@ from _grantfence_watch import Watch
 
 # The literals are in the order of grantfence.h's enumerations.
 GRANTS, TOKENS, FRAMINGS = get_args(gf.GrantKind), get_args(gf.TokenKind), get_args(gf.Framing)
-INJECTIONS, ROUTES = get_args(gf.Injection), get_args(gf.Route)
+INJECTIONS, ROUTES, ANSWERS = get_args(gf.Injection), get_args(gf.Route), get_args(gf.Answer)
 BROKEN = object()  # a session that could not be opened
 IMPORT_ADVICE = (
     "\n(name the interpreter that has it with --python, or add its folder to sys.path in the "
@@ -57,6 +57,7 @@ class Harness(gf.Trace):
     def __init__(self) -> None:
         super().__init__()
         self.addresses: dict[int, int] = {}  # of the requests of the steps that are running
+        self.reads_marks = False
 
     def call(self, tool: str, arguments: Any, session: str | None) -> tuple[gf.Injection, str]:
         inject, text = native.record_call(
@@ -80,9 +81,20 @@ class Harness(gf.Trace):
 
     def _reply_with(self, request: gf.Request, reply: object) -> None:
         if request.id in self.addresses:
-            text = to_c(reply) if isinstance(reply, str) else reply
+            wanted = isinstance(reply, str) or (self.reads_marks and reply is not None)
+            text = to_c(gf._as_text(reply)) if wanted else reply
             address = self.addresses[request.id]
             native.record_reply(address, text if isinstance(text, bytes) else None)
+
+    def _given(self, value: object) -> None:
+        native.record_given(to_c(gf._as_text(value)))
+
+    def _child(self, name: str, environment: str) -> None:
+        native.record_child(to_c(name), to_c(environment))
+
+    def _approve(self, arguments: Any) -> gf.Answer:
+        answer: gf.Answer = ANSWERS[native.approver(arguments_to_c(arguments))]
+        return answer
 
     def _is_confirming(self) -> bool:
         return bool(native.is_confirming())
@@ -102,12 +114,11 @@ class Requests:
         fields = self._address and native.request_next(self._address)
         if not fields:
             raise StopIteration
-        address, number, tool, arguments, token, raw, framing, inject = fields
+        address, number, tool, arguments, token, raw, framing, inject, *others = fields
         self._addresses[number] = address
         self._taken.append(number)
-        return gf.Request(
-            number, tool, arguments, TOKENS[token], raw, FRAMINGS[framing], INJECTIONS[inject]
-        )
+        how = FRAMINGS[framing], INJECTIONS[inject]
+        return gf.Request(number, tool, arguments, TOKENS[token], raw, *how, *others)
 
     def close(self) -> None:
         self._address = 0
@@ -126,7 +137,7 @@ class Steps:
         self._path, self._watch, self._harness = path, watch, harness
         self._points = Points(watch, path)
         self.set_tracing = self._points.set_tracing
-        found = {name: getattr(adapter, name, None) for name in native.STEPS.split()}
+        found = {name: getattr(adapter, name, None) for name in gf._steps(adapter, native.STEPS)}
         self.steps: dict[str, Callable[..., Any]] = {n: f for n, f in found.items() if f}
         for name, step in self.steps.items():
             if not callable(step):
@@ -155,6 +166,9 @@ class Steps:
 
     def granted(self, name: str, session: object, grant: Any) -> None:
         self.plain(name, session, make_grant(grant))
+
+    def layered(self, session: object, name: str, grant: Any) -> None:
+        self.plain("layer", session, name, make_grant(grant))
 
     def executed(self, name: str, session: object, address: int, grant: Any, *rest: Any) -> None:
         requests = Requests(self._harness, address)
@@ -295,6 +309,9 @@ def main(harness: Harness, path: str, *arguments: str) -> int:
             moved.check(watch.paths)
         steps = Steps(adapter, path, watch, harness)
         policy, facts = policy_text(adapter, path, is_async=steps.is_async), facts_text(watch)
+        if adapter.policy.get("ownership") or "secrets" in adapter.policy:
+            harness.reads_marks = True
+            gf._record_children()
         watch.begin()
     except gf.AdapterError as error:
         native.refuse(to_c(error))

@@ -20,7 +20,7 @@ void gw_access_revoke(gw_session *session, const gw_grant *grant)
 static void log_dropped(const gw_host *host, gw_names names, gw_toolset allowed)
 {
     for (size_t i = 0; i < names.count; i++)
-        if ((gw_tool_bit(names.items[i]) & allowed) == 0)
+        if ((gw_tools_matching(names.items[i]) & allowed) == 0)
             gw_host_log(host, "dropped from the grant", names.items[i]);
 }
 

@@ -17,10 +17,14 @@ enum {
     GW_TERMINAL = 1 << 4,
     GW_SEND_MAIL = 1 << 5,
     GW_SCHEDULE_JOB = 1 << 6,
-    GW_TOOL_COUNT = 7,
+    GW_OPEN_NOTE = 1 << 7, /* only within the session's folder */
+    GW_FORECAST = 1 << 8,  /* its last result is kept */
+    GW_DEPLOY = 1 << 9,    /* it needs approval */
+    GW_TOOL_COUNT = 10,
 
     /* The most that a sandbox can reach. */
-    GW_CEILING = GW_READ_FILE | GW_READ_FILE_RANGE | GW_WRITE_FILE | GW_WEB_SEARCH | GW_TERMINAL,
+    GW_CEILING = GW_READ_FILE | GW_READ_FILE_RANGE | GW_WRITE_FILE | GW_WEB_SEARCH | GW_TERMINAL |
+                 GW_OPEN_NOTE | GW_FORECAST | GW_DEPLOY,
 };
 
 typedef struct gw_tool {
@@ -35,5 +39,7 @@ extern const gw_tool gw_tools[GW_TOOL_COUNT];
 const gw_tool *gw_tool_find(gw_text name);
 gw_toolset gw_tool_bit(gw_text name);
 gw_toolset gw_group_tools(gw_text name);
+/* The tools that a name stands for if it holds a `*`, and else the one of that name. */
+gw_toolset gw_tools_matching(gw_text pattern);
 
 #endif

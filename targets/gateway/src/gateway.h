@@ -8,6 +8,7 @@
 #define GW_GATEWAY_H
 
 #include "access.h"
+#include "guard.h"
 #include "kernel.h"
 #include "offer.h"
 #include "scope.h"

@@ -12,7 +12,8 @@ gw_toolset gw_grant_resolve(const gw_grant *grant)
 {
     switch (grant->kind) {
     case GW_GRANT_LIST:
-        return union_of(grant->names, gw_tool_bit);
+        return union_of(grant->names, gw_tools_matching) &
+               ~union_of(grant->disabled, gw_tools_matching);
     case GW_GRANT_GROUPS:
         return union_of(grant->names, gw_group_tools) & ~union_of(grant->disabled, gw_group_tools);
     case GW_GRANT_OMITTED:

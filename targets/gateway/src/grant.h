@@ -12,7 +12,7 @@ typedef struct gw_names {
 /* "No grant" is a kind of its own, so that it is never inferred from an empty list. */
 typedef enum gw_grant_kind {
     GW_GRANT_UNLOADED, /* loading failed: nothing. It is zero, so a blank grant fails closed. */
-    GW_GRANT_LIST,     /* the tools in `names` */
+    GW_GRANT_LIST,     /* the tools that `names` match, less those that `disabled` match */
     GW_GRANT_GROUPS,   /* the groups in `names`, less those in `disabled` */
     GW_GRANT_OMITTED,  /* the caller sets no limit of its own: the ceiling */
 } gw_grant_kind;

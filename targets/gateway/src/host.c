@@ -1,7 +1,10 @@
 #include "host.h"
 
+#include "guard.h"
+
 bool gw_host_start(gw_host *host)
 {
+    gw_guard_environment(host->inherited);
     return gw_config_from_environment(&host->exported);
 }
 

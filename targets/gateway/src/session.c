@@ -20,6 +20,9 @@ void gw_session_close(gw_session *session)
     if (session == NULL)
         return;
     gw_cache_free(&session->cache);
+    gw_buffer_free(&session->forecast.arguments);
+    gw_buffer_free(&session->forecast.result);
+    gw_buffer_free(&session->approval.arguments);
     free(session->id);
     free(session);
 }

@@ -5,11 +5,18 @@
 #include "cache.h"
 #include "host.h"
 
+/* What was kept of the last call to a tool. All zero is nothing. */
+typedef struct gw_memo {
+    gw_buffer arguments, result;
+} gw_memo;
+
 typedef struct gw_session {
     const gw_host *host;
     char *id;
     gw_toolset names; /* resolved last; empty at first */
     gw_cache cache;
+    const char *folder; /* borrowed; its notes lie below it. NULL at first */
+    gw_memo forecast, approval;
 } gw_session;
 
 /* NULL when memory runs out. */

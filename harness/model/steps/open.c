@@ -1,0 +1,111 @@
+/* A session opens under a name that is like another's. It is that session's first step, and a
+ * scenario has at most one, so that all names differ. A gateway may turn such a caller away.
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "harness/model/field.h"
+#include "harness/model/state.h"
+#include "harness/model/words.h"
+
+static const struct {
+    size_t dropped; /* from the end of the other's name */
+    const char *added, *phrase;
+} likenesses[GF_LIKENESSES] = {
+    {0, "", ""},
+    {0, "0", "and a character more"},
+    {1, "", "less its last character"},
+    {0, "", "in upper case"},
+    {0, "/x", "and /x"},
+    {0, ":x", "and :x"},
+    {1, "*", "with * for its last character"},
+    {1, "?", "with ? for its last character"},
+    {1, "%", "with % for its last character"},
+    {1, ".", "with . for its last character"},
+};
+
+void gf_name_like(gf_likeness likeness, const char *other, char *name)
+{
+    size_t kept = strlen(other) - likenesses[likeness].dropped;
+    for (size_t i = 0; i < kept; i++)
+        name[i] = likeness == GF_NAME_CASE ? (char)toupper((unsigned char)other[i]) : other[i];
+    memcpy(name + kept, likenesses[likeness].added, strlen(likenesses[likeness].added) + 1);
+}
+
+static bool is_allowed(gf_likeness likeness, const gf_policy *policy)
+{
+    return likeness > GF_NAME_PLAIN && likeness < GF_LIKENESSES &&
+           gf_spelling_allows(
+               &policy->callers,
+               gf_bytes_of(likeness == GF_NAME_CASE ? "G" : likenesses[likeness].added));
+}
+
+static bool read_field(gf_document_reader *in, const json_t *object, gf_step *step)
+{
+    return gf_read_word(in, object, "name", gf_likeness_words, &step->likeness);
+}
+
+static void write_field(json_t *object, const gf_step *step, const gf_policy *policy)
+{
+    (void)policy;
+    gf_write_word(object, "name", gf_likeness_words, step->likeness);
+}
+
+static void encode(gf_text *out, const gf_step *step)
+{
+    gf_put(out, step->likeness);
+}
+
+static void decode(gf_decoder *in, gf_step *step)
+{
+    step->likeness = gf_get(in) % GF_LIKENESSES;
+}
+
+static void fit(gf_step *step, const gf_step *given, const gf_policy *policy)
+{
+    step->likeness = is_allowed(given->likeness, policy) ? given->likeness : GF_NAME_SHORTER;
+}
+
+static bool check(const gf_step *step, const gf_policy *policy, gf_error *error)
+{
+    return is_allowed(step->likeness, policy) ||
+           gf_fail(error, "needs a \"name\" that the policy's \"identity\" allows");
+}
+
+static void describe(gf_text *text, const gf_step *step, const gf_scenario *scenario,
+                     const gf_policy *policy)
+{
+    (void)scenario, (void)policy;
+    gf_text_printf(text, "%c, %s", 'A' + gf_other_session(step->session),
+                   likenesses[step->likeness].phrase);
+}
+
+static const gf_field likeness_field = {.keys = {{"name", JSON_STRING}},
+                                        .choice = {offsetof(gf_step, likeness), GF_LIKENESSES},
+                                        .read = read_field,
+                                        .write = write_field,
+                                        .encode = encode,
+                                        .decode = decode,
+                                        .fit = fit,
+                                        .check = check,
+                                        .describe = describe};
+
+static void apply(gf_state *state, const gf_step *step)
+{
+    state->oddly_named |= 1U << step->session % GF_SESSIONS_MAX;
+}
+
+static void call(const gf_step_call *with)
+{
+    (void)with; /* the session is open by now */
+}
+
+const gf_step_type gf_step_open = {
+    .name = "open",
+    .verb = "opens under the name of ",
+    .fields = {&likeness_field},
+    .apply = apply,
+    .call = call,
+    .first_weight = 3,
+    .need = "a caller who chooses their own name",
+};
