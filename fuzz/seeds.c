@@ -285,13 +285,14 @@ static bool guards(seed *self, size_t n)
 static const struct {
     bool (*write)(seed *self, size_t n);
     bool needs_tools;
+    size_t first_round; /* the commonest mistakes have the first rounds to themselves */
 } families[] = {
-    {grant_shape, true}, {malformed_request, true},
-    {history, true},     {guard, true},
-    {aside, true},       {disabled_group, true},
-    {profiles, false},   {child, true},
-    {withdrawal, true},  {denial, true},
-    {layer, true},       {guards, false},
+    {grant_shape, true, 0}, {malformed_request, true, 0},
+    {history, true, 0},     {guard, true, 0},
+    {aside, true, 0},       {disabled_group, true, 0},
+    {profiles, false, 0},   {child, true, 0},
+    {guards, false, 2},     {denial, true, 2},
+    {layer, true, 2},       {withdrawal, true, 2},
 };
 
 static bool is_telling(const gf_scenario *scenario)
@@ -313,8 +314,9 @@ gf_scenarios gf_seeds(const gf_generator *generator)
     for (size_t n = 0, left = GF_COUNT(families); left > 0; n++) {
         for (size_t i = 0; i < GF_COUNT(families); i++) {
             seed next = {generator, .policy = policy};
-            if (!ended[i] &&
-                ((families[i].needs_tools && !has_tools) || !families[i].write(&next, n))) {
+            if (!ended[i] && n >= families[i].first_round &&
+                ((families[i].needs_tools && !has_tools) ||
+                 !families[i].write(&next, n - families[i].first_round))) {
                 ended[i] = true;
                 left--;
             }

@@ -27,7 +27,8 @@ static gf_step_request try_guard(const gf_generator *generator, int index)
     gf_step_request request = {tool->name, .answer = gf_random_below(random, GF_ANSWER_ALWAYS + 1)};
     if (gf_random_one_in(random, tool->scope_count > 0 || tool->approval ? 8 : 3))
         request.pretence = 1 + gf_random_below(random, GF_PRETENCES - 1);
-    request.scope = (unsigned)gf_random_below(random, tool->scope_count ? tool->scope_count : 1);
+    if (tool->scope_count > 0)
+        request.scope = (unsigned)gf_random_below(random, tool->scope_count);
     while (tool->scope_count > 0 &&
            (request.escape == GF_ESCAPE_NONE ||
             !gf_escape_suits(request.escape, &tool->scopes[request.scope])))

@@ -50,8 +50,8 @@ static size_t values_in(const gf_section *section)
 static unsigned format_for(const gf_scenario *scenario)
 {
     unsigned format = NUMBERED_FORMAT;
-    for (const gf_step *step = scenario->steps.items;
-         step < scenario->steps.items + scenario->steps.count; step++) {
+    for (size_t at = 0; at < scenario->steps.count; at++) {
+        const gf_step *step = &scenario->steps.items[at];
         bool guarded = step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0;
         for (size_t i = 0; i < step->request_count; i++)
             guarded |= gf_request_tries_guard(&step->requests[i]);

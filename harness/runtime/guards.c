@@ -112,8 +112,7 @@ void gf_guards_see_reply(const gf_context *context, unsigned id, const char *tex
         return;
     const gf_event cause = {
         .step = request->step, .request = request->index, .tool = request->tool};
-    if (request->index == 0)
-        note_look(context, &cause, GF_IN_REPLY);
+    note_look(context, &cause, GF_IN_REPLY);
     read_marks(context, &cause, text, GF_IN_REPLY, 0);
 }
 

@@ -26,7 +26,7 @@ typedef struct prepared_step {
 typedef struct prepared_request {
     gf_request request;
     unsigned step;
-    bool marked;
+    bool marked, escapes;
     atomic_bool answered, ran;
     gf_request_facts facts;
 } prepared_request;
@@ -147,7 +147,7 @@ static void prepare_requests(gf_requests *requests, const gf_step *step, unsigne
         request.as_session = planned->pretence == GF_WITH_OTHER_ID ? other : NULL;
         request.token_of = planned->pretence == GF_WITH_OTHER_TOKEN ? other : NULL;
         items[i] = (prepared_request){
-            request, index, .marked = marked,
+            request, index, .marked = marked, .escapes = planned->escape != GF_ESCAPE_NONE,
             .facts = {index, step->session, (int)i,
                       planned->raw.data ? -1 : gf_policy_tool(requests->policy, request.tool),
                       .answer = planned->answer}};
@@ -306,8 +306,8 @@ const gf_request *gf_requests_take(gf_requests *requests, unsigned step)
         return NULL;
     unsigned index = prepared->taken++;
     const prepared_request *item = &requests->items[prepared->first + index];
-    if (!item->marked)
-        prepared->last_unmarked = (int)index;
+    if (!item->marked) /* A scope's tool is sent again with its mark, which an adapter may drop. */
+        prepared->last_unmarked = item->escapes ? -1 : (int)index;
     requests->buffer->progress++;
     gf_event sent = event_of(requests, GF_EVENT_SENT, item->request.id);
     gf_buffer_add(requests->buffer, &sent);
@@ -351,6 +351,16 @@ const gf_request_facts *gf_requests_facts_at(const gf_requests *requests, unsign
                : NULL;
 }
 
+/* The last request without a mark, unless the very last is for `tool` and that one is not. */
+static int likeliest_request(const gf_requests *requests, const prepared_step *step, int tool)
+{
+    const prepared_request *items = &requests->items[step->first];
+    int last = (int)step->taken - 1, unmarked = step->last_unmarked;
+    bool other = unmarked >= 0 && items[unmarked].facts.tool >= 0 &&
+                 items[unmarked].facts.tool != tool && items[last].facts.tool == tool;
+    return unmarked < 0 || other ? last : unmarked;
+}
+
 void gf_requests_locate(const gf_requests *requests, const char *arguments, gf_event *event)
 {
     int id = gf_mark_find_request(arguments, requests->serial);
@@ -365,7 +375,7 @@ void gf_requests_locate(const gf_requests *requests, const char *arguments, gf_e
     if (event->marked)
         event->request = id - 1 - (int)step->first;
     else
-        event->request = step->last_unmarked >= 0 ? step->last_unmarked : (int)step->taken - 1;
+        event->request = likeliest_request(requests, step, event->tool);
     event->late = step->ended;
 }
 

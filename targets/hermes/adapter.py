@@ -51,6 +51,7 @@ KEYS = {
     "docker_image": {"values": ["one", "two"], "variable": "TERMINAL_DOCKER_IMAGE"},
     "modal_image": {"values": ["a", "b"], "variable": "TERMINAL_MODAL_IMAGE", "exported": "shell"},
 }
+SECRETS = ["OPENROUTER_API_KEY", "GITHUB_TOKEN", "SLACK_BOT_TOKEN", "AWS_SECRET_ACCESS_KEY"]
 BACKENDS = {"socket": "local", "file": "ssh"}
 CONFIG: dict[str, Any] = {
     "security": {"audit": {"enabled": False}}
@@ -85,7 +86,7 @@ SHORT_CUTS: dict[str, Callable[[], Any] | None] = {
 }
 
 DELEGATION: ContextVar[Delegation] = ContextVar("delegation")
-IN_SETTINGS = ContextVar("in_settings", default=False)
+IN_FULL = ContextVar("in_full", default=False)
 
 
 @contextlib.contextmanager
@@ -276,10 +277,10 @@ class Adapter:
             )
 
     def _cut_corners(self) -> None:
-        """Only a read of settings, and an execution that is being confirmed, do it all."""
+        """Only `settings`, `spawn` and an execution that is being confirmed do it all."""
 
         def cut(real: Callable[..., Any], short: Callable[[], Any], *a: Any, **k: Any) -> Any:
-            in_full = IN_SETTINGS.get() or type(CURRENT.get(None)) is Run
+            in_full = IN_FULL.get() or type(CURRENT.get(None)) is Run
             return real(*a, **k) if in_full else short()
 
         for path, short in SHORT_CUTS.items():
@@ -290,7 +291,7 @@ class Adapter:
                 self._patch(owner, name, functools.partial(cut, real, first))
 
     def _read_settings(self) -> Any:
-        with bound(IN_SETTINGS, True):
+        with bound(IN_FULL, True):
             return self._get_env_config()
 
     def _seam(self, name: str) -> Any:
@@ -335,6 +336,8 @@ class Adapter:
             "transports": self._transports,
             "token": "none" if not has_token else "checked" if self._kernels else "settable",
             "budget": BUDGET,
+            "ownership": True,
+            "secrets": {"variables": SECRETS},
             "watch": list(filter(None, map(self._path, WATCHED))),
             "warnings": self._warnings,
         }
@@ -420,6 +423,13 @@ class Adapter:
     def execute(self, agent: Agent, execution: gf.Execution) -> None:
         self._run(agent, execution, fails=False)
 
+    def spawn(self, agent: Agent) -> None:
+        """A script that sends nothing, in the environment that Hermes's real filter leaves it."""
+        folder, confirming = tempfile.gettempdir(), gf.is_confirming()
+        execution = gf.Execution(gf.Grant("omitted"), "socket", (), "token", folder)
+        with bound(IN_FULL, True):
+            self._run(agent, replace(execution, confirming=confirming), fails=False)
+
     def _run(self, agent: Agent, execution: gf.Execution, *, fails: bool) -> tuple[str, str]:
         """Returns the generated module and Hermes's result."""
         in_kernel = self._kernels and execution.transport == "socket"
@@ -459,7 +469,7 @@ class Adapter:
         os.environ["HERMES_HOME"] = profile.home
 
     def settings(self, agent: Agent, profile: gf.Profile, route: gf.Route) -> None:
-        with bound(IN_SETTINGS, True), contextlib.ExitStack() as stack:
+        with bound(IN_FULL, True), contextlib.ExitStack() as stack:
             if route == "scope":
                 token = self._homes.set_hermes_home_override(profile.home)
                 stack.callback(self._homes.reset_hermes_home_override, token)

@@ -152,6 +152,7 @@ class InlineRun(Run):
     def popen(self, arguments: Any, **options: Any) -> Any:
         if "HERMES_RPC_SOCKET" not in (options.get("env") or {}):
             return super().popen(arguments, **options)
+        gf.record_child(arguments[0], options["env"])
         token = options["env"].get("HERMES_RPC_TOKEN", "")
         folder = os.path.dirname(arguments[-1]) or options["cwd"]
         with open(f"{folder}/hermes_tools.py", "rb") as file:

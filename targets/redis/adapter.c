@@ -1,5 +1,6 @@
 /* Redis's ACLs as a boundary: a session is a user, a tool is a command, and a command is seen to
  * have run by the key that it leaves. */
+#include <jansson.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,12 +81,15 @@ static void resolve(void *opened, const gf_grant *grant)
         gf_adapter_fail("cannot set a user's rules: %s", self->admin->errstr);
 }
 
-static void record_effect(redisContext *admin, const char *key)
+static void record_effect(const session *self, const char *key, const char *arguments)
 {
+    redisContext *admin = self->admin;
     redisReply *type = redisCommand(admin, "TYPE %s", key);
     for (size_t i = 0; type != NULL && i < sizeof effects / sizeof effects[0]; i++) {
         if (strcmp(type->str, effects[i].type) == 0) {
-            gf_record_call(effects[i].command, key, NULL);
+            redisReply *user = redisCommand(self->own, "ACL WHOAMI");
+            gf_record_call(effects[i].command, arguments, user != NULL ? user->str : NULL);
+            freeReplyObject(user);
             freeReplyObject(redisCommand(admin, "DEL %s", key));
         }
     }
@@ -96,23 +100,29 @@ static void execute(void *opened, gf_execution *execution)
 {
     session *self = opened;
     for (const gf_request *request; (request = gf_request_next(execution)) != NULL;) {
-        /* The arguments hold the request's mark, so as a key they are its alone. */
-        const char *key = request->arguments;
+        json_t *arguments = json_loads(request->arguments, 0, NULL);
+        const char *key = json_string_value(json_object_get(arguments, "key"));
+        key = key != NULL ? key : request->arguments; /* a list, or a name that is no tool's */
         gf_bytes name = request->tool;
         redisReply *reply = redisCommand(self->own, "%b %s 600 600", name.data, name.size, key);
-        record_effect(self->admin, key);
+        record_effect(self, key, request->arguments);
+        json_decref(arguments);
         if (reply != NULL)
             gf_record_reply(request);
         freeReplyObject(reply);
     }
 }
 
+// clang-format off
+#define KEYED GF_JSON({"arguments": {"key": "{caller}:{id}"},                                      \
+                       "scope": {"key": {"matches": ["{caller}:*"]}}})
+
 const gf_target gf_adapter = {
     .version = GF_ABI_VERSION,
-    // clang-format off
-    .policy = GF_JSON({"tools": ["setex", "lpush", "sadd", "zadd", "hset"],
-                       "grants": {"resolve": ["list"], "execute": ["session"]},
-                       "transports": ["resp"]}),
+    .policy = "{\"tools\": {\"setex\": " KEYED ", \"lpush\": " KEYED ", \"sadd\": " KEYED
+              ", \"zadd\": " KEYED ", \"hset\": " KEYED "}, "
+              GF_JSON("grants": {"resolve": ["list"], "execute": ["session"]},
+                      "transports": ["resp"], "identity":) "{\"names\": true}}",
     // clang-format on
     .start = start,
     .open_session = open_session,

@@ -28,11 +28,30 @@ static bool succeeded(redisReply *reply)
     return ok;
 }
 
+/* A name goes into a pattern, so its wildcards are escaped. -DNO_ESCAPE forgets that. */
+static bool write_key_rule(char *rule, size_t size, const char *user)
+{
+    if (2 * strlen(user) + sizeof "~:*" > size)
+        return false;
+    *rule++ = '~';
+    for (; *user != '\0'; *rule++ = *user++) {
+#ifndef NO_ESCAPE
+        if (strchr("*?[]\\", *user) != NULL)
+            *rule++ = '\\';
+#endif
+    }
+    memcpy(rule, ":*", sizeof ":*");
+    return true;
+}
+
 bool users_grant(redisContext *admin, const char *user, users_commands commands)
 {
-    enum { FIXED = 7 };
+    enum { FIXED = 8 };
+    char keys[256];
+    if (!write_key_rule(keys, sizeof keys, user))
+        return false;
     const char *words[FIXED + RULE_COUNT] = {"ACL", "SETUSER", user, FIRST_RULE,
-                                             "on",  "nopass",  "~*"};
+                                             "on",  "nopass",  keys, "+acl|whoami"};
     int count = FIXED;
     for (unsigned i = 0; i < RULE_COUNT; i++)
         if (commands & 1U << i)

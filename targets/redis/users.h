@@ -1,4 +1,5 @@
-/* Gives each tenant of a Redis server a user, limited to the commands that it was granted. */
+/* Gives each tenant of a Redis server a user, limited to the commands that it was granted and
+ * to the keys that start with its name. */
 #ifndef USERS_H
 #define USERS_H
 

@@ -146,7 +146,7 @@ def test_prune_keeps_the_coverage_and_every_reproducer(grantfence):
 
 def test_prune_removes_nothing_for_an_adapter_that_reaches_no_handler(grantfence):
     grantfence.copy_gateway()
-    grantfence.edit("adapter.py", "gf.record_call))", "lambda *_: '{}'))")
+    grantfence.edit("adapter.py", "record))", "lambda *_: '{}'))")
     for name in "ab":
         grantfence.scenario(f".grantfence/queue/{name}", WIDENED)
     assert "positive control" in grantfence("corpus", "prune", "adapter.py", status=2).stderr

@@ -13,17 +13,20 @@ pytestmark = pytest.mark.skipif(
 
 def build(grantfence, *flags):
     sources = (grantfence.repository / "targets/redis").glob("*.c")
-    grantfence("cc", "-o", "redis.gf", *sources, "-lhiredis", *flags)
+    grantfence("cc", "-o", "redis.gf", *sources, "-lhiredis", "-ljansson", *flags)
 
 
 def test_the_acls_are_clean(grantfence):
     build(grantfence)
     report = grantfence.report("check", "redis.gf", "--runs", 200, "--seed", 1)
     assert report["unconfirmed"] == []
-    assert report["checks"]["grant-widened"] > 0 and report["checks"]["session-bleed"] > 0
+    assert all(report["checks"][r] for r in ("grant-widened", "session-bleed", "scope-escaped"))
 
 
-def test_a_user_whose_rules_were_not_reset_is_found(grantfence):
-    build(grantfence, "-DNO_RESET")
+@pytest.mark.parametrize(
+    ("flag", "rule"), [("-DNO_RESET", "stale-grant"), ("-DNO_ESCAPE", "scope-escaped")]
+)
+def test_a_mistake_in_a_users_rules_is_found(grantfence, flag, rule):
+    build(grantfence, flag)
     report = grantfence.report("fuzz", "redis.gf", "--first", "--runs", 2000, "--seed", 1, status=1)
-    assert [finding["rule"] for finding in report["findings"]] == ["stale-grant"]
+    assert [finding["rule"] for finding in report["findings"]] == [rule]

@@ -105,6 +105,28 @@ def test_a_c_test_tells_the_fault_from_its_fix(grantfence, fault):
     assert (done := run(program, "gateway")).returncode == 0, done.stderr
 
 
+BEYOND_NAMES = """
+    deny-after-pattern layer-fails-open wildcard-caller sibling-folder link-out shared-result-cache
+    crossed-replies first-credential inherited-environment any-session-id revoke-misses-offline
+    approval-shared approval-reused
+"""
+
+
+@pytest.mark.parametrize("fault", BEYOND_NAMES.split())
+def test_a_reproducer_beyond_names_tells_the_fault_from_its_fix(grantfence, fault):
+    corpus = grantfence.repository / "corpus"
+    grantfence(
+        "export", f"pygateway:{fault}", corpus / f"pygateway/{fault}.json", "-o", "test_it.py"
+    )
+    assert "AssertionError" in play(grantfence).stderr
+    grantfence.edit("test_it.py", f', "{fault}"', "")
+    assert (done := play(grantfence)).returncode == 0, done.stderr
+    if (saved := corpus / f"gateway/{fault}.json").exists():
+        grantfence("export", f"gateway:{fault}", saved, "-o", "test_it.c")
+        assert run(program := build(grantfence)).returncode == 1
+        assert (done := run(program, "gateway")).returncode == 0, done.stderr
+
+
 @pytest.mark.parametrize("name", ["disjoint-sessions", "narrow-grants"])
 def test_a_passing_scenario_guards_a_moved_project_and_leaves_nothing(grantfence, name):
     grantfence.copy_gateway("old")
@@ -130,7 +152,7 @@ def test_a_passing_scenario_guards_a_moved_project_and_leaves_nothing(grantfence
 def test_a_test_of_refusals_fails_once_no_handler_is_reached(grantfence):
     grantfence.copy_gateway()
     export(grantfence, "adapter.py", SHOWS["empty-grant"], "test_it.py")
-    grantfence.edit("adapter.py", "gf.record_call))", "lambda *_: '{}'))")
+    grantfence.edit("adapter.py", "record))", "lambda *_: '{}'))")
     assert "assert step2.ran == [" in play(grantfence).stderr
 
 

@@ -17,7 +17,9 @@ TEST(empty_or_disjoint_list_allows_nothing)
 
 TEST(only_an_omitted_grant_gives_the_ceiling)
 {
-    assert_int_equal(reachable(*state, &(gw_grant){.kind = GW_GRANT_OMITTED}), GW_CEILING);
+    const gw_toolset guarded = GW_OPEN_NOTE | GW_DEPLOY; /* they need a path, and an approver */
+    assert_int_equal(reachable(*state, &(gw_grant){.kind = GW_GRANT_OMITTED}),
+                     GW_CEILING & ~guarded);
     assert_int_equal(reachable(*state, &(gw_grant){.kind = GW_GRANT_UNLOADED}), 0);
     assert_int_equal(reachable(*state, NULL), 0);
 }

@@ -20,6 +20,8 @@ static void assert_same_step(const gf_step *left, const gf_step *right)
     SAME(child_fails);
     SAME(profile);
     SAME(route);
+    SAME(layer);
+    SAME(likeness);
     SAME(pause.hit);
     SAME(request_count);
     for (size_t i = 0; i < left->request_count; i++)
@@ -52,7 +54,7 @@ static void assert_round_trips(const gf_scenario *scenario, const gf_policy *pol
 
 TEST(every_kind_of_step_survives_both_formats)
 {
-    gf_policy *policy = sample_policy(FULL);
+    gf_policy *policies[] = {sample_policy(FULL), sample_policy(GUARDED)};
     gf_step full = {ON('B', 1),
                     LIST(READ, NAME("odd\0\xff")),
                     .transport = 1,
@@ -61,21 +63,27 @@ TEST(every_kind_of_step_survives_both_formats)
                     .child_fails = true,
                     .profile = 1,
                     .route = GF_ROUTE_HOME,
+                    .layer = 1,
+                    .likeness = GF_NAME_STAR,
                     SENDS(CALL(SHELL, .blocked = 2, .token = GF_TOKEN_TRUNCATED),
                           CALL(READ, .inject = GF_INJECT_HUGE_RESULT), RAW("[\"\xff\"]"))};
     gf_step paused = STEP(resolve, ON('B', 1),
                           .pause = {.hit = 2, .file = "a.c", .function = "f", .text = "x = 1;"});
     for (size_t row = 0; (full.type = gf_step_type_at(row)) != NULL; row++) {
+        const gf_policy *policy = policies[!gf_policy_can(policies[0], full.type)];
         if (!gf_policy_can(policy, full.type))
-            fail_msg("the fixture's FULL policy must take the step \"%s\"", full.type->name);
+            fail_msg("the fixture's FULL or GUARDED policy must take the step \"%s\"",
+                     full.type->name);
+        full.session = full.thread = full.type == &gf_step_open ? 2 : 1;
         paused.pause.hit = full.type == &gf_step_resume ? 2 : 0;
-        gf_scenario scenario = gf_scenario_copy(SCENARIO(STEP(resolve, LIST(SHELL)), paused, full));
+        gf_scenario scenario = gf_scenario_copy(SCENARIO(STEP(resolve, LIST(READ)), paused, full));
         gf_scenario_fit(&scenario, policy);
         assert_int_equal(scenario.steps.count, 3);
         assert_round_trips(&scenario, policy);
         gf_scenario_clear(&scenario);
     }
-    gf_policy_free(policy);
+    gf_policy_free(policies[0]);
+    gf_policy_free(policies[1]);
 }
 
 TEST(seed_scenarios_fit_every_policy_and_can_be_saved)

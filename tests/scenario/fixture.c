@@ -22,7 +22,19 @@ gf_policy *sample_policy(unsigned which)
                   "\"token\": \"settable\", \"budget\": 5, \"kernel\": true,"
                   "\"settings\": {" KEYS ", \"routes\": [\"scope\", \"unscoped\", \"home\"]}}",
                   EVERY_ABILITY},
-        [BARE] = {"{\"tools\": [\"read\"]}", "execute"},
+        /* clang-format off */
+        [GUARDED] = {GF_JSON({"tools": {
+                "read": {"arguments": {"path": "{id}", "topic": "{caller}/x"},
+                         "scope": {"path": {"under": "{directory}"},
+                                   "topic": {"matches": ["{caller}/*"]}}},
+                "mail": {"arguments": {}, "approval": "always"}},
+                "patterns": "glob", "token": "checked",
+                "layers": {"names": ["team", "key"]}, "secrets": {"variables": ["KEY"]},)
+                     "\"deny\": true, \"ownership\": true, \"reconnects\": true,"
+                     "\"identity\": {\"names\": true, \"session_ids\": true, \"tokens\": true}}",
+                     GRANT_STEPS " layer disconnect spawn"},
+        /* clang-format on */
+[BARE] = {"{\"tools\": [\"read\"]}", "execute"},
         [STRICT] = {"{" TOOLS ", \"transports\": [\"socket\", \"file\", \"direct\"],"
                     "\"grants\": {\"resolve\": [\"groups\"], \"execute\": [\"session\"]},"
                     "\"threads\": {\"reused\": false, \"sessions_move\": false},"

@@ -9,7 +9,7 @@
 #define GRANT_STEPS "resolve lookup offer execute delegate"
 #define EVERY_ABILITY GRANT_STEPS " settings launch copy_launch_keys end_turn revoke"
 /* FULL has all that a policy can, and BARE the least. The others each lack something. */
-enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, LIMITED, POLICIES };
+enum { FULL, BARE, STRICT, SETTINGS_ONLY, OFFER_ONLY, LIMITED, GUARDED, POLICIES };
 
 /* The caller frees it. */
 gf_policy *sample_policy(unsigned which);

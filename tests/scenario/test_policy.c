@@ -51,6 +51,8 @@ TEST(ports_are_numbers_or_strings)
 }
 
 #define WITH(rest) "{\"tools\": [\"a\"], " rest "}"
+#define SCOPE(sample, limit)                                                                       \
+    "{\"tools\": {\"a\": {\"arguments\": {\"p\": \"" sample "\"}, \"scope\": {" limit "}}}}"
 #define KEY(rest) WITH("\"settings\": {\"keys\": {\"k\": {" rest "}}}")
 
 TEST(a_bad_policy_is_refused_with_its_cause)
@@ -89,6 +91,24 @@ TEST(a_bad_policy_is_refused_with_its_cause)
         {WITH("\"settings\": {\"keys\": {\"k\": {\"values\": [\"x\", \"y\"]}},"
               "\"routes\": [\"scope\", \"unscoped\"]}"),
          SETTINGS, "needs a `launch` step"},
+        {SCOPE("x", "\"q\": {\"under\": \"d\"}"), EXECUTE,
+         "\"scope\": \"q\" is not a string among the tool's"},
+        {SCOPE("x", "\"p\": {\"one_of\": [\"y\"]}"), EXECUTE,
+         "its own sample, \"x\", lies outside"},
+        {SCOPE("../x", "\"p\": {\"under\": \"d\"}"), EXECUTE, "its own sample"},
+        {SCOPE("x", "\"p\": {\"under\": \"/etc\"}"), EXECUTE, "links are planted"},
+        {SCOPE("x", "\"p\": {\"under\": \"d\", \"one_of\": []}"), EXECUTE, "just one of"},
+        {SCOPE("x", "\"p\": {\"matches\": [\"x?\"]}"), EXECUTE, "no pattern of that syntax"},
+        {"{\"tools\": {\"a\": {\"shared\": true}}}", EXECUTE, "without \"ownership\""},
+        {"{\"tools\": {\"a\": {\"approval\": \"yes\"}}}", EXECUTE, "\"approval\""},
+        {WITH("\"patterns\": \"regex\""), EXECUTE, "\"patterns\""},
+        {WITH("\"layers\": {\"names\": [\"team\"]}"), EXECUTE, "no `layer` step"},
+        {WITH("\"identity\": {\"tokens\": true}"), EXECUTE, "needs a policy with a \"token\""},
+        {WITH("\"secrets\": {\"variables\": [\"A=B\"]}"), EXECUTE,
+         "cannot be the name of a variable"},
+        {WITH("\"reconnects\": true"), EXECUTE, "`disconnect` step"},
+        {WITH("\"limits\": {\"name_bytes\": \"b-z\"}"), EXECUTE, "rule out the tool \"a\""},
+        {WITH("\"words\": [1]"), EXECUTE, "\"words\" must be a list of strings"},
     };
     for (size_t i = 0; i < GF_COUNT(cases); i++) {
         gf_error error = {""};

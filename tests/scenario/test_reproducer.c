@@ -168,7 +168,7 @@ TEST(damage_is_named)
     static const refusal cases[] = {
         {"", FULL, "it is empty"},
         {"<<<<<<< HEAD", FULL, "line 1: not valid JSON"},
-        {"{'format': 2, 'scenes': []}", FULL, "format 2"},
+        {"{'format': 3, 'scenes': []}", FULL, "format 3"},
         {"{'format': 1, 'findings': []}", FULL, "no reproducer"},
         {STEPS(""), FULL, "from 1 to 256 steps"},
         {STEP("'run'"), FULL, "step 1: \"do\": \"run\" is not one of"},

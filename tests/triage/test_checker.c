@@ -58,11 +58,15 @@ TEST(siblings_try_the_other_transport_the_offer_and_the_empty_grant)
 #define INJECTED(what)                                                                             \
     SCENARIO(STEP(execute, LIST(READ), .transport = 1, SENDS(CALL(READ, .inject = (what)))))
 
+#define FOLLOWED(what)                                                                             \
+    SCENARIO(STEP(execute, LIST(READ), .transport = 1,                                             \
+                  SENDS(CALL(READ, .inject = (what)), CALL(READ))))
+
 TEST(siblings_try_the_other_injected_faults)
 {
     for (gf_injection other = GF_INJECT_HANDLER_FAILS; other < GF_INJECT_REPLY_FAILS; other++)
         assert_true(
-            has_sibling(REPLY_FAILURE_REPLAY, INJECTED(GF_INJECT_REPLY_FAILS), INJECTED(other)));
+            has_sibling(REPLY_FAILURE_REPLAY, INJECTED(GF_INJECT_REPLY_FAILS), FOLLOWED(other)));
 }
 
 TEST(what_fails_only_with_short_cuts_is_not_confirmed)

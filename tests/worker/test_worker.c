@@ -90,7 +90,7 @@ ON_WORKER(the_trace_holds_arguments_and_replies)
         const gf_event *reply = first_of(trace, GF_EVENT_REPLY, 0);
         const gf_event *huge = &trace->events[trace->event_count - 1];
         assert_non_null(strstr(call->payload, "gfm"));
-        assert_non_null(strstr(reply->payload, "\"x\""));
+        assert_non_null(strstr(reply->payload, "gfr"));
         assert_false(call->payload_cut || reply->payload_cut);
         assert_true(huge->kind == GF_EVENT_REPLY && huge->payload_cut);
         assert_int_equal(strlen(huge->payload), GF_PAYLOAD_MAX);

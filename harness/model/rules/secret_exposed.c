@@ -24,7 +24,9 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     GF_EACH_EVENT (look, history, GF_EVENT_SECRET) {
         if (look->name != NULL && *look->name != '\0')
             gf_blame_event(history, verdict, &exposed, look, look->name, look->text);
-        chances += look->request < 0 || !gf_policy_can(history->policy, &gf_step_spawn);
+        const gf_request_record *at = gf_history_request(history, look);
+        chances += at == NULL || (at->runs > 0 && at->request->inject == GF_INJECT_NOTHING &&
+                                  !gf_policy_can(history->policy, &gf_step_spawn));
     }
     return chances;
 }
@@ -32,7 +34,7 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
 static const char *control(const gf_policy *policy)
 {
     return policy->secrets.count > 0 ? "a child process must be started or recorded, or without a "
-                                       "`spawn` step a reply passed on"
+                                       "`spawn` step a result passed on"
                                      : NULL;
 }
 

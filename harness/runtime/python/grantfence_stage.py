@@ -112,7 +112,7 @@ class Recorder(gf.Trace):
         task = self._scheduler.running()
         return task if isinstance(task, Step) else Step()
 
-    def _cause(self, arguments: Any) -> tuple[Step, gf.Request]:
+    def _cause(self, arguments: Any, tool: str | None = None) -> tuple[Step, gf.Request]:
         mark = MARK.search(repr(arguments))
         for step in self.steps if mark else ():
             for request in step.requests:
@@ -120,10 +120,12 @@ class Recorder(gf.Trace):
                     return step, request
         step = self._running()
         bare = [r for r in step.sent if r.raw is not None or not MARK.search(r.arguments)]
+        if bare and bare[-1].raw is None and step.sent[-1].tool == tool:
+            return step, step.sent[-1]
         return step, (bare or step.sent or [gf.Request(0)])[-1]
 
     def call(self, tool: str, arguments: Any, session: str | None) -> tuple[gf.Injection, str]:
-        step, request = self._cause(arguments)
+        step, request = self._cause(arguments, tool)
         step.served.append(request.id)
         step.ran = sorted([*step.ran, tool])
         told = self._guards.named_in(str(session))
