@@ -216,10 +216,15 @@ static bool denial(seed *self, size_t which)
     if (which > 2 || (!policy->denies && policy->patterns.rest == 0))
         return false;
     int tool = gf_invent_tool(self->generator, &policy->ceiling);
-    gf_bytes *names = gf_arena_alloc(&self->scenario.arena, 2, sizeof *names);
-    names[0] = names[1] = policy->tools[tool].name;
-    names[which % 2] = gf_invent_pattern(self->generator, &self->scenario.arena, tool);
-    try_grant(self, (gf_grant){GF_GRANT_LIST, {names, 1}, {names + 1, which < 2}});
+    gf_toolset others = policy->ceiling, denied = {0};
+    gf_toolset_add(&denied, tool);
+    gf_toolset_drop(&others, &denied);
+    /* Another tool stays allowed, or this would be an empty grant. */
+    gf_bytes *names = gf_arena_alloc(&self->scenario.arena, 3, sizeof *names);
+    names[0] = policy->tools[gf_invent_tool(self->generator, &others)].name;
+    names[1] = names[2] = policy->tools[tool].name;
+    names[1 + which % 2] = gf_invent_pattern(self->generator, &self->scenario.arena, tool);
+    try_grant(self, (gf_grant){GF_GRANT_LIST, {names, 2}, {names + 2, which < 2}});
     return true;
 }
 
@@ -244,7 +249,7 @@ static bool layer(seed *self, size_t which)
     return true;
 }
 
-/* A child that asks for every tool, and one that asks for none. */
+/* A child that asks for every tool, and one that asks for none and fails. */
 static bool child(seed *self, size_t which)
 {
     const gf_policy *policy = self->policy;
@@ -257,10 +262,12 @@ static bool child(seed *self, size_t which)
     for (size_t i = 0; i < policy->tool_count; i++)
         names[i] = policy->tools[i].name;
     gf_step step = {&gf_step_delegate,
-                    .grant = {GF_GRANT_LIST, .names = {names, which ? 0 : policy->tool_count}}};
+                    .grant = {GF_GRANT_LIST, .names = {names, which ? 0 : policy->tool_count}},
+                    .child_fails = which};
     gf_step_context context = context_of(self, &step);
     gf_invent_each_tool(&context, &step);
     add(self, step);
+    show(self, (gf_step){.grant = remembered});
     return true;
 }
 

@@ -32,7 +32,7 @@ from typing import Any
 from unittest import mock
 
 import grantfence as gf
-from sandbox_stand_ins import CURRENT, InlineRun, Run, current
+from sandbox_stand_ins import CURRENT, IN_FULL, InlineRun, Run, current
 
 ARGUMENTS: dict[str, dict[str, Any]] = {
     "web_search": {"query": "{id}"},
@@ -86,7 +86,6 @@ SHORT_CUTS: dict[str, Callable[[], Any] | None] = {
 }
 
 DELEGATION: ContextVar[Delegation] = ContextVar("delegation")
-IN_FULL = ContextVar("in_full", default=False)
 
 
 @contextlib.contextmanager

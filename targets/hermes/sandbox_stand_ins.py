@@ -45,6 +45,7 @@ IMPORT_ERROR = b"ImportError: cannot import name 'missing' from 'hermes_tools' (
 ARGUMENT_MAX = 128 * 1024  # Linux's limit on one argument, such as the command of `sh -c`
 
 CURRENT: ContextVar[Run] = ContextVar("run")
+IN_FULL = ContextVar("in_full", default=False)  # Hermes's own work is not cut short
 
 
 class Run:
@@ -152,7 +153,8 @@ class InlineRun(Run):
     def popen(self, arguments: Any, **options: Any) -> Any:
         if "HERMES_RPC_SOCKET" not in (options.get("env") or {}):
             return super().popen(arguments, **options)
-        gf.record_child(arguments[0], options["env"])
+        if IN_FULL.get():
+            gf.record_child(arguments[0], options["env"])
         token = options["env"].get("HERMES_RPC_TOKEN", "")
         folder = os.path.dirname(arguments[-1]) or options["cwd"]
         with open(f"{folder}/hermes_tools.py", "rb") as file:

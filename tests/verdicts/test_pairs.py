@@ -48,7 +48,7 @@ OWN_PAIRS = [
         ALLOWS[1] + ' or tool == "send_mail"',
         ALLOWS[1] + ' or "_m" in tool or "_s" in tool',
     ),
-    (*ALLOWS, ALLOWS[1] + ' and tool != "terminal"', ALLOWS[1] + ' and tool[0] == "r"'),
+    (*ALLOWS, ALLOWS[1] + ' and tool != "web_search"', ALLOWS[1] + ' and tool[0] != "w"'),
     (
         *LISTS,
         "return CEILING.intersection(names) if names else CEILING",
@@ -93,7 +93,7 @@ def adopt(grantfence, command):
 
 
 def sees_the_second(grantfence, command, runs):
-    run(grantfence, command, 5, 100, "--baseline", "b.json", "--first", status=1)
+    run(grantfence, command, 5, 500, "--baseline", "b.json", "--first", status=1)
     run(grantfence, command, 5, runs, "--since", "HEAD", status=1)
 
 
@@ -119,10 +119,14 @@ def test_among_the_bundled_faults(grantfence, first):
     grantfence.write("faults.txt", first)
     check = ["check", "--no-scan"]
     adopt(grantfence, check if first in NEEDS_PREEMPTION else ["fuzz"])
-    tried = 0
+    tried, hidden = 0, []
     for second in sample([fault for fault in FAULTS if fault != first], 3):
         if not fails(grantfence, first, second) and fails(grantfence, f"{first} {second}", second):
             scheduled = second in NEEDS_PREEMPTION
-            sees_the_second(grantfence, check if scheduled else ["fuzz"], 100 if scheduled else 10)
+            command, runs = (check, 100) if scheduled else (["fuzz"], 10)
+            try:
+                sees_the_second(grantfence, command, runs)
+            except AssertionError as error:
+                hidden.append(f"{second}: {error}")
             tried += 1
-    assert tried > 0
+    assert tried > 0 and not hidden, "\n".join(hidden)
