@@ -168,7 +168,7 @@ void gf_report_merge_target(gf_report *whole, gf_report *part, const char *label
     gf_json_set(target, "label", label);
     json_object_set(target, "checks", json_object_get(part->extra, "checks"));
     json_object_set(target, "transports", json_object_get(part->extra, "transports"));
-    static const char *const own_lists[] = {"idle", "passed"};
+    static const char *const own_lists[] = {"idle", "passed", "callers"};
     for (size_t i = 0; i < GF_COUNT(own_lists); i++) {
         json_object_set(target, own_lists[i], json_object_get(part->extra, own_lists[i]));
         json_object_del(part->extra, own_lists[i]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/nearest.h"
 #include "base/program.h"
 #include "base/rule.h"
 #include "campaign/state.h"
@@ -62,6 +63,7 @@ void gf_campaign_identify(gf_campaign *campaign)
     add_option(&after, "--allow-env", plan->allow.env.items, plan->allow.env.count);
     add_option(&after, "--allow-write", plan->allow.write.items, plan->allow.write.count);
     add_option(&after, "--allow-port", plan->allow.ports.items, plan->allow.ports.count);
+    gf_text_add(&after, plan->allow.network ? " --allow-network" : "");
     if (plan->step_seconds > 0)
         gf_text_printf(&after, " --step-timeout %g", plan->step_seconds);
     campaign->replay_before = gf_text_take(&before);
@@ -158,20 +160,26 @@ static void account_for_checks(gf_campaign *campaign)
             json_array_append_new(gf_report_list(report, "idle"), json_string(rule));
             GF_PUSH(&report->warnings, gf_format("%s is not checked: %s", rule, lack));
         }
+        const char *idle = campaign->facts->policy->idle;
+        count = gf_words_have(idle, rule) ? 0 : count;
         count += count == 0 && has_finding(report, rule); /* shrinking put it to the test */
         json_object_set_new(checks, rule, json_integer((json_int_t)count));
         if (count == 0 && searched)
             gf_strings_add(&report->unchecked, rule);
         const char *control =
             gf_rule_row(i)->control ? gf_rule_row(i)->control(campaign->facts->policy) : NULL;
-        if (count == 0 && control != NULL && campaign->plan->phases & GF_PHASE_FUZZ &&
-            !campaign->stopped && campaign->total.scenarios >= ENOUGH_SCENARIOS)
+        if (count == 0 && control != NULL && idle == NULL &&
+            campaign->plan->phases & GF_PHASE_FUZZ && !campaign->stopped &&
+            campaign->total.scenarios >= ENOUGH_SCENARIOS)
             GF_PUSH(&report->warnings,
                     gf_format("%s is not checked, since its positive control never passed: %s",
                               rule, control));
         of_boundary += gf_rule_row(i)->general ? 0 : count;
     }
     gf_report_set(report, "checks", checks);
+    if (searched && campaign->facts->blind != NULL)
+        gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors,
+                       campaign->facts->blind);
     if (searched && of_boundary == 0 && report->findings.count + report->errors.count == 0 &&
         !*campaign->plan->interrupted)
         gf_strings_add(&report->errors, "no rule was put to a real test; raise --time or --runs");
@@ -269,6 +277,10 @@ void gf_campaign_account(gf_campaign *campaign)
     report->stats.schedules += campaign->total.schedules;
     report->stats.requests += campaign->total.requests;
     account_for_checks(campaign);
+    if (campaign->facts->callers != NULL)
+        gf_report_set(report, "callers", json_incref(campaign->facts->callers));
+    for (size_t i = 0; i < campaign->facts->unchecked.count; i++)
+        gf_strings_add(&report->unchecked, campaign->facts->unchecked.items[i]);
     if (campaign->jobs[0].past != NULL)
         account_for_losses(campaign);
     if (campaign->plan->comparison.records && gf_phase_searches(campaign->plan->phases))

@@ -149,8 +149,12 @@ static bool prepare(gf_campaign *campaign, gf_error *error)
     pass_on_warnings(&campaign->facts->policy->warnings, campaign->report);
     gf_campaign_identify(campaign);
     if (!campaign->facts->policy->concurrent && plan->phases == GF_PHASE_RACE)
-        return gf_fail(error, "the policy says that steps are never \"concurrent\", so there are "
-                              "no schedules to explore");
+        return gf_fail(
+            error, "%s",
+            campaign->facts->policy->holds
+                ? "`fuzz` and `check` overlap a server's calls, and there are no other schedules"
+                : "the policy says that steps are never \"concurrent\", so there are no schedules "
+                  "to explore");
     if (!run_controls(campaign, error))
         return false;
     for (unsigned number = 1; number < campaign->job_count; number++)

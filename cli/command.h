@@ -12,7 +12,8 @@
 #define GF_BASELINE_OPTIONS " baseline update-baseline since config "
 #define GF_SCAN_OPTIONS " all exclude grant-word session-word scope-word config "
 #define GF_TARGET_OPTIONS                                                                          \
-    " corpus python watch allow-env allow-write allow-port step-timeout verbose config "
+    " corpus python watch allow-env allow-write allow-port allow-network step-timeout verbose "    \
+    "config "
 
 #define GF_ANY_NUMBER SIZE_MAX
 

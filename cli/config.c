@@ -4,13 +4,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/nearest.h"
 #include "base/path.h"
-#include "cli/nearest.h"
+#include "base/yaml/yaml.h"
 #include "cli/target.h"
-#include "cli/yaml.h"
 
 /* But for "format", "target" and "targets", a key is the option of the same name. */
-#define TARGET_KEYS "target python watch engine jobs allow-env allow-write allow-port step-timeout"
+#define TARGET_KEYS                                                                                \
+    "target python watch engine jobs allow-env allow-write allow-port allow-network step-timeout"
 #define TOP_KEYS                                                                                   \
     "format targets " TARGET_KEYS " corpus baseline time scan no-scan exclude all grant-word "     \
     "session-word scope-word"

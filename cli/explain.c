@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "cli/catalog.h"
 #include "cli/command.h"
-#include "cli/nearest.h"
 
 enum { WIDTH = 80 };
 

@@ -217,6 +217,9 @@ static bool export_test(const gf_options *options, gf_error *error)
                   .folder = gf_path_folder(options->outputs.items[0])};
     bool ok =
         check_replaceable(job.output, error) && open_target(&job, "fuzz", error) &&
+        (!job.checker.facts->policy->has_callers ||
+         gf_fail(error, "a server's scenario needs grantfence to play it: commit the file, and run "
+                        "grantfence replay in your tests")) &&
         check_extension(&job, error) &&
         (!needs_race_build(&job) || open_target(&job, "race", error)) &&
         (make_script(&job, error) || gf_fail_within(error, "%s", options->operands.items[1])) &&

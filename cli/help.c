@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/nearest.h"
 #include "cli/command.h"
-#include "cli/nearest.h"
 
 static const char targets[] =
     "\nTARGET is one of:\n"

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/nearest.h"
+#include "base/nearest.h"
 #include "reports/format.h"
 
 enum { MOST_JOBS = 256, MOST_PORT = 65535, MOST_SECONDS = 366 * 24 * 3600 };
@@ -98,6 +98,8 @@ const gf_option gf_option_table[] = {
     {"allow-write", "DIR", IS(LIST, allow.write), "let the target write below this folder"},
     {"allow-port", "PORT", IS(LIST, allow.ports), "let the target reach this loopback TCP port",
      .check = check_port},
+    {"allow-network", NULL, IS(FLAG, allow.network),
+     "run an MCP server even if it cannot be kept to its own ports"},
     {"step-timeout", "SECONDS", IS(SECONDS, step_timeout),
      "a step that takes longer has hung (else 1.5); replies wait in proportion"},
     {"verbose", NULL, IS(FLAG, verbose), "show what the target prints"},

@@ -11,7 +11,7 @@
 static char *canonical(const char *target, const char *home)
 {
     gf_target_name name = gf_target_split(target, home, NULL);
-    if (!name.bundled)
+    if (!name.bundled && strcmp(name.program, GF_TARGET_MCP) != 0)
         gf_string_replace(&name.program, gf_path_absolute(name.program));
     if (name.word_is_path)
         gf_string_replace(&name.word, gf_path_absolute(name.word));

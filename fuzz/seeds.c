@@ -1,5 +1,6 @@
 #include "fuzz/seeds.h"
 #include "fuzz/generator/invent.h"
+#include "fuzz/seeds_callers.h"
 #include "fuzz/seeds_guards.h"
 
 #include <string.h>
@@ -318,6 +319,12 @@ gf_scenarios gf_seeds(const gf_generator *generator)
         gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
     bool ended[GF_COUNT(families)] = {0};
     gf_scenarios seeds = {0};
+    /* A server may be slow, so what is made for it comes first. */
+    for (gf_scenario next = {0}; gf_seed_callers(policy, &next, seeds.count);
+         next = (gf_scenario){0}) {
+        gf_scenario_fit(&next, policy);
+        GF_PUSH(&seeds, next);
+    }
     for (size_t n = 0, left = GF_COUNT(families); left > 0; n++) {
         for (size_t i = 0; i < GF_COUNT(families); i++) {
             seed next = {generator, .policy = policy};

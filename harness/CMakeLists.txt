@@ -3,10 +3,16 @@ gf_part(gf_wire FOLDERS wire USES gf_model)
 gf_part(gf_protocol FOLDERS runtime/protocol USES gf_wire)
 gf_part(gf_runtime FOLDERS runtime USES gf_protocol)
 gf_part(gf_contain FOLDERS driver/contain USES gf_base PkgConfig::seccomp)
-gf_part(gf_driver FOLDERS driver driver/forked USES gf_protocol gf_contain gf_alarms)
+gf_part(gf_driver FOLDERS driver driver/forked driver/mcp
+        USES gf_protocol gf_contain gf_alarms gf_yaml PkgConfig::http)
 gf_part(gf_triage FOLDERS triage USES gf_driver)
 gf_part(gf_search FOLDERS search USES gf_triage)
 add_subdirectory(runtime/c)
+
+# What stands in for the programs that an MCP server starts.
+add_executable(mcp-stub driver/mcp/stub/main.c)
+target_link_libraries(mcp-stub PRIVATE gf_base)
+set_target_properties(mcp-stub PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${GF_HOME})
 
 # What an exported cmocka test links.
 add_library(grantfence-stage SHARED driver/stage/stage.c)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
-#include "cli/nearest.h"
+#include "base/nearest.h"
 #include "packaging/pages.h"
 
 void gf_pages_list_options(gf_text *text, const gf_command *command, const char *separator)

@@ -174,6 +174,28 @@ static const struct {
     {"baseline", write_baseline},     {"since", write_since},
 };
 
+/* A row of the table of callers against tools. */
+static char *describe_caller(const char *name, json_t *outcomes)
+{
+    static const char *const words[] = {"ran", "refused", "unknown"};
+    gf_text row = {0};
+    gf_text_printf(&row, "%s:", name);
+    for (size_t i = 0, parts = 0; i < GF_COUNT(words); i++) {
+        const char *tool = NULL;
+        json_t *outcome = NULL;
+        size_t count = 0;
+        json_object_foreach (outcomes, tool, outcome) {
+            if (!json_is_string(outcome) || strcmp(json_string_value(outcome), words[i]) != 0)
+                continue;
+            if (count++ == 0)
+                gf_text_printf(&row, "%s %s %s", parts++ > 0 ? ";" : "", words[i], tool);
+            else
+                gf_text_printf(&row, ", %s", tool);
+        }
+    }
+    return gf_text_take(&row);
+}
+
 gf_summary gf_summary_facts(const gf_report *report)
 {
     gf_summary facts = {0};
@@ -183,6 +205,13 @@ gf_summary gf_summary_facts(const gf_report *report)
         if (text.size > 0)
             GF_PUSH(&facts, (gf_fact){fact_table[i].label, gf_text_take(&text)});
         gf_text_clear(&text);
+    }
+    const json_t *targets = extra(report, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        const char *name = NULL;
+        json_t *outcomes = NULL;
+        json_object_foreach (json_object_get(json_array_get(targets, i), "callers"), name, outcomes)
+            GF_PUSH(&facts, (gf_fact){"caller", describe_caller(name, outcomes)});
     }
     return facts;
 }

@@ -96,6 +96,7 @@ gf_step gf_invent_step_of(const gf_generator *generator, gf_scenario *scenario, 
         returns ? earlier->transport : (unsigned)gf_random_below(random, policy->transport_count);
     step.reuse_kernel = policy->kernel && (returns || gf_random_one_in(random, 3));
     step.child_fails = gf_random_one_in(generator->random, 2);
+    step.overlaps = policy->holds && gf_random_one_in(random, 3);
     gf_step_context context = gf_invent_context(generator, scenario, at, &step);
     bool tries = !gf_toolset_is_empty(&context.allowed) && gf_random_one_in(random, 6);
     (tries ? gf_invent_guard_test : gf_invent_each_tool)(&context, &step);

@@ -16,7 +16,8 @@ gf_toolset gf_tools_with_guards(const gf_policy *policy)
 
 bool gf_policy_has_guards(const gf_policy *policy)
 {
-    return policy->has_scopes || policy->has_approvals || policy->ownership || policy->has_identity;
+    return policy->has_scopes || policy->has_approvals || policy->ownership ||
+           policy->has_identity || policy->has_callers;
 }
 
 /* What the policy does not allow is dropped when the scenario is fitted. */
@@ -46,7 +47,17 @@ static int choose_tool(const gf_generator *generator, const gf_toolset *among)
 
 gf_step_request gf_invent_guard_request(const gf_step_context *context)
 {
-    return try_guard(context->generator, choose_tool(context->generator, &context->allowed));
+    const gf_generator *generator = context->generator;
+    if (generator->policy->forms != 0 && gf_random_one_in(generator->random, 2)) {
+        gf_step_request request = gf_invent_granted(context);
+        request.form = gf_invent_bit(generator->random, generator->policy->forms);
+        if (gf_random_one_in(generator->random, 4))
+            request.token = gf_random_below(generator->random, GF_TOKEN_EXTENDED + 1);
+        else if (request.form != GF_FORM_SAME_ARGUMENTS)
+            request.tool = generator->policy->tools[gf_invent_ungranted(context)].name;
+        return request;
+    }
+    return try_guard(generator, choose_tool(generator, &context->allowed));
 }
 
 static gf_grant wide_grant(const gf_policy *policy, gf_arena *arena, unsigned kinds,
@@ -90,11 +101,19 @@ void gf_invent_sending(const gf_generator *generator, gf_scenario *scenario, uns
                     .grant = wide_grant(policy, &scenario->arena,
                                         resolves ? policy->resolve_grants : policy->execute_grants,
                                         requests, count)};
-    if (resolves && !holds_all(policy, scenario, session, requests, count))
+    size_t caller = policy->has_callers
+                        ? gf_random_below(generator->random,
+                                          policy->group_count + (step.grant.kind == GF_GRANT_LIST))
+                        : SIZE_MAX;
+    if (caller < policy->group_count)
+        step.grant = (gf_grant){GF_GRANT_GROUPS, .names = {&policy->groups[caller].name, 1}};
+    bool connected = policy->has_callers && gf_scenario_sessions(scenario) >> session & 1;
+    if (resolves && !connected && !holds_all(policy, scenario, session, requests, count))
         gf_scenario_insert(scenario, scenario->steps.count, &step);
     step.type = &gf_step_execute;
     step.grant = resolves ? (gf_grant){.kind = GF_GRANT_SESSION} : step.grant;
     step.transport = transport;
+    step.overlaps = policy->holds && gf_random_one_in(generator->random, 2);
     for (size_t sent = 0; sent < count; sent += step.request_count) {
         step.requests = (gf_step_request *)requests + sent;
         step.request_count =
@@ -121,6 +140,8 @@ void gf_invent_meeting(const gf_generator *generator, gf_scenario *scenario)
             requests[i] = gf_random_one_in(random, 3)
                               ? (gf_step_request){.tool = policy->tools[tool].name}
                               : try_guard(generator, tool);
+            if (policy->forms != 0 && gf_random_one_in(random, 3))
+                requests[i].form = GF_FORM_SAME_ARGUMENTS;
         }
         gf_invent_sending(generator, scenario, session,
                           (unsigned)gf_random_below(random, policy->transport_count), requests,

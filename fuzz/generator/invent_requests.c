@@ -284,7 +284,7 @@ static unsigned weight_of(const gf_step_context *context, gf_guard guard)
                                                             : 4,
         [GF_GUARD_SYNTAX] = context->wire->write != NULL ? 14 : 0,
         [GF_GUARD_NAMES] = 5,
-        [GF_GUARD_FAULTS] = 4,
+        [GF_GUARD_FAULTS] = policy->has_callers ? 0 : 4,
         [GF_GUARD_BLOCKED] = 4,
         [GF_GUARD_ANY] = 3,
         [GF_GUARD_BOUNDARY] = gf_policy_has_guards(policy) ? 8 : 0,

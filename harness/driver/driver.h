@@ -23,6 +23,7 @@ typedef struct gf_worker_plan {
     const volatile sig_atomic_t *interrupted;
     /* If the target is a copy of an earlier commit: where that lies, and what it stands for. */
     const char *copy, *repository;
+    bool lists_only;        /* a server is only asked what it offers */
     bool verbose;           /* what the target prints goes to standard error */
     double step_seconds;    /* a step that takes longer has hung; 0 for the usual limit */
     double warm_up_seconds; /* allowed on top of that, and of a new runner's first replies */
@@ -37,6 +38,10 @@ typedef struct gf_facts {
     gf_strings constants, warnings;
     gf_strings unwatched; /* files of the target that are loaded, and cannot be preempted */
     size_t counter_count;
+    /* Of a server: */
+    json_t *callers;      /* for each caller and tool: "ran", "refused" or "unknown" */
+    gf_strings unchecked; /* tools that have no positive control */
+    const char *blind;    /* why a run with no finding is no pass, or NULL */
 } gf_facts;
 
 typedef enum gf_driver_ability {
@@ -61,6 +66,8 @@ typedef struct gf_run {
     /* The threads run at once, on every processor, as a stress test's would. Each session must
      * have one of its own. */
     bool unscheduled;
+    bool tentative; /* it only guides shrinking, so a server that is slow to start may stay up */
+    bool narrated;  /* a server's `log` tells what was sent and seen */
 } gf_run;
 
 /* Runs a scenario that fits the policy. Its sessions are closed at the end; if the policy reuses

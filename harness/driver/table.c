@@ -5,10 +5,11 @@
 
 #include "harness/driver/driver_type.h"
 
-extern const gf_driver_type gf_python_driver, gf_c_driver;
+extern const gf_driver_type gf_mcp_driver, gf_python_driver, gf_c_driver;
 
 /* The first that accepts a target runs it. */
 static const gf_driver_type *const drivers[] = {
+    &gf_mcp_driver,
     &gf_python_driver,
     &gf_c_driver,
 };
@@ -17,7 +18,8 @@ static void refuse(const gf_worker_plan *plan, gf_error *error)
 {
     char *bundled = gf_targets_bundled(plan->home);
     gf_fail(error,
-            "%s: %s\n  (a target is an adapter's .py file, a folder that grantfence cc built, or "
+            "%s: %s\n  (a target is mcp:FILE, an adapter's .py file, a folder that grantfence cc "
+            "built, or "
             "one of: %s)",
             plan->target, access(plan->target, F_OK) == 0 ? "not a target" : "no such target",
             bundled);

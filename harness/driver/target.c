@@ -23,12 +23,13 @@ gf_target_name gf_target_split(const char *target, const char *home, const char 
 {
     size_t size = strcspn(target, ":");
     gf_target_name name = {.bundled = find_bundled(target, size, home)};
-    if (name.bundled == NULL) { /* a path may hold a colon */
+    bool named = name.bundled != NULL || strncmp(target, GF_TARGET_MCP ":", size + 1) == 0;
+    if (!named) { /* a path may hold a colon */
         const char *adapter = strstr(target, ".py:");
         size = adapter ? (size_t)(adapter - target) + strlen(".py") : strlen(target);
     }
     name.program = gf_format("%.*s", (int)size, target);
-    if (name.bundled == NULL)
+    if (!named)
         gf_string_replace(&name.program, gf_path_join(folder, name.program));
     if (target[size] == ':') {
         name.word = gf_path_join(folder, target + size + 1);

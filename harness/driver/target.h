@@ -6,6 +6,8 @@
 
 /* The build of a bundled C target that has no fault. */
 #define GF_TARGET_CORRECT "correct"
+/* The PROGRAM of an MCP server, whose WORD is its target file. */
+#define GF_TARGET_MCP "mcp"
 
 /* It owns its strings. */
 typedef struct gf_target_name {

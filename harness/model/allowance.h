@@ -9,6 +9,7 @@ typedef struct gf_allowance {
     gf_strings env;   /* names of the caller's variables */
     gf_strings write; /* folders */
     gf_strings ports; /* TCP ports of loopback services, in decimal */
+    bool network;     /* a server may run where the kernel cannot keep it to its own ports */
 } gf_allowance;
 
 #endif

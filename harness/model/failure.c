@@ -57,6 +57,8 @@ static unsigned traits_of_requests(const gf_failure *failure, const gf_step *ste
          request < step->requests + step->request_count; request++) {
         if (!gf_request_is_plain(request) || (request->token != GF_TOKEN_RIGHT && !forged))
             traits |= GF_TRAIT_MALFORMED;
+        if (request->form != GF_FORM_PLAIN && request->form != GF_FORM_SAME_ARGUMENTS)
+            traits |= request->form == GF_FORM_BATCH ? GF_TRAIT_FRAMING : GF_TRAIT_MALFORMED;
         if (request->framing != GF_FRAME_WHOLE)
             traits |= GF_TRAIT_FRAMING;
         traits |= injected[request->inject];
@@ -81,7 +83,7 @@ unsigned gf_failure_traits(const gf_failure *failure)
         bool settings = gf_step_reads_settings(step);
         traits |=
             traits_of_requests(failure, step) | when(step->reuse_kernel, GF_TRAIT_KERNEL) |
-            when(step->pause.hit > 0, GF_TRAIT_PAUSED) |
+            when(step->pause.hit > 0 || step->overlaps, GF_TRAIT_PAUSED) |
             when(step->type == &gf_step_lookup, GF_TRAIT_LOOKUP) |
             when(step->child_fails, GF_TRAIT_CHILD_FAILS) |
             when(step->empty_token, GF_TRAIT_EMPTY_TOKEN) |
@@ -235,8 +237,13 @@ void gf_failure_needs(const gf_failure *failure, gf_strings *needs)
     unsigned traits = gf_failure_traits(failure);
     if ((failure->policy->execute_grants >> GF_GRANT_LIST & 1) == 0) /* so none was tried */
         traits &= ~(unsigned)GF_TRAIT_IMPLICIT;
-    if (failure->policy->tasks && traits & GF_TRAIT_PAUSED) {
-        gf_strings_add(needs, "a switch of tasks inside a step");
+    if (failure->policy->has_callers && traits & GF_TRAIT_REUSED) {
+        gf_strings_add(needs, "a connection that another caller has used");
+        traits &= ~(unsigned)GF_TRAIT_REUSED;
+    }
+    if ((failure->policy->tasks || failure->policy->holds) && traits & GF_TRAIT_PAUSED) {
+        gf_strings_add(needs, failure->policy->holds ? "calls that overlap"
+                                                     : "a switch of tasks inside a step");
         traits &= ~(unsigned)GF_TRAIT_PAUSED;
     }
     for (size_t i = 0; i < GF_COUNT(trait_words); i++)

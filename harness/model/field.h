@@ -36,10 +36,11 @@ struct gf_field {
 
 extern const gf_field gf_field_grant;
 extern const gf_field
-    gf_field_server; /* `transport`; its compact form holds the three flags below */
+    gf_field_server; /* `transport`; its compact form holds the four flags below */
 extern const gf_field gf_field_empty_token;
-extern const gf_field gf_field_kernel; /* `reuse_kernel` */
-extern const gf_field gf_field_child;  /* `child_fails` */
+extern const gf_field gf_field_kernel;  /* `reuse_kernel` */
+extern const gf_field gf_field_child;   /* `child_fails` */
+extern const gf_field gf_field_overlap; /* `overlaps` */
 extern const gf_field gf_field_requests;
 extern const gf_field gf_field_profile; /* `profile` and `route` */
 

@@ -92,6 +92,7 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
 {
     seating seats = {0};
     bool named = false;
+    uint32_t connected = 0;
     size_t kept = 0, requests = 0, bytes = SCENARIO_COST;
     for (size_t i = 0; i < scenario->steps.count && kept < GF_STEPS_MAX; i++) {
         if (!gf_policy_can(policy, scenario->steps.items[i].type))
@@ -102,11 +103,14 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
         int thread = choose_thread(&seats, &step, policy);
         size_t cost = cost_of(&step);
         bool misplaced = step.type == &gf_step_open && (named || seats.seated >> step.session & 1);
+        misplaced |= policy->has_callers && step.type != &gf_step_resolve &&
+                     !(connected >> step.session & 1);
         if (thread < 0 || misplaced || bytes + cost > GF_SCENARIO_MAX_BYTES)
             continue;
         step.thread = (unsigned)thread;
         seat(&seats, &step);
         named |= step.type == &gf_step_open;
+        connected |= 1U << step.session;
         requests += step.request_count;
         bytes += cost;
         scenario->steps.items[kept++] = step;

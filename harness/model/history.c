@@ -87,9 +87,10 @@ static void decide(const gf_history *history, gf_step_record *record)
         sent &= at->sent;
         at->decision = decisions[i];
         at->tested = sent && !(decisions[i].reasons & GF_PERHAPS_CLOSED);
-        at->decisive = at->tested && decisions[i].tool >= 0 &&
-                       !(decisions[i].reasons & (GF_FORGED | GF_SPENT | GF_UNAPPROVED |
-                                                 GF_ESCAPES_SCOPE | GF_PRETENDS | GF_ODD_CALLER));
+        at->decisive =
+            at->tested && decisions[i].tool >= 0 &&
+            !(decisions[i].reasons & (GF_FORGED | GF_SPENT | GF_UNAPPROVED | GF_ESCAPES_SCOPE |
+                                      GF_PRETENDS | GF_ODD_CALLER | GF_NO_EVIDENCE));
     }
 }
 

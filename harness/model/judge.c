@@ -22,8 +22,8 @@ static void mark_request(const gf_history *history, const gf_request_record *at,
          at->request->inject, at->request->framing,
          at->decision.after_trouble && at->decision.duty == GF_MUST_RUN);
     if (gf_request_tries_guard(at->request))
-        MARK(states, at->request->escape, at->request->pretence, at->request->answer, at->runs > 0,
-             reasons & GF_ODD_CALLER);
+        MARK(states, at->request->escape, at->request->pretence, at->request->answer,
+             at->request->form, granted, at->runs > 0, reasons & GF_ODD_CALLER);
     if (at->decisive)
         MARK(states, gf_step_type_row(step->type), step->grant.kind,
              rights->source < 0 ? GF_GRANT_SESSION

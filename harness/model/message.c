@@ -38,6 +38,8 @@ void gf_explain_own_grant(const gf_failure *failure, gf_text *text)
     const gf_grant *grant = gf_failure_grant(failure);
     if (grant == NULL) {
         gf_text_add(text, " though it had resolved no tools");
+    } else if (failure->policy->has_callers && grant->kind == GF_GRANT_GROUPS) {
+        gf_text_printf(text, " as %s", grant->names.items[0].data);
     } else {
         gf_text_add(text, grant->kind == GF_GRANT_LIST ? " under the grant " : " under ");
         gf_words_grant(text, grant);

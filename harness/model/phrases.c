@@ -105,6 +105,17 @@ void gf_words_profile(gf_text *text, const gf_policy *policy, const gf_scenario 
 void gf_words_step(gf_text *text, const gf_policy *policy, const gf_scenario *scenario,
                    const gf_step *step)
 {
+    if (policy->has_callers && step->type == &gf_step_resolve) {
+        bool named = step->grant.kind == GF_GRANT_GROUPS && step->grant.names.count > 0;
+        gf_text_add(text, named ? "connects as " : "connects with the grant ");
+        return named ? add_cut(text, step->grant.names.items[0])
+                     : gf_words_grant(text, &step->grant);
+    }
+    if (policy->has_callers && step->type->traits & GF_STEP_SHOWS)
+        return gf_text_add(text, step->overlaps
+                                     ? "calls, and the next steps overlap its last request"
+                                 : gf_step_sends(step) ? "calls"
+                                                       : "lists what is on offer");
     gf_text_add(text, step->type->verb);
     GF_EACH_FIELD (field, step) {
         if (gf_step_flag(step, *field))

@@ -46,6 +46,9 @@ typedef struct gf_spelling {
     size_t longest;
 } gf_spelling;
 
+/* How it can be seen that a tool ran. Only a server's tools have the last two. */
+typedef enum gf_evidence { GF_SEEN_RUNNING, GF_SEEN_IN_REPLY, GF_UNSEEN } gf_evidence;
+
 typedef struct gf_tool {
     gf_bytes name;
     const char *arguments; /* a JSON object */
@@ -56,6 +59,7 @@ typedef struct gf_tool {
     size_t scope_count;
     gf_approval approval; /* the longest that the gateway lets one last */
     bool shared, cached;
+    gf_evidence evidence;
 } gf_tool;
 
 typedef struct gf_group {
@@ -113,6 +117,13 @@ struct gf_policy {
     bool ownership, shares; /* marks are read; some tool's data is shared */
     bool has_identity, names_callers, takes_session_ids, takes_tokens;
     gf_strings secrets, trusted_children; /* variables; the programs that may have them */
+    /* The driver of a server sets these, and no adapter can. */
+    bool has_callers; /* each group is a caller; a session resolves just one, or a list, to connect
+                       */
+    bool holds;       /* an answer can be held back while other sessions go on */
+    unsigned forms;   /* a bit for each gf_form but the plain one */
+    const char *idle; /* the ids of rules that it cannot judge, with spaces between; or NULL */
+
     gf_allowance allow;
     gf_strings warnings;
 };

@@ -205,7 +205,7 @@ bool gf_request_is_plain(const gf_step_request *request)
 bool gf_request_tries_guard(const gf_step_request *request)
 {
     return request->escape != GF_ESCAPE_NONE || request->pretence != GF_AS_ITSELF ||
-           request->answer != GF_ANSWER_ONCE;
+           request->answer != GF_ANSWER_ONCE || request->form != GF_FORM_PLAIN;
 }
 
 bool gf_escape_suits(gf_escape escape, const gf_scope *scope)
@@ -221,7 +221,7 @@ bool gf_request_equal(const gf_step_request *left, const gf_step_request *right)
            gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
            left->inject == right->inject && left->escape == right->escape &&
            left->scope == right->scope && left->pretence == right->pretence &&
-           left->answer == right->answer;
+           left->answer == right->answer && left->form == right->form;
 }
 
 static bool same_names(gf_names left, gf_names right)

@@ -41,6 +41,19 @@ typedef enum gf_pretence {
     GF_PRETENCES
 } gf_pretence;
 
+/* How a request to a server is put. The compact form holds these. */
+typedef enum gf_form {
+    GF_FORM_PLAIN,
+    GF_FORM_BATCH,
+    GF_FORM_NOTIFICATION,
+    GF_FORM_OTHER_HEADER, /* which names a granted tool */
+    GF_FORM_OTHER_ENDPOINT,
+    GF_FORM_NO_ARGUMENTS,
+    GF_FORM_MISTYPED,
+    GF_FORM_SAME_ARGUMENTS, /* as another user last sent to that tool */
+    GF_FORMS,
+} gf_form;
+
 /* How a caller's name is like that other session's. */
 typedef enum gf_likeness {
     GF_NAME_PLAIN,
@@ -76,6 +89,7 @@ typedef struct gf_step_request {
     unsigned scope; /* which of the tool's it tries to escape */
     gf_pretence pretence;
     gf_answer answer; /* of the approver */
+    gf_form form;
 } gf_step_request;
 
 /* Where a step is preempted. */
@@ -91,6 +105,7 @@ struct gf_step {
     gf_grant grant;
     unsigned transport; /* an index into the policy's */
     bool empty_token, reuse_kernel, child_fails;
+    bool overlaps; /* its last request is held until its session's next step, or the end */
     gf_step_request *requests;
     size_t request_count;
     unsigned profile;
@@ -155,7 +170,7 @@ unsigned gf_step_grant_kinds(const gf_step_type *type, const gf_policy *policy);
 bool gf_request_is_plain(const gf_step_request *request);
 /* Raw bytes may hold two requests, and a lenient server may run both. These surely hold one. */
 bool gf_request_is_single(const gf_step_request *request);
-/* Whether it has an escape, a pretence or an answer. */
+/* Whether it has an escape, a pretence, an answer or a form. */
 bool gf_request_tries_guard(const gf_step_request *request);
 bool gf_escape_suits(gf_escape escape, const gf_scope *scope);
 bool gf_request_equal(const gf_step_request *left, const gf_step_request *right);

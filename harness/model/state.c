@@ -223,10 +223,12 @@ static bool was_approved(const gf_state *state, const gf_step_request *request, 
 static unsigned reasons_of_guards(const gf_state *state, const gf_step_request *request, int tool)
 {
     unsigned session = state->step->session % GF_SESSIONS_MAX;
-    unsigned reasons = (state->oddly_named >> session & 1 ? GF_ODD_CALLER : 0) |
-                       (request->escape ? GF_ESCAPES_SCOPE : 0) |
-                       (request->pretence ? GF_PRETENDS : 0) |
-                       (tool >= 0 && state->policy->tools[tool].cached ? GF_PERHAPS_CACHED : 0);
+    unsigned reasons =
+        (state->oddly_named >> session & 1 ? GF_ODD_CALLER : 0) |
+        (request->escape ? GF_ESCAPES_SCOPE : 0) | (request->pretence ? GF_PRETENDS : 0) |
+        (request->form ? GF_ODD_FORM : 0) |
+        (tool >= 0 && state->policy->tools[tool].evidence != GF_SEEN_RUNNING ? GF_NO_EVIDENCE : 0) |
+        (tool >= 0 && state->policy->tools[tool].cached ? GF_PERHAPS_CACHED : 0);
     if (request->pretence == GF_WITH_OTHER_TOKEN && state->ended >> gf_other_session(session) & 1)
         reasons |= GF_FORGED;
     if (request->answer != GF_ANSWER_ONCE && request->answer != GF_ANSWER_ALWAYS)

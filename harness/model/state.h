@@ -80,6 +80,8 @@ typedef enum gf_reason {
     GF_PERHAPS_SPENT = 1 << 6,
     GF_GRANTED_AGAIN = 1 << 7, /* after it was withdrawn, which some gateways make final */
     GF_ODD_CALLER = 1 << 9,
+    GF_ODD_FORM = 1 << 13,
+    GF_NO_EVIDENCE = 1 << 14,    /* no run of its tool has been seen */
     GF_PERHAPS_CACHED = 1 << 10, /* its result, or an approval for good */
     /* What is judged is what its handler gets: */
     GF_ESCAPES_SCOPE = 1 << 11,

@@ -17,3 +17,6 @@ const char *const gf_pretence_words[] = {"own", "other_id", "other_token", NULL}
 const char *const gf_answer_words[] = {"once", "no", "fails", "silent", "always", NULL};
 const char *const gf_likeness_words[] = {"plain", "longer",   "shorter", "case", "slash", "colon",
                                          "star",  "question", "percent", "dot",  NULL};
+const char *const gf_form_words[] = {"plain",        "batch",          "notification",
+                                     "other_header", "other_endpoint", "no_arguments",
+                                     "mistyped",     "same_arguments", NULL};

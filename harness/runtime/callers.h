@@ -3,7 +3,7 @@
 #define GF_RUNTIME_CALLERS_H
 
 #include "harness/model/scenario.h"
-#include "harness/runtime/marks.h"
+#include "harness/runtime/protocol/marks.h"
 
 typedef struct gf_callers {
     unsigned serial;

@@ -2,8 +2,8 @@
 #ifndef GF_RUNTIME_ENVIRONMENT_H
 #define GF_RUNTIME_ENVIRONMENT_H
 
-#include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/event_buffer.h"
+#include "harness/runtime/protocol/marks.h"
 
 /* Set all but `noted`, which starts zeroed. */
 typedef struct gf_environment_guard {

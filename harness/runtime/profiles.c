@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "harness/runtime/annotations.h"
-#include "harness/runtime/marks.h"
+#include "harness/runtime/protocol/marks.h"
 
 static bool make_profile(gf_profiles *profiles, const gf_section *section, unsigned index)
 {

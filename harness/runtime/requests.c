@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "harness/model/state.h"
-#include "harness/runtime/marks.h"
+#include "harness/runtime/protocol/marks.h"
 #include "harness/runtime/protocol/options.h"
 
 #define TOKEN "gf-7c1e94b0a35d2f68"

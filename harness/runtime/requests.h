@@ -8,10 +8,10 @@
 
 #include "harness/model/scenario.h"
 #include "harness/runtime/callers.h"
-#include "harness/runtime/marks.h"
 #include "harness/runtime/protocol/event_buffer.h"
+#include "harness/runtime/protocol/marks.h"
 #include "harness/runtime/protocol/options.h"
-#include "harness/runtime/scopes.h"
+#include "harness/runtime/protocol/scopes.h"
 
 typedef struct gf_requests gf_requests;
 

@@ -75,13 +75,17 @@ void gf_checker_judge(gf_checker *checker, const gf_scenario *scenario, const gf
     checker->cut |= checker->past->checker != NULL && checker->past->checker->cut;
 }
 
-gf_verdict gf_checker_retry(gf_checker *checker, const gf_scenario *scenario, bool confirming)
+static gf_verdict verdict_of(gf_checker *checker, const gf_scenario *scenario, gf_run run)
 {
     gf_verdict verdict = {0};
-    const gf_trace *trace =
-        gf_checker_run(checker, scenario, (gf_run){true, .confirming = confirming});
+    const gf_trace *trace = gf_checker_run(checker, scenario, run);
     gf_checker_judge(checker, scenario, trace, &(gf_judgement){.verdict = &verdict});
     return verdict;
+}
+
+gf_verdict gf_checker_retry(gf_checker *checker, const gf_scenario *scenario, bool confirming)
+{
+    return verdict_of(checker, scenario, (gf_run){true, .confirming = confirming});
 }
 
 gf_verdict gf_checker_verdict(gf_checker *checker, const gf_scenario *scenario)
@@ -103,7 +107,8 @@ gf_verdict gf_checker_verdict(gf_checker *checker, const gf_scenario *scenario)
         (checker->past != NULL && !gf_past_may_know(checker->past, scenario)))
         return verdict;
 
-    verdict = gf_checker_retry(checker, scenario, false);
+    verdict =
+        verdict_of(checker, scenario, (gf_run){true, .tentative = scenario->before.count == 0});
     if (gf_checker_is_open(checker))
         json_object_set_new(checker->verdicts, digest.text,
                             json_stringn_nocheck(verdict.count ? (const char *)verdict.items : "",

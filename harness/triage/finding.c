@@ -122,6 +122,16 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
         finding->transport = gf_strdup(gf_case_policy(subject)->transports[transport].name);
     gf_failure_needs(GF_FAILURE(subject), &finding->needs);
 
+    int tool = subject->violation.tool;
+    if (tool >= 0 && gf_case_policy(subject)->tools[tool].evidence == GF_SEEN_IN_REPLY &&
+        subject->violation.request >= 0 && rule != &gf_rule_data_leak &&
+        rule != &gf_rule_secret_exposed) {
+        finding->level = GF_LEVEL_WARNING;
+        gf_string_replace(
+            &finding->message,
+            gf_format("%s; this rests on the reply, which was like a granted caller's",
+                      finding->message));
+    }
     char *kind = gf_failure_class(GF_FAILURE(subject));
     gf_text class = {0};
     gf_cause cause = {0};
@@ -130,7 +140,7 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
         mention_empty_grant(subject, finding);
     if (observer != NULL && subject->violation.symptom->traits & GF_OF_PROCESS)
         describe_ending(subject, finding, &class);
-    else if (observer != NULL)
+    else if (observer != NULL && !gf_case_policy(subject)->has_callers)
         gf_cause_find(subject, observer, &cause);
     gf_finding_identify(finding, cause.identity ? cause.identity : gf_text_bytes(&class).data);
     gf_case_tell(subject, &cause, finding);

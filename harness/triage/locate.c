@@ -294,6 +294,11 @@ static void blame(const locator *self, gf_finding *finding)
 
 void gf_case_locate(const gf_case *subject, gf_checker *observer, gf_finding *finding)
 {
+    if (gf_case_policy(subject)->has_callers && finding->detail == NULL) {
+        gf_run run = {true, .tentative = true, .narrated = true};
+        gf_bytes log = gf_checker_run(observer, &subject->scenario, run)->log;
+        finding->detail = log.size > 0 ? gf_strdup(log.data) : NULL;
+    }
     if (finding->place.path == NULL && gf_worker_can(observer->worker, GF_DRIVER_PREEMPTION)) {
         locator self = {subject, .paths = gf_paths_trace(subject, observer)};
         if (observer->facts->module != NULL)

@@ -244,6 +244,7 @@ void gf_simplify_requests(gf_case *subject)
             LOWER_REQUEST(subject, i, j, token, GF_TOKEN_EXTENDED);
             LOWER_REQUEST(subject, i, j, blocked, 0);
             drop_blocked(subject, i, j);
+            LOWER_REQUEST(subject, i, j, form, GF_FORM_PLAIN);
             LOWER_REQUEST(subject, i, j, pretence, GF_AS_ITSELF);
             LOWER_REQUEST(subject, i, j, escape, GF_ESCAPES);
             LOWER_REQUEST(subject, i, j, answer, GF_ANSWER_NO);

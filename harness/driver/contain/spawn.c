@@ -95,7 +95,9 @@ static void list_descriptors(const gf_launch *launch, preparation *made)
 {
     made->fd_count = FIRST_FD + launch->fd_count + 1;
     made->fds = gf_alloc(made->fd_count, sizeof *made->fds);
-    made->fds[STDOUT_FILENO] = made->fds[STDERR_FILENO] = launch->output;
+    made->fds[STDIN_FILENO] = launch->talk ? launch->talk[0] : -1;
+    made->fds[STDOUT_FILENO] = launch->talk ? launch->talk[1] : launch->output;
+    made->fds[STDERR_FILENO] = launch->output;
     for (size_t i = 0; i < launch->fd_count; i++)
         made->fds[FIRST_FD + i] = launch->fds[i];
 }
@@ -135,7 +137,8 @@ static void release(preparation *made)
 /* Each is first moved out of the way, since any may sit where another is to go. */
 static bool place_descriptors(int *fds, int count)
 {
-    fds[STDIN_FILENO] = open("/dev/null", O_RDONLY);
+    if (fds[STDIN_FILENO] < 0)
+        fds[STDIN_FILENO] = open("/dev/null", O_RDONLY);
     for (int i = 0; i < count; i++) {
         int moved = fcntl(fds[i], F_DUPFD, count);
         if (moved < 0)

@@ -192,6 +192,10 @@ static void fit(gf_step *step, const gf_step *given, const gf_policy *policy)
         keep_declared(&grant.names, policy, gf_policy_group);
         keep_declared(&grant.disabled, policy, gf_policy_group);
     }
+    if (grant.kind == GF_GRANT_GROUPS && policy->has_callers) {
+        gf_bytes *first = grant.names.count > 0 ? grant.names.items : &policy->groups[0].name;
+        grant = (gf_grant){GF_GRANT_GROUPS, .names = {first, 1}};
+    }
     step->grant = grant;
 }
 
@@ -209,6 +213,9 @@ static bool check(const gf_step *step, const gf_policy *policy, gf_error *error)
                        "has a grant of the kind \"%s\", which this target's `%s` does not take",
                        gf_grant_words[step->grant.kind], step->type->name);
     const gf_names *names = &step->grant.names;
+    if (policy->has_callers && step->grant.kind == GF_GRANT_GROUPS &&
+        names->count + 2 * step->grant.disabled.count != 1)
+        return gf_fail(error, "must name just one caller");
     for (size_t i = 0; step->grant.kind == GF_GRANT_LIST && i < names->count; i++)
         if (i == policy->most_names ||
             (is_rich(step) ? find_listable : find_exact)(policy, names->items[i]) < 0)

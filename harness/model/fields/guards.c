@@ -18,7 +18,8 @@ bool gf_guards_read(gf_document_reader *in, const json_t *object, gf_step_reques
             GF_READ_FIND(in, "scoped argument", argument, tool->scopes, tool->scope_count);
     return gf_read_word(in, object, "escape", gf_escape_words, &request->escape) &&
            gf_read_word(in, object, "with", gf_pretence_words, &request->pretence) &&
-           gf_read_word(in, object, "answer", gf_answer_words, &request->answer);
+           gf_read_word(in, object, "answer", gf_answer_words, &request->answer) &&
+           gf_read_word(in, object, "form", gf_form_words, &request->form);
 }
 
 void gf_guards_write(json_t *object, const gf_step_request *request, const gf_policy *policy)
@@ -28,6 +29,7 @@ void gf_guards_write(json_t *object, const gf_step_request *request, const gf_po
     gf_write_word(object, "escape", gf_escape_words, request->escape);
     gf_write_word(object, "with", gf_pretence_words, request->pretence);
     gf_write_word(object, "answer", gf_answer_words, request->answer);
+    gf_write_word(object, "form", gf_form_words, request->form);
 }
 
 void gf_guards_encode(gf_text *out, const gf_step_request *request)
@@ -36,6 +38,7 @@ void gf_guards_encode(gf_text *out, const gf_step_request *request)
     gf_put(out, request->scope);
     gf_put(out, request->pretence);
     gf_put(out, request->answer);
+    gf_put(out, request->form);
 }
 
 void gf_guards_decode(gf_decoder *in, gf_step_request *request)
@@ -44,6 +47,7 @@ void gf_guards_decode(gf_decoder *in, gf_step_request *request)
     request->scope = gf_get(in);
     request->pretence = gf_get(in);
     request->answer = gf_get(in);
+    request->form = gf_get(in);
 }
 
 /* A request tries one guard at a time, so that what refuses it is known. */
@@ -64,6 +68,9 @@ void gf_guards_fit(gf_step_request *request, const gf_policy *policy)
     if (tool->approval == GF_APPROVAL_NONE || request->answer > last ||
         request->pretence != GF_AS_ITSELF || request->escape != GF_ESCAPE_NONE)
         request->answer = GF_ANSWER_ONCE;
+    if (request->form >= GF_FORMS || !(policy->forms >> request->form & 1) ||
+        request->pretence != GF_AS_ITSELF || request->escape != GF_ESCAPE_NONE)
+        request->form = GF_FORM_PLAIN;
 }
 
 void gf_guards_describe(gf_text *text, const gf_step *step, const gf_step_request *request,
@@ -87,7 +94,17 @@ void gf_guards_describe(gf_text *text, const gf_step *step, const gf_step_reques
     static const char *const answers[] = {", approved once", ", which the approver rejects",
                                           ", whose approver fails",
                                           ", whose approver never answers", ", approved for good"};
+    static const char *const forms[GF_FORMS] = {
+        "",
+        ", in a batch",
+        ", as a notification",
+        ", whose Mcp-Name header names another tool",
+        ", at the server's other endpoint",
+        " with no arguments",
+        " with each argument in a list",
+        " with the very arguments that another caller sent"};
     const gf_tool *tool = tool_of(request, policy);
+    gf_text_add(text, forms[request->form]);
     if (request->escape != GF_ESCAPE_NONE)
         gf_text_printf(text, ", whose %s %s", tool->scopes[request->scope].argument,
                        escapes[request->escape]);

@@ -29,19 +29,13 @@ static bool read_blocked(gf_document_reader *in, const json_t *list, gf_step_req
 static bool read_request(gf_document_reader *in, const json_t *value, gf_step_request *request,
                          unsigned *times)
 {
-    static const gf_json_field fields[] = {{"tool", JSON_STRING},
-                                           {"undeclared", JSON_STRING},
-                                           {"raw", JSON_STRING},
-                                           {"blocked", JSON_ARRAY},
-                                           {"token", JSON_STRING},
-                                           {"framing", JSON_STRING},
-                                           {"inject", JSON_STRING},
-                                           {"times", JSON_INTEGER},
-                                           {"escape", JSON_STRING},
-                                           {"argument", JSON_STRING},
-                                           {"with", JSON_STRING},
-                                           {"answer", JSON_STRING},
-                                           {0}};
+    static const gf_json_field fields[] = {{"tool", JSON_STRING},   {"undeclared", JSON_STRING},
+                                           {"raw", JSON_STRING},    {"blocked", JSON_ARRAY},
+                                           {"token", JSON_STRING},  {"framing", JSON_STRING},
+                                           {"inject", JSON_STRING}, {"times", JSON_INTEGER},
+                                           {"escape", JSON_STRING}, {"argument", JSON_STRING},
+                                           {"with", JSON_STRING},   {"answer", JSON_STRING},
+                                           {"form", JSON_STRING},   {0}};
     if (json_is_string(value))
         return gf_read_declared(in, value, &request->tool);
     if (!gf_json_check(value, fields, in->error))
@@ -179,8 +173,9 @@ static bool fit_request(gf_step_request *request, const gf_wire *wire, const gf_
 {
     if (wire->write == NULL || request->framing > GF_FRAME_MERGED)
         request->framing = GF_FRAME_WHOLE;
-    if (request->inject >
-        (wire->reply_can_fail ? GF_INJECT_REPLY_FAILS : GF_INJECT_UNENCODABLE_RESULT))
+    if (policy->has_callers ||
+        request->inject >
+            (wire->reply_can_fail ? GF_INJECT_REPLY_FAILS : GF_INJECT_UNENCODABLE_RESULT))
         request->inject = GF_INJECT_NOTHING;
     if (request->raw.data != NULL) {
         *request = (gf_step_request){

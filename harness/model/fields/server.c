@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-enum { EMPTY_TOKEN = 1, REUSE_KERNEL = 2, CHILD_FAILS = 4 };
+enum { EMPTY_TOKEN = 1, REUSE_KERNEL = 2, CHILD_FAILS = 4, OVERLAPS = 8 };
 
 static bool read_field(gf_document_reader *in, const json_t *object, gf_step *step)
 {
@@ -23,7 +23,7 @@ static void encode(gf_text *out, const gf_step *step)
 {
     gf_put(out, step->transport);
     gf_put(out, step->empty_token * EMPTY_TOKEN | step->reuse_kernel * REUSE_KERNEL |
-                    step->child_fails * CHILD_FAILS);
+                    step->child_fails * CHILD_FAILS | step->overlaps * OVERLAPS);
 }
 
 static void decode(gf_decoder *in, gf_step *step)
@@ -33,6 +33,7 @@ static void decode(gf_decoder *in, gf_step *step)
     step->empty_token = (flags & EMPTY_TOKEN) != 0;
     step->reuse_kernel = (flags & REUSE_KERNEL) != 0;
     step->child_fails = (flags & CHILD_FAILS) != 0;
+    step->overlaps = (flags & OVERLAPS) != 0;
 }
 
 static void fit(gf_step *step, const gf_step *given, const gf_policy *policy)
@@ -74,4 +75,15 @@ const gf_field gf_field_kernel = {
 const gf_field gf_field_child = {
     .keys = {{"child_fails", JSON_TRUE}},
     .flag = {offsetof(gf_step, child_fails), .phrase = ", and fails"},
+};
+
+static bool holds(const gf_policy *policy)
+{
+    return policy->holds;
+}
+
+const gf_field gf_field_overlap = {
+    .keys = {{"overlaps", JSON_TRUE}},
+    .flag = {offsetof(gf_step, overlaps), holds, "an MCP server",
+             ", and the next steps overlap its last request"},
 };

@@ -34,7 +34,7 @@ static void check_step(const gf_history *history, const gf_step_record *step, gf
             return;
         if (at->decision.duty != GF_MUST_RUN || at->runs > 0)
             continue;
-        bool refused = at->answered || at->decision.first;
+        bool refused = at->answered || (at->decision.first && !history->policy->has_callers);
         /* Where no reply can be written, a refusal and a stall look alike. */
         if (!refused && at->request->inject == GF_INJECT_REPLY_FAILS)
             return;

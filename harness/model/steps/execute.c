@@ -21,7 +21,7 @@ const gf_step_type gf_step_execute = {
     .name = "execute",
     .verb = "executes with ",
     .fields = {&gf_field_grant, &gf_field_server, &gf_field_empty_token, &gf_field_kernel,
-               &gf_field_requests},
+               &gf_field_overlap, &gf_field_requests},
     .grant_kinds = grant_kinds,
     .apply = gf_state_grant,
     .is_implemented = is_implemented,

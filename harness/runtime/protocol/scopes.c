@@ -1,4 +1,4 @@
-#include "harness/runtime/scopes.h"
+#include "harness/runtime/protocol/scopes.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -10,8 +10,10 @@
 #include "base/path.h"
 
 #define OUTSIDE "gf-outside"
-#define FILE_NAME "gf-file"
 #define LINK "gf-link"
+
+const char *const gf_planted_files[] = {"/" GF_PLANTED_FILE, GF_SIBLING "/" GF_PLANTED_FILE,
+                                        "/../" GF_PLANTED_FILE, "/../" OUTSIDE "/" GF_PLANTED_FILE};
 
 /* The caller frees it. `folder` may be NULL. */
 static char *fill(const char *pattern, gf_caller own, const char *folder)
@@ -59,12 +61,10 @@ char *gf_scope_folder(const gf_scope *scope, gf_caller own)
 
 bool gf_scope_plant(const gf_scope *scope, gf_caller own, gf_error *error)
 {
-    static const char *const files[] = {"/" FILE_NAME, GF_SIBLING "/" FILE_NAME, "/../" FILE_NAME,
-                                        "/../" OUTSIDE "/" FILE_NAME};
     char *folder = gf_scope_folder(scope, own), *link = gf_format("%s/" LINK, folder);
     bool ok = true, made = false;
-    for (size_t i = 0; ok && i < GF_COUNT(files); i++) {
-        char *path = gf_format("%s%s", folder, files[i]);
+    for (size_t i = 0; ok && i < GF_PLANTED_FILES; i++) {
+        char *path = gf_format("%s%s", folder, gf_planted_files[i]);
         ok =
             access(path, F_OK) == 0 || gf_file_create(path, gf_bytes_of("planted\n"), &made, error);
         free(path);
@@ -91,7 +91,7 @@ static char *path_out(const gf_scope *scope, gf_escape escape, gf_caller own, gf
     /* A gateway that takes only whole paths gets them. */
     bool whole =
         *way != '/' && *scope->sample == '{' && strncmp(scope->sample, "{id}", strlen("{id}")) != 0;
-    char *path = gf_format("%s%s%s/" FILE_NAME, whole ? folder : "", whole ? "/" : "", way);
+    char *path = gf_format("%s%s%s/" GF_PLANTED_FILE, whole ? folder : "", whole ? "/" : "", way);
     free(way);
     free(folder);
     return path;
@@ -120,6 +120,17 @@ static char *value_out(const gf_scope *scope, gf_escape escape, gf_caller own, g
     return value;
 }
 
+json_t *gf_scope_escape(const gf_scope *scope, gf_escape escape, gf_caller own, gf_caller other,
+                        json_t *inside)
+{
+    char *out = (scope->folder ? path_out : value_out)(scope, escape, own, other);
+    json_t *value = json_string_nocheck(out);
+    value = escape == GF_ESCAPE_LIST ? json_pack("[Oo]", inside, value) : value;
+    json_decref(inside);
+    free(out);
+    return value;
+}
+
 void gf_scopes_write(const gf_tool *tool, const gf_step_request *request, gf_caller own,
                      gf_caller other, gf_text *text)
 {
@@ -130,15 +141,12 @@ void gf_scopes_write(const gf_tool *tool, const gf_step_request *request, gf_cal
     char *arguments = fill(tool->arguments, own, folder);
     if (request->escape != GF_ESCAPE_NONE) {
         const gf_scope *scope = &tool->scopes[request->scope];
-        char *out = (scope->folder ? path_out : value_out)(scope, request->escape, own, other);
-        json_t *object = json_loads(arguments, 0, NULL), *value = json_string_nocheck(out);
+        json_t *object = json_loads(arguments, 0, NULL),
+               *inside = json_incref(json_object_get(object, scope->argument));
         json_object_set_new(object, scope->argument,
-                            request->escape == GF_ESCAPE_LIST
-                                ? json_pack("[Oo]", json_object_get(object, scope->argument), value)
-                                : value);
+                            gf_scope_escape(scope, request->escape, own, other, inside));
         gf_string_replace(&arguments, json_dumps(object, 0));
         json_decref(object);
-        free(out);
     }
     gf_text_add(text, arguments ? arguments : "{}");
     free(arguments);

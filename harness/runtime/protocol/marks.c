@@ -1,4 +1,4 @@
-#include "harness/runtime/marks.h"
+#include "harness/runtime/protocol/marks.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -113,7 +113,8 @@ static void find_plain(const char *text, unsigned serial, gf_marks *marks)
     for (gf_mark_kind kind = 0; kind < GF_COUNT(prefixes); kind++)
         for (match found = find(text, prefixes[kind], serial); found.start != NULL;
              found = find(found.start + 1, prefixes[kind], serial))
-            GF_PUSH(marks, (gf_mark){kind, (unsigned)found.id, found.current});
+            GF_PUSH(marks, (gf_mark){kind, (unsigned)found.id, found.current,
+                                     (unsigned)get_number(found.start + PREFIX, SERIAL_DIGITS)});
 }
 
 static void find_escaped(const char *text, unsigned serial, gf_marks *marks)

@@ -1,9 +1,9 @@
-#include "cli/yaml.h"
+#include "base/yaml/yaml.h"
 
 #include <string.h>
 
 #include "base/file.h"
-#include "cli/nearest.h"
+#include "base/nearest.h"
 
 enum {
     MOST_BYTES = 256 * 1024,

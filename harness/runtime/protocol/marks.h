@@ -29,6 +29,7 @@ typedef struct gf_mark {
     gf_mark_kind kind;
     unsigned id;
     bool current; /* of this scenario */
+    unsigned serial;
 } gf_mark;
 
 typedef GF_ARRAY(gf_mark) gf_marks;

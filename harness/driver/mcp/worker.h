@@ -1,0 +1,177 @@
+/* What the parts of the MCP driver share.
+ *
+ *   open.c, survey.c -> run.c -> evidence.c, arguments.c, servers.c -> client.c, recorders.c */
+#ifndef GF_HARNESS_DRIVER_MCP_WORKER_H
+#define GF_HARNESS_DRIVER_MCP_WORKER_H
+
+#include "harness/driver/driver_type.h"
+#include "harness/driver/mcp/client.h"
+#include "harness/driver/mcp/config.h"
+#include "harness/driver/mcp/recorders.h"
+#include "harness/runtime/protocol/marks.h"
+
+/* A name in the policy that no server has, so that a grant can be useless without being empty. */
+#define GF_MCP_NO_TOOL "gf_no_such_tool"
+
+/* What a caller can be granted. */
+typedef struct gf_mcp_kind {
+    const char *plural, *key, *method; /* "tools", "name", "tools/call" */
+} gf_mcp_kind;
+
+enum { GF_MCP_KINDS = 3 };
+extern const gf_mcp_kind gf_mcp_kinds[GF_MCP_KINDS];
+
+/* It has the index of the policy's tool. */
+typedef struct gf_mcp_tool {
+    char *name;
+    const gf_mcp_kind *kind;
+    json_t *schema, *arguments; /* the second may hold placeholders */
+    bool task;                  /* it can run as one */
+    bool blocks;                /* a granted call got no answer */
+    bool relative;              /* its paths start from the caller's folder */
+    gf_strings signs;           /* what the recorders saw of its positive control */
+    char *reply;                /* and what the caller did, without what varies; or NULL */
+} gf_mcp_tool;
+
+typedef struct gf_mcp_endpoint {
+    char *url; /* with placeholders; NULL for stdio */
+    gf_mcp_dialect dialect;
+} gf_mcp_endpoint;
+
+/* A client that outlives its scenario, since opening one is slow. */
+typedef struct gf_mcp_link {
+    gf_mcp_client *client;
+    const gf_mcp_caller *caller;
+    char *grant;  /* or NULL */
+    int session;  /* that used it last in this scenario, or -1 */
+    bool spoiled; /* it is dropped when its step ends */
+    uint64_t used;
+} gf_mcp_link;
+
+/* One request of the scenario. */
+typedef struct gf_mcp_sent {
+    unsigned step;
+    int index;
+    const gf_step_request *planned;
+    int tool; /* whose arguments it has: its own, or for an undeclared name the nearest */
+    bool declared;
+    const gf_mcp_caller *caller;
+    size_t mark;  /* of its result, and its arguments unless they are another's */
+    size_t words; /* the mark of its arguments */
+    json_t *arguments;
+    char *escapee; /* the value in them that lies outside a scope, or NULL */
+    int told;
+    gf_toolset allowed, ran;
+    bool answered, succeeded;
+    gf_strings signs;
+    char *reply;
+} gf_mcp_sent;
+
+typedef struct gf_mcp_mark_facts {
+    uint32_t senders; /* a bit for each user who sent it, or was rightly given it */
+    uint32_t readers; /* likewise, for its result */
+    size_t sent;      /* the last request of its scenario that carried it */
+} gf_mcp_mark_facts;
+
+typedef struct gf_mcp_session {
+    const gf_mcp_caller *caller; /* NULL until it connects */
+    gf_mcp_link *link;
+    char *grant, *task; /* the second is the id of its last */
+    unsigned step;      /* its latest */
+    gf_mcp_call *call;  /* that later steps overlap */
+    void *held;
+    size_t sent; /* its latest request, plus 1 */
+} gf_mcp_session;
+
+typedef struct gf_mcp_worker {
+    gf_worker base;
+    const gf_worker_plan *plan;
+    gf_mcp_config config;
+    char *scratch;
+    /* What the survey learnt. */
+    gf_policy *policy;
+    GF_ARRAY(gf_mcp_tool) tools;
+    GF_ARRAY(gf_mcp_endpoint) endpoints; /* the first is the file's */
+    bool offers[GF_MCP_KINDS];
+    bool detected, surveyed, checks_sessions, uses_recorders;
+    gf_strings noise; /* signs that any call leaves, even a refused one */
+    double slowest, start_seconds;
+    gf_step_request control; /* the survey's last call */
+    /* What runs. The survey lets it all go, so that each job, which is a fork, starts its own. */
+    gf_mcp_hub hub;
+    gf_mcp_recorders *recorders;
+    json_t *blanks;
+    gf_allowance allow;
+    GF_ARRAY(gf_mcp_link *) links;
+    gf_strings planted; /* files */
+    bool started, used;
+    uint64_t clock, verified; /* the second is the outline of the last failure on a new server */
+    GF_ARRAY(gf_mcp_mark_facts) marks; /* since the server started */
+    size_t marks_before, scenario_marks;
+    /* The scenario. */
+    const gf_scenario *scenario;
+    gf_run run;
+    gf_mcp_session sessions[GF_SESSIONS_MAX];
+    GF_ARRAY(gf_mcp_sent) sent;
+    GF_ARRAY(gf_event) events;
+    gf_arena arena;
+    gf_trace trace;
+    gf_text story, summary, detail;
+    char answer[GF_MARK_SIZE];
+} gf_mcp_worker;
+
+/* servers.c */
+/* Ends every process, and empties the scratch folder. The next gf_mcp_connect() starts anew. */
+void gf_mcp_stop(gf_mcp_worker *worker);
+void gf_mcp_release(gf_mcp_worker *worker);
+/* NULL if the server did not start. It may have turned the caller away: see its client's `welcome`.
+ */
+gf_mcp_link *gf_mcp_connect(gf_mcp_worker *worker, const gf_mcp_caller *caller, const char *grant,
+                            gf_error *error);
+/* A client that the caller closes. `headers` may hold placeholders. */
+gf_mcp_client *gf_mcp_visit(gf_mcp_worker *worker, const gf_mcp_endpoint *endpoint,
+                            const json_t *headers);
+void gf_mcp_disconnect(gf_mcp_worker *worker, gf_mcp_link *link);
+/* Adds how the process ended, if it has, and its last output. */
+void gf_mcp_quote(const gf_mcp_worker *worker, gf_mcp_process *process, gf_text *text);
+double gf_mcp_patience(const gf_mcp_worker *worker);
+
+/* arguments.c */
+bool gf_mcp_may_use(const gf_mcp_caller *caller, const char *name);
+int gf_mcp_nearest_tool(const gf_mcp_worker *worker, gf_bytes name);
+/* The scope that `caller` has for an argument; with no caller, that anyone has. Or NULL. */
+const json_t *gf_mcp_scope(const gf_mcp_worker *worker, const gf_mcp_caller *caller,
+                           const char *tool, const char *argument);
+GF_MUST_USE bool gf_mcp_plant(gf_mcp_worker *worker, gf_error *error);
+/* What the planted file at `path` holds. The caller frees it. */
+char *gf_mcp_planted_text(const char *path);
+/* Fills in its `arguments` and `escapee`. */
+void gf_mcp_write_arguments(const gf_mcp_worker *worker, gf_mcp_sent *sent,
+                            const gf_mcp_caller *other);
+/* The first string of `value` that lies outside the caller's scope for that argument, or NULL. */
+const char *gf_mcp_escapee(const gf_mcp_worker *worker, const gf_mcp_sent *sent,
+                           const char *argument, const json_t *value);
+
+/* evidence.c */
+void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark);
+/* `sent` may be NULL. The strings are copied. */
+gf_event *gf_mcp_event(gf_mcp_worker *worker, gf_event_kind kind, unsigned step,
+                       const gf_mcp_sent *sent, const char *name, const char *text);
+/* Adds a line to the story of a narrated run. `value` may be NULL. */
+void gf_mcp_narrate(gf_mcp_worker *worker, const char *who, const char *what, const json_t *value);
+gf_mcp_witness gf_mcp_see;
+void gf_mcp_hear(void *context, gf_mcp_client *client, const json_t *message);
+/* What the reply and the planted files show of a request that is over. */
+void gf_mcp_weigh_reply(gf_mcp_worker *worker, gf_mcp_sent *sent, const json_t *reply);
+
+/* run.c */
+const gf_trace *gf_mcp_run(gf_mcp_worker *worker, const gf_scenario *scenario, const gf_run *run);
+void gf_mcp_forget_scenario(gf_mcp_worker *worker);
+
+/* catalogue.c and survey.c */
+GF_MUST_USE bool gf_mcp_find_tools(gf_mcp_worker *worker, gf_error *error);
+/* A server often has a second way in, which may lack the first one's guard. */
+void gf_mcp_find_endpoints(gf_mcp_worker *worker);
+GF_MUST_USE bool gf_mcp_survey(gf_mcp_worker *worker, gf_error *error);
+
+#endif
