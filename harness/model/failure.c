@@ -96,7 +96,7 @@ unsigned gf_failure_traits(const gf_failure *failure)
         for (const gf_step *other = steps; other < step; other++) {
             bool session = other->session == step->session, thread = other->thread == step->thread;
             traits |= when(thread && !session, GF_TRAIT_REUSED) |
-                      when(session && !thread, GF_TRAIT_MOVED);
+                      when(session && !thread && !failure->policy->has_callers, GF_TRAIT_MOVED);
         }
     }
     return traits;

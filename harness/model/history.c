@@ -161,6 +161,11 @@ void gf_blame_event(const gf_history *history, gf_verdict *verdict, const gf_sym
     gf_violation violation = gf_violation_at(history, symptom, event->step, event->request);
     violation.tool = event->tool;
     violation.position = event->position;
+    /* What rests on a reply must not stand for what was seen to run. */
+    violation.site = event->kind == GF_EVENT_CALL && event->tool >= 0 &&
+                             history->policy->tools[event->tool].evidence == GF_SEEN_IN_REPLY
+                         ? GF_SITE_REPLY
+                         : 0;
     violation.count =
         (event->kind == GF_EVENT_CALL || event->kind == GF_EVENT_MARK) && event->told >= 0
             ? event->told + 1U

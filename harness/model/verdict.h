@@ -31,6 +31,8 @@ typedef struct gf_symptom {
     bool (*follows_grant)(const gf_failure *failure);
 } gf_symptom;
 
+enum { GF_SITE_REPLY = 1 }; /* the `site` of a handler's run that only its reply shows */
+
 #define GF_EXTENT(number) (UINT64_C(1) << (number) % 64)
 
 typedef struct gf_violation {

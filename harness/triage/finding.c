@@ -122,10 +122,8 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
         finding->transport = gf_strdup(gf_case_policy(subject)->transports[transport].name);
     gf_failure_needs(GF_FAILURE(subject), &finding->needs);
 
-    int tool = subject->violation.tool;
-    if (tool >= 0 && gf_case_policy(subject)->tools[tool].evidence == GF_SEEN_IN_REPLY &&
-        subject->violation.request >= 0 && rule != &gf_rule_data_leak &&
-        rule != &gf_rule_secret_exposed) {
+    bool by_reply = subject->violation.site == GF_SITE_REPLY;
+    if (by_reply) {
         finding->level = GF_LEVEL_WARNING;
         gf_string_replace(
             &finding->message,
@@ -135,7 +133,7 @@ gf_finding *gf_case_finding(const gf_case *subject, gf_checker *observer)
     char *kind = gf_failure_class(GF_FAILURE(subject));
     gf_text class = {0};
     gf_cause cause = {0};
-    gf_text_add(&class, kind);
+    gf_text_printf(&class, "%s%s", kind, by_reply ? " reply" : "");
     if (observer != NULL)
         mention_empty_grant(subject, finding);
     if (observer != NULL && subject->violation.symptom->traits & GF_OF_PROCESS)

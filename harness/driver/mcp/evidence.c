@@ -237,6 +237,8 @@ const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
         see_child(worker, sight);
     if (sent == NULL)
         return "recorded";
+    if (sight->stub != NULL) /* which makes its result's mark from that of its arguments */
+        worker->marks.items[sent->words].readers |= 1U << sent->caller->user;
     char *steady = steady_part(sight->gist),
          *sign = gf_format("%s %.*s", sight->where, SIGN_MAX, sight->tool ? sight->tool : steady);
     if (gf_strings_find(&worker->noise, sign) < 0) {
@@ -291,6 +293,7 @@ void gf_mcp_hear(void *context, gf_mcp_client *client, const json_t *message)
             worker->links.items[i]->client == client ? worker->links.items[i]->session : session;
     if (session < 0 || worker->sessions[session].caller == NULL)
         return;
+    gf_mcp_recorders_read_logs(worker->recorders); /* what they hold came first */
     const gf_mcp_session *own = &worker->sessions[session];
     const gf_mcp_sent *sent = own->sent > 0 && worker->sent.items[own->sent - 1].step == own->step
                                   ? &worker->sent.items[own->sent - 1]

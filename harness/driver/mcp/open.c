@@ -45,6 +45,7 @@ static void close_worker(gf_worker *base)
         free(blocks[i]);
     json_decref(base->facts.callers);
     json_decref(worker->blanks);
+    gf_scenario_clear(&worker->failing);
     gf_policy_free(worker->policy);
     gf_mcp_config_clear(&worker->config);
     free(worker);
@@ -113,23 +114,33 @@ static uint64_t outline_of(const gf_scenario *scenario)
     return hash;
 }
 
-/* While shrinking, a slow server is started anew only to see that a failure with a new outline does
- * not rest on what earlier runs left behind. */
+/* While shrinking, a slow server stays up in the state that the failing scenario left. It is
+ * started anew only to see that a failure with a new outline does not rest on that state. */
 static const gf_trace *run(gf_worker *base, const gf_scenario *scenario, const gf_run *how)
 {
     gf_mcp_worker *worker = (gf_mcp_worker *)base;
-    uint64_t outline = outline_of(scenario);
-    if (how->fresh && how->tentative && worker->used &&
+    if (!how->fresh) {
+        gf_scenario_clear(&worker->failing);
+        return gf_mcp_run(worker, scenario, how);
+    }
+    if (how->tentative && worker->failing.steps.count > 0 &&
         worker->start_seconds > slow_start_seconds) {
+        if (!worker->primed) {
+            gf_mcp_stop(worker);
+            gf_mcp_run(worker, &worker->failing, how);
+            worker->primed = true;
+        }
         const gf_trace *trace = gf_mcp_run(worker, scenario, how);
-        if (outline == worker->verified || !fails(worker, scenario, trace))
+        if (outline_of(scenario) == outline_of(&worker->failing) || !fails(worker, scenario, trace))
             return trace;
     }
-    if (how->fresh && worker->used)
+    if (worker->used)
         gf_mcp_stop(worker);
     const gf_trace *trace = gf_mcp_run(worker, scenario, how);
-    if (how->fresh && fails(worker, scenario, trace))
-        worker->verified = outline;
+    if ((worker->primed = fails(worker, scenario, trace))) {
+        gf_scenario_clear(&worker->failing);
+        worker->failing = gf_scenario_copy(scenario);
+    }
     return trace;
 }
 

@@ -264,10 +264,15 @@ static void read_log(gf_mcp_recorders *self, size_t index)
     gf_text_clear(&line);
 }
 
-void gf_mcp_recorders_attend(gf_mcp_recorders *self)
+void gf_mcp_recorders_read_logs(gf_mcp_recorders *self)
 {
     for (size_t i = 0; i < LOGS; i++)
         read_log(self, i);
+}
+
+void gf_mcp_recorders_attend(gf_mcp_recorders *self)
+{
+    gf_mcp_recorders_read_logs(self);
     MHD_UNSIGNED_LONG_LONG wait = 0;
     do
         MHD_run(self->daemon);

@@ -38,6 +38,8 @@ int gf_mcp_recorders_fd(const gf_mcp_recorders *recorders);
 /* Starts the two logs in `scratch` anew. */
 GF_MUST_USE bool gf_mcp_recorders_open_logs(gf_mcp_recorders *recorders, const char *scratch,
                                             gf_error *error);
+void gf_mcp_recorders_read_logs(gf_mcp_recorders *recorders);
+/* That, and it serves what is pending. */
 void gf_mcp_recorders_attend(gf_mcp_recorders *recorders);
 
 /* While it is set, the next request to the backend or the upstream gets no answer. */

@@ -56,7 +56,31 @@ static json_t *follow_task(gf_mcp_worker *worker, gf_mcp_session *session, gf_mc
     return reply;
 }
 
-/* A handler may run after its reply. Frees `call`. */
+/* A handler may run after its reply. The survey stops waiting for that once it has often been in
+ * vain. */
+static void await_handler(gf_mcp_worker *worker, const gf_mcp_sent *sent)
+{
+    enum { VAIN_WAITS_MAX = 8 };
+    const double control_seconds = 0.2;
+    const gf_step_request *planned = sent->planned;
+    bool plain =
+        sent->succeeded && sent->declared && planned->form == GF_FORM_PLAIN && !planned->escape;
+    bool expected =
+        worker->surveyed
+            ? planned->form == GF_FORM_NOTIFICATION ||
+                  (plain && worker->policy->tools[sent->tool].evidence == GF_SEEN_RUNNING)
+            : plain && worker->vain_waits < VAIN_WAITS_MAX;
+    double end = gf_clock_now() + (!worker->surveyed ? control_seconds
+                                   : plain && gf_toolset_has(&sent->allowed, sent->tool)
+                                       ? gf_mcp_patience(worker)
+                                       : moment(worker));
+    while (expected && gf_toolset_is_empty(&sent->ran) && gf_clock_now() < end &&
+           gf_mcp_pump(&worker->hub, 0.002))
+        ;
+    worker->vain_waits += expected && gf_toolset_is_empty(&sent->ran);
+}
+
+/* Frees `call`. */
 static void conclude(gf_mcp_worker *worker, gf_mcp_session *session, gf_mcp_call *call)
 {
     gf_mcp_sent *sent = latest_of(worker, session);

@@ -168,6 +168,8 @@ static bool control_as(gf_mcp_worker *worker, const gf_mcp_caller *caller, size_
     known->evidence = seen == 2                 ? GF_SEEN_RUNNING
                       : alike == 2 && seen == 0 ? GF_SEEN_IN_REPLY
                                                 : GF_UNSEEN;
+    if (known->evidence == GF_SEEN_IN_REPLY)
+        gf_json_set(json_object_get(worker->base.facts.callers, caller->name), tool->name, "ran");
     gf_string_replace(&tool->reply, reply);
     return true;
 }

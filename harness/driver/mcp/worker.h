@@ -96,6 +96,7 @@ typedef struct gf_mcp_worker {
     bool detected, surveyed, checks_sessions, uses_recorders;
     gf_strings noise; /* signs that any call leaves, even a refused one */
     double slowest, start_seconds;
+    unsigned vain_waits;     /* for a handler that might run after its reply */
     gf_step_request control; /* the survey's last call */
     /* What runs. The survey lets it all go, so that each job, which is a fork, starts its own. */
     gf_mcp_hub hub;
@@ -105,7 +106,9 @@ typedef struct gf_mcp_worker {
     GF_ARRAY(gf_mcp_link *) links;
     gf_strings planted; /* files */
     bool started, used;
-    uint64_t clock, verified; /* the second is the outline of the last failure on a new server */
+    uint64_t clock;
+    gf_scenario failing; /* the last that failed on a new server, since the search last ran one */
+    bool primed;         /* that is how the present server began */
     GF_ARRAY(gf_mcp_mark_facts) marks; /* since the server started */
     size_t marks_before, scenario_marks;
     /* The scenario. */

@@ -22,7 +22,8 @@ static void explain(const gf_failure *failure, gf_text *text)
         gf_text_add(text, " after it had been taken away");
     else
         gf_text_printf(text, " because of an earlier grant left on its %s",
-                       traits & GF_TRAIT_KERNEL                      ? "kernel"
+                       failure->policy->has_callers                  ? "connection or session"
+                       : traits & GF_TRAIT_KERNEL                    ? "kernel"
                        : traits & (GF_TRAIT_REUSED | GF_TRAIT_MOVED) ? "thread"
                        : failure->policy->tasks                      ? "task or session"
                                                                      : "thread or session");
