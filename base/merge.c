@@ -69,6 +69,33 @@ bool gf_finding_has_moved(const json_t *earlier, const gf_finding *finding)
                            : same_text(gf_json_get(earlier, "message"), finding->message));
 }
 
+/* The first name that `message` quotes, without a call's brackets; NULL if there is none. */
+static char *quoted_name(const char *message)
+{
+    const char *start = message ? strchr(message, '`') : NULL;
+    size_t size = start ? strcspn(start + 1, "`(") : 0;
+    return size > 0 ? gf_format("`%.*s", (int)size, start + 1) : NULL;
+}
+
+static bool quotes(const char *message, const char *name)
+{
+    const char *found = strstr(message, name);
+    return found != NULL && strspn(found + strlen(name), "`(") > 0;
+}
+
+bool gf_finding_was_reworded(const json_t *entry, const gf_finding *finding)
+{
+    const char *message = gf_json_get(entry, "message");
+    char *name = quoted_name(message);
+    bool same = name != NULL && gf_json_get(entry, "root") != NULL &&
+                gf_json_get(entry, "source") == NULL &&
+                same_text(gf_json_get(entry, "rule"), finding->rule) &&
+                same_text(gf_json_get(entry, "path"), finding->place.path) &&
+                !same_text(message, finding->message) && quotes(finding->message, name);
+    free(name);
+    return same;
+}
+
 static void move_findings(gf_findings *to, gf_findings *from)
 {
     for (size_t i = 0; i < from->count; i++)

@@ -27,5 +27,8 @@ json_t *gf_list_find(const json_t *list, const char *key, const char *value);
 /* Whether `finding` is `earlier`, which is a finding's JSON or a baseline's entry, in another file.
  */
 bool gf_finding_has_moved(const json_t *earlier, const gf_finding *finding);
+/* Whether `entry`, which version 0.1.0 wrote of a static finding, is `finding` in other words: the
+ * same rule, about the same name in the same file. */
+bool gf_finding_was_reworded(const json_t *entry, const gf_finding *finding);
 
 #endif

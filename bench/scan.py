@@ -29,7 +29,7 @@ PEERS = {"ast-grep": "0.41.0", "ruff": "0.16.9"}
 LEFT_OUT = [".*", "test", "tests", "test_*", "*_test.py", "tests.py", "conftest.py", "venv"]
 LEFT_OUT += ["*-packages", "node_modules", "vendor*", "_vendor", "third[_-]party", "dist", "_build"]
 
-MOST_TIMES_AST_GREP = 2
+MOST_TIMES_AST_GREP = 1.5
 MOST_MEGABYTES = 400
 MOST_GROWTH = 12
 

@@ -210,7 +210,7 @@ static bool has_left(const gf_baseline *baseline, const json_t *entry, const gf_
                      const gf_report *report)
 {
     const char *fingerprint = gf_json_get(entry, "fingerprint");
-    if (!gf_finding_has_moved(entry, finding) ||
+    if (!(gf_finding_has_moved(entry, finding) || gf_finding_was_reworded(entry, finding)) ||
         gf_findings_find(&report->findings, fingerprint) != NULL)
         return false;
     char *root = gf_json_get(entry, "root")
@@ -244,6 +244,8 @@ static void follow_moves(gf_baseline *baseline, const gf_report *report)
             json_object_del(baseline->fixed, fingerprint);
             json_object_del(baseline->entries, fingerprint);
             gf_json_set(entry, "fingerprint", finding->fingerprint);
+            if (gf_finding_was_reworded(entry, finding))
+                gf_json_set(entry, "message", finding->message);
             gf_json_set(entry, "path", finding->place.path);
             break;
         }

@@ -23,7 +23,7 @@ static char *default_root(const gf_strings *paths)
 static void record_scan(const gf_strings *paths, const gf_scan_options *scan, double seconds,
                         gf_report *part)
 {
-    bool complete = part->errors.count == 0 && part->unchecked.count == 0;
+    bool complete = part->errors.count == 0 && !gf_scan_ran_out_of_time(part);
     json_t *record = json_object();
     char *root = scan->root ? gf_strdup(scan->root) : default_root(paths);
     gf_json_set(record, "root", root);
@@ -61,7 +61,7 @@ void gf_phase_scan(const gf_options *options, const gf_strings *paths, const cha
     record_scan(paths, &scan, gf_clock_now() - started, &part);
     /* The rules follow state from file to file, so with some left out a known finding may get
      * another fingerprint, and pass for a new one. */
-    if (part.unchecked.count > 0 && (options->baseline != NULL || options->since != NULL)) {
+    if (gf_scan_ran_out_of_time(&part) && (options->baseline != NULL || options->since != NULL)) {
         gf_findings_clear(&part.findings);
         gf_strings_add(&part.errors, "the scan ran out of time: give it more with --time");
     }

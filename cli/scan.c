@@ -1,4 +1,5 @@
 /* grantfence scan: the static rules alone. */
+#include "scan/scan.h"
 #include "cli/command.h"
 #include "cli/phase.h"
 
@@ -11,7 +12,7 @@ static void scan(const gf_options *options, gf_report *report)
                                                           : &here;
     gf_phase_scan(options, paths, NULL, gf_options_deadline(options), report);
     /* With nothing else to show for the run, a part of the files is no pass. */
-    if (report->unchecked.count > 0)
+    if (gf_scan_ran_out_of_time(report))
         gf_strings_add(&report->errors, "the scan ran out of time: give it more with --time");
     gf_strings_clear(&here);
 }
@@ -20,7 +21,7 @@ const gf_command gf_command_scan = {
     .name = "scan",
     .operands = "[PATH...]",
     .most = GF_ANY_NUMBER,
-    .summary = "look for boundary faults in Python and C source, without running it",
+    .summary = "look for boundary faults in Python, TypeScript and C, without running it",
     .details = "With no PATH it scans those under `scan` in grantfence.yml, or else this folder.\n",
     .options = "time jobs" GF_SCAN_OPTIONS GF_BASELINE_OPTIONS GF_REPORT_OPTIONS,
     .report = scan,

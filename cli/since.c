@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "cli/phase.h"
 #include "cli/target.h"
+#include "scan/scan.h"
 
 enum { MOST_ADAPTER_BYTES = 16 * 1024 * 1024 };
 
@@ -59,7 +60,7 @@ static void scan_then(const gf_options *options, const gf_tree *tree, const json
     if (root != NULL)
         gf_phase_scan(options, &paths, root, gf_options_deadline(options), &part);
     /* A tree with no source file yet is no error here: it had no findings. */
-    if (part.stats.files == 0 && part.unchecked.count == 0)
+    if (part.stats.files == 0 && !gf_scan_ran_out_of_time(&part))
         gf_strings_clear(&part.errors);
     gf_report_merge(then, &part);
     gf_strings_clear(&paths);

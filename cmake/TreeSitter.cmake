@@ -33,6 +33,8 @@ set(gf_missing)
 gf_unpack(tree-sitter 0.25.1 07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
 gf_unpack(tree-sitter-python 0.25.0 63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
 gf_unpack(tree-sitter-c 0.24.1 8e9ecd7687665d2fa1b3c07fbd1f4380b7d285850d6954629e2156e1b757451e)
+gf_unpack(tree-sitter-typescript 0.23.2
+          0fdf63c35930a75885145d75ee63cb879da2d49db9bfe454bd8e60b08ba778a1)
 
 if(gf_missing)
   list(JOIN gf_missing " " gf_missing)
@@ -44,6 +46,11 @@ endif()
 set(runtime ${tree-sitter}/vendor/tree-sitter/lib)
 add_library(gf_tree_sitter STATIC ${runtime}/src/lib.c ${tree-sitter-python}/src/parser.c
             ${tree-sitter-python}/src/scanner.c ${tree-sitter-c}/src/parser.c)
+foreach(dialect typescript tsx)
+  set(folder ${tree-sitter-typescript}/${dialect}/src)
+  target_sources(gf_tree_sitter PRIVATE ${folder}/parser.c ${folder}/scanner.c)
+  set_source_files_properties(${folder}/scanner.c PROPERTIES INCLUDE_DIRECTORIES ${folder})
+endforeach()
 target_include_directories(gf_tree_sitter SYSTEM PUBLIC ${runtime}/include PRIVATE ${runtime}/src)
 # Parsing is most of a scan's time, so it is optimised in every kind of build.
 target_compile_options(gf_tree_sitter PRIVATE -w -O3 -g0 -fvisibility=hidden)

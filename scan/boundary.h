@@ -2,10 +2,10 @@
 #ifndef GF_BOUNDARY_H
 #define GF_BOUNDARY_H
 
-#include "scan/facts/project.h"
+#include "scan/link/project.h"
 
-/* Adds each file that names a grant, a permission check or a tool's dispatch, as findings name it.
- * Those that do so most often come first. */
+/* Adds each file that resolves a grant, checks one or dispatches a tool, as findings name it. The
+ * best of each of those three jobs come first, in turn. */
 void gf_project_boundary(const gf_project *project, gf_strings *paths);
 
 #endif

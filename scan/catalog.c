@@ -8,7 +8,7 @@ static const gf_rule rules[] = {
                     "allows nothing. Where the empty case picks a default, skips the check or "
                     "answers yes, the narrowest grant becomes the widest.",
      .fix = "test for a missing list explicitly, and let an empty one allow nothing",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "def offered(tools, allowed):\n"
                 "-    if not allowed:\n"
                 "+    if allowed is None:\n"
@@ -21,7 +21,7 @@ static const gf_rule rules[] = {
                     "value of whichever session wrote last.",
      .fix =
          "keep the value with the session: pass it, key it by session, or use a context variable",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "-current_user = None\n"
                 "+current_user = ContextVar(\"current_user\")\n"
                 "\n"
@@ -39,18 +39,17 @@ static const gf_rule rules[] = {
          "The environment and the working folder belong to the whole process. Every other session, "
          "and every child process, sees the value until something overwrites it.",
      .fix = "pass the value as an argument, or in the child process's own environment",
-     .languages = "Python, C",
-     .example =
-         "def run(session, argv):\n"
-         "-    os.environ[\"API_TOKEN\"] = session.token\n"
-         "-    return subprocess.run(argv)\n"
-         "+    return subprocess.run(argv, env={**os.environ, \"API_TOKEN\": session.token})\n"},
+     .languages = "Python, TypeScript, C",
+     .example = "def run(session, argv):\n"
+                "-    os.environ[\"API_TOKEN\"] = session.token\n"
+                "-    return subprocess.run(argv)\n"
+                "+    return subprocess.run(argv, env={\"API_TOKEN\": session.token})\n"},
     {.id = "unscoped-latch",
      .summary = "a process-wide one-shot guards work that depends on the profile",
      .description = "A flag lets some work run only once, but its result depends on the profile or "
                     "session that is current. The first caller decides for all who follow.",
      .fix = "key the one-shot by profile, or do the work for each scope",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "-mounted = False\n"
                 "+mounted = set()\n"
                 "\n"
@@ -67,7 +66,7 @@ static const gf_rule rules[] = {
          "The value is computed from a credential, user, profile or grant that is not part of the "
          "key. The next caller with the same key gets the first caller's result.",
      .fix = "add the caller, profile or grant to the key",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "listings = {}\n"
                 "\n"
                 "def list_tools(server, token):\n"
@@ -82,7 +81,7 @@ static const gf_rule rules[] = {
                     "of several routes to a handler skips the permission check. A caller who knows "
                     "the name needs no listing.",
      .fix = "make the check in the one function that every route to a handler passes through",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "def list_tools(session):\n"
                 "    return [name for name in TOOLS if name in session.allowed]\n"
                 "\n"
@@ -95,7 +94,7 @@ static const gf_rule rules[] = {
      .description = "When the check itself fails, the code answers yes or carries on. Whoever can "
                     "make it fail passes it.",
      .fix = "refuse when the check cannot be made",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "def is_allowed(user, tool):\n"
                 "    try:\n"
                 "        return policy.query(user, tool)\n"
@@ -105,9 +104,10 @@ static const gf_rule rules[] = {
     {.id = "loose-name-match",
      .summary = "a capability name is compared by prefix or substring, or changed after the check",
      .description = "A grant of one name also admits names that start with it or contain it, or "
-                    "the name that is dispatched is not the one that was checked.",
-     .fix = "normalise the name first, then compare it whole",
-     .languages = "Python, C",
+                    "the name that is dispatched is not the one that was checked. A folder that is "
+                    "tested by prefix also admits its siblings: /srv/app lets in /srv/app-keys.",
+     .fix = "normalise the name first, then compare it whole; compare a path part by part",
+     .languages = "Python, TypeScript, C",
      .example = "def is_allowed(name, allowed):\n"
                 "-    return any(name.startswith(entry) for entry in allowed)\n"
                 "+    return name in allowed\n"},
@@ -116,7 +116,7 @@ static const gf_rule rules[] = {
      .description = "State is swapped in, work is done, and the state is put back only if the work "
                     "succeeds. After an error, the next user of the thread or object inherits it.",
      .fix = "restore in a finally block, or on every path out",
-     .languages = "Python, C",
+     .languages = "Python, TypeScript, C",
      .example = "def run_as(session, user, work):\n"
                 "    previous = session.user\n"
                 "    session.user = user\n"
@@ -126,6 +126,15 @@ static const gf_rule rules[] = {
                 "+        work()\n"
                 "+    finally:\n"
                 "+        session.user = previous\n"},
+    {.id = "inherited-secrets",
+     .summary = "a tool, a script or a tool server is started with the gateway's whole environment",
+     .description = "The environment holds the operator's keys. A command that a model wrote, or a "
+                    "tool server that someone else did, can read them all and send them on.",
+     .fix = "give the child an environment of its own, with only the variables that it needs",
+     .languages = "Python, TypeScript, C",
+     .example = "def shell_tool(command):\n"
+                "-    return subprocess.run(command, shell=True)\n"
+                "+    return subprocess.run(command, shell=True, env={\"PATH\": os.defpath})\n"},
     {.id = "context-lost",
      .summary = "work is handed to a thread without the context variables that it reads",
      .description =
@@ -147,7 +156,7 @@ static const gf_rule rules[] = {
      .description = "A value that depends on the current profile is computed once, on import. "
                     "Every later profile gets the value of the one that was current then.",
      .fix = "compute the value where it is used",
-     .languages = "Python",
+     .languages = "Python, TypeScript",
      .example = "profile = ContextVar(\"profile\", default=\"main\")\n"
                 "\n"
                 "def home():\n"

@@ -10,34 +10,37 @@
 
 enum { MAX_RELATED = 24 };
 
-static gf_place place_of(const gf_node *node, const char *message)
+static gf_place place_of(const gf_value *value, const char *message)
 {
-    const gf_module *module = gf_function_of(node)->module;
-    return (gf_place){gf_strdup(module->file.shown), node->line, gf_strdup(message),
-                      gf_source_line(gf_text_bytes(&module->text), node->line)};
+    const gf_module *module = gf_function_of(value)->module;
+    return (gf_place){gf_strdup(module->file.shown), value->line, gf_strdup(message),
+                      gf_source_line(gf_text_bytes(&module->text), value->line)};
 }
 
-const char *gf_spelled(gf_suspects *suspects, const gf_node *node)
+const char *gf_candidates_spell(gf_candidates *out, const gf_value *value)
 {
     gf_text text = {0};
-    gf_node_spell(node, &text);
-    const char *copy = gf_arena_copy(&suspects->spellings, text.data, text.size);
+    gf_value_spell(value, &text);
+    const char *copy = gf_arena_copy(&out->spellings, text.data, text.size);
     gf_text_clear(&text);
     return copy;
 }
 
-static char *identity_of(gf_claim claim)
+static char *identity_of(gf_spot spot)
 {
     gf_text text = {0};
-    gf_text_printf(&text, "%s\n", gf_function_of(claim.at)->module->file.shown);
-    for (const gf_node *node = claim.at; node != NULL; node = gf_node_parent(node))
-        if (node->kind == GF_FUNCTION || node->kind == GF_CLASS)
-            gf_text_printf(&text, "%s\n", gf_node_text(node));
-    gf_node_spell(claim.subject ? claim.subject : claim.at, &text);
+    gf_text_printf(&text, "%s\n", gf_function_of(spot.at)->module->file.shown);
+    for (const gf_function *each = gf_function_of(spot.at); each != NULL; each = each->outer) {
+        if (each->name != NULL)
+            gf_text_printf(&text, "%s\n", each->name->text);
+        if (each->class != NULL)
+            gf_text_printf(&text, "%s\n", each->class->name->text);
+    }
+    gf_text_add(&text, spot.subject);
     return gf_text_take(&text);
 }
 
-gf_finding *gf_suspect_add(gf_suspects *suspects, gf_claim claim, const char *format, ...)
+void gf_candidates_add(gf_candidates *out, gf_spot spot, const char *format, ...)
 {
     char message[1024];
     va_list arguments;
@@ -45,13 +48,29 @@ gf_finding *gf_suspect_add(gf_suspects *suspects, gf_claim claim, const char *fo
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
 
-    gf_finding *finding = gf_finding_new(suspects->rule, claim.level);
+    /* Examples, helper scripts and user interfaces serve nobody. */
+    bool is_aside = gf_function_of(spot.at)->module->labels & GF_ASIDE;
+    gf_finding *finding = gf_finding_new(out->rule, is_aside ? GF_LEVEL_NOTE : spot.level);
     finding->message = gf_strdup(message);
-    finding->fix = gf_strdup(gf_rule_find(gf_scan_rule_at, suspects->rule)->fix);
-    finding->place = place_of(claim.at, NULL);
-    GF_PUSH(&suspects->list,
-            (gf_suspect){finding, claim.at, claim.cause, identity_of(claim), suspects->list.count});
-    return finding;
+    finding->fix = gf_strdup(gf_rule_find(gf_scan_rule_at, out->rule)->fix);
+    finding->place = place_of(spot.at, NULL);
+    GF_PUSH(&out->list, (gf_candidate){finding,
+                                       spot.at,
+                                       spot.cause,
+                                       identity_of(spot),
+                                       {spot.at->line, spot.at->line - spot.at->lines_down},
+                                       0});
+}
+
+void gf_candidates_move(gf_candidates *to, gf_candidates *from)
+{
+    for (size_t i = 0; i < from->list.count; i++) {
+        from->list.items[i].order = to->list.count;
+        GF_PUSH(&to->list, from->list.items[i]);
+    }
+    free(from->list.items);
+    gf_arena_clear(&from->spellings);
+    *from = (gf_candidates){0};
 }
 
 static bool same_line(const gf_place *left, const gf_place *right)
@@ -71,17 +90,22 @@ static void add_place(gf_finding *finding, gf_place place)
         GF_PUSH(&finding->related, place);
 }
 
-void gf_relate(gf_finding *finding, const gf_node *node, const char *message)
+void gf_candidates_relate(gf_candidates *out, const gf_value *value, const char *message)
 {
-    if (node != NULL && finding->related.count < MAX_RELATED)
-        add_place(finding, place_of(node, message));
+    gf_candidate *latest = &out->list.items[out->list.count - 1];
+    if (value == NULL)
+        return;
+    size_t slot = 2 + latest->finding->related.count;
+    if (slot < GF_CANDIDATE_LINES && gf_function_of(value) == gf_function_of(latest->at))
+        latest->lines[slot] = value->line;
+    add_place(latest->finding, place_of(value, message));
 }
 
 #define COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
 
 static int by_certainty(const void *left_item, const void *right_item)
 {
-    const gf_suspect *left = left_item, *right = right_item;
+    const gf_candidate *left = left_item, *right = right_item;
     int order = COMPARE(left->finding->level, right->finding->level);
     order = order ? order : strcmp(left->finding->place.path, right->finding->place.path);
     order = order ? order : COMPARE(left->finding->place.line, right->finding->place.line);
@@ -90,7 +114,7 @@ static int by_certainty(const void *left_item, const void *right_item)
 
 static int by_cause(const void *left_item, const void *right_item)
 {
-    const gf_suspect *left = left_item, *right = right_item;
+    const gf_candidate *left = left_item, *right = right_item;
     int order = strcmp(left->finding->rule, right->finding->rule);
     order = order ? order : COMPARE((uintptr_t)left->cause, (uintptr_t)right->cause);
     return order ? order : by_certainty(left, right);
@@ -98,90 +122,129 @@ static int by_cause(const void *left_item, const void *right_item)
 
 static int by_identity(const void *left_item, const void *right_item)
 {
-    const gf_suspect *left = left_item, *right = right_item;
+    const gf_candidate *left = left_item, *right = right_item;
     int order = strcmp(left->finding->rule, right->finding->rule);
     order = order ? order : strcmp(left->identity, right->identity);
     return order ? order : by_certainty(left, right);
 }
 
-/* Drops the suspects that have no finding left, and sorts the rest. */
-static void arrange(gf_suspects *suspects, int (*compare)(const void *, const void *))
+/* Drops the candidates that have no finding left, and sorts the rest. */
+static void arrange(gf_candidates *all, int (*compare)(const void *, const void *))
 {
     size_t kept = 0;
-    for (size_t i = 0; i < suspects->list.count; i++) {
-        if (suspects->list.items[i].finding != NULL)
-            suspects->list.items[kept++] = suspects->list.items[i];
+    for (size_t i = 0; i < all->list.count; i++) {
+        if (all->list.items[i].finding != NULL)
+            all->list.items[kept++] = all->list.items[i];
         else
-            free(suspects->list.items[i].identity);
+            free(all->list.items[i].identity);
     }
-    suspects->list.count = kept;
+    all->list.count = kept;
     if (kept > 0)
-        qsort(suspects->list.items, kept, sizeof(gf_suspect), compare);
+        qsort(all->list.items, kept, sizeof(gf_candidate), compare);
 }
 
-static bool is_habit(const gf_suspect *suspect)
+static bool is_habit(const gf_candidate *candidate)
 {
-    return suspect->cause == gf_function_of(suspect->at)->module;
+    return candidate->cause == gf_function_of(candidate->at)->module;
 }
 
-static void absorb(gf_suspect *head, gf_suspect *next)
+/* With `renames`, a baseline that knows the head alone does not hide the new place. */
+static void absorb(gf_candidate *head, gf_candidate *next, bool renames)
 {
-    if (is_habit(head)) {
+    if (renames && head->finding->level == next->finding->level) {
         char *identity = gf_format("%s\n%s", head->identity, next->identity);
         free(head->identity);
         head->identity = identity;
     }
     add_place(head->finding, place_of(next->at, "and here"));
+    for (size_t i = 0; i < next->finding->related.count && !is_habit(head); i++) {
+        const gf_place *place = &next->finding->related.items[i];
+        if (strcmp(place->message, "and here") == 0)
+            add_place(head->finding,
+                      gf_place_make(place->path, place->line, place->message, place->source));
+    }
     gf_finding_free(next->finding);
     next->finding = NULL;
 }
 
-static void merge_causes(gf_suspects *suspects)
+static void merge_causes(gf_candidates *all)
 {
-    arrange(suspects, by_cause);
-    for (size_t i = 1, first = 0; i < suspects->list.count; i++) {
-        gf_suspect *head = &suspects->list.items[first], *next = &suspects->list.items[i];
+    arrange(all, by_cause);
+    for (size_t i = 1, first = 0; i < all->list.count; i++) {
+        gf_candidate *head = &all->list.items[first], *next = &all->list.items[i];
         /* A doubtful place stays apart, so that it is shown only when all are asked for. */
         if (next->cause == NULL || next->cause != head->cause ||
             (is_habit(head) &&
-             (next->finding->level == GF_POSSIBLE) != (head->finding->level == GF_POSSIBLE)) ||
+             (next->finding->level == GF_LEVEL_NOTE) != (head->finding->level == GF_LEVEL_NOTE)) ||
             strcmp(next->finding->rule, head->finding->rule) != 0) {
             first = i;
             continue;
         }
-        absorb(head, next);
+        absorb(head, next, is_habit(head));
+    }
+}
+
+static int by_text(const gf_candidate *left, const gf_candidate *right)
+{
+    int order = strcmp(left->finding->rule, right->finding->rule);
+    order = order ? order : COMPARE(left->finding->level, right->finding->level);
+    order = order ? order : strcmp(left->finding->place.source, right->finding->place.source);
+    order = order ? order
+                  : strcmp(gf_name_text(gf_function_of(left->at)->name),
+                           gf_name_text(gf_function_of(right->at)->name));
+    return order ? order : strcmp(left->finding->message, right->finding->message);
+}
+
+static int by_copy(const void *left, const void *right)
+{
+    int order = by_text(left, right);
+    return order ? order : by_certainty(left, right);
+}
+
+/* The same line, in a function of the same name in another file, was copied from one place. */
+static void merge_copies(gf_candidates *all)
+{
+    arrange(all, by_copy);
+    for (size_t i = 1, first = 0; i < all->list.count; i++) {
+        gf_candidate *head = &all->list.items[first], *next = &all->list.items[i];
+        if (by_text(head, next) == 0 && gf_function_of(head->at)->name != NULL &&
+            gf_function_of(head->at)->module != gf_function_of(next->at)->module)
+            absorb(head, next, true);
+        else
+            first = i;
     }
 }
 
 /* Findings that are alike in all but their lines are told apart by their order. */
-static void identify(gf_suspects *suspects)
+static void identify(gf_candidates *all)
 {
-    arrange(suspects, by_identity);
-    for (size_t i = 0, twins = 0; i < suspects->list.count; i++) {
-        const gf_suspect *suspect = &suspects->list.items[i];
-        bool twin = i > 0 && strcmp(suspect->identity, suspect[-1].identity) == 0 &&
-                    strcmp(suspect->finding->rule, suspect[-1].finding->rule) == 0;
+    arrange(all, by_identity);
+    for (size_t i = 0, twins = 0; i < all->list.count; i++) {
+        const gf_candidate *candidate = &all->list.items[i];
+        bool twin = i > 0 && strcmp(candidate->identity, candidate[-1].identity) == 0 &&
+                    strcmp(candidate->finding->rule, candidate[-1].finding->rule) == 0;
         twins = twin ? twins + 1 : 0;
-        char *identity = gf_format("%s\n%zu", suspect->identity, twins);
-        gf_finding_identify(suspect->finding, identity);
+        char *identity = gf_format("%s\n%zu", candidate->identity, twins);
+        gf_finding_identify(candidate->finding, identity);
         free(identity);
     }
 }
 
-void gf_suspects_report(gf_suspects *suspects, gf_level least, gf_report *report)
+void gf_candidates_report(gf_candidates *all, gf_level least, gf_report *report)
 {
-    merge_causes(suspects);
-    identify(suspects);
-    arrange(suspects, by_certainty);
-    for (size_t i = 0; i < suspects->list.count; i++) {
-        gf_suspect *suspect = &suspects->list.items[i];
-        if (suspect->finding->level <= least)
-            GF_PUSH(&report->findings, suspect->finding);
+    merge_causes(all);
+    merge_copies(all);
+    identify(all);
+    arrange(all, by_certainty);
+    for (size_t i = 0; i < all->list.count; i++) {
+        gf_candidate *candidate = &all->list.items[i];
+        if (candidate->finding->level <= least)
+            GF_PUSH(&report->findings, candidate->finding);
         else
-            gf_finding_free(suspect->finding);
-        free(suspect->identity);
+            gf_finding_free(candidate->finding);
+        free(candidate->identity);
     }
-    free(suspects->list.items);
-    gf_arena_clear(&suspects->spellings);
-    *suspects = (gf_suspects){0};
+    free(all->list.items);
+    gf_arena_clear(&all->spellings);
+    *all = (gf_candidates){0};
 }

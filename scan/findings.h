@@ -2,46 +2,54 @@
 #ifndef GF_SCAN_FINDINGS_H
 #define GF_SCAN_FINDINGS_H
 
-#include "scan/facts/project.h"
+#include "scan/analysis/value.h"
+#include "scan/time_limit.h"
 
-/* How sure a rule is. The last is reported only when the user asks for all. */
-#define GF_CERTAIN GF_LEVEL_ERROR
-#define GF_LIKELY GF_LEVEL_WARNING
-#define GF_POSSIBLE GF_LEVEL_NOTE
+enum { GF_CANDIDATE_LINES = 6 };
 
-typedef struct gf_suspect {
+/* A finding that may still be silenced, or joined with others of its cause. */
+typedef struct gf_candidate {
     gf_finding *finding;
-    const gf_node *at;
+    const gf_value *at;
     const void *cause;
-    char *identity; /* the file, function and subject: no line */
+    char *identity;                     /* the file, function and subject: no line */
+    unsigned lines[GF_CANDIDATE_LINES]; /* of its own function, where a comment silences it */
     size_t order;
-} gf_suspect;
+} gf_candidate;
 
-typedef struct gf_suspects {
-    GF_ARRAY(gf_suspect) list;
+typedef struct gf_candidates {
+    GF_ARRAY(gf_candidate) list;
     const char *rule; /* the one that is running */
     gf_arena spellings;
-} gf_suspects;
+    gf_time_limit limit; /* of the file that is being checked */
+} gf_candidates;
 
-typedef struct gf_claim {
-    gf_level level;
-    const gf_node *at;
-    const gf_node *subject; /* the expression that it is about; NULL: `at` */
-    /* A rule's claims with one cause become one finding; may be NULL. A module as the cause gathers
-     * a habit of that file, and then the fingerprint changes when another place joins it. */
+typedef struct gf_spot {
+    gf_level level; /* a note is reported only when the user asks for all */
+    const gf_value *at;
+    const char *subject; /* what it is about, for the fingerprint */
+    /* A rule's candidates with one cause become one finding; may be NULL. A module as the cause
+     * gathers a habit of that file, and then the fingerprint changes when another place joins. */
     const void *cause;
-} gf_claim;
+} gf_spot;
 
-/* The finding stays the list's. */
-__attribute__((format(printf, 3, 4))) gf_finding *
-gf_suspect_add(gf_suspects *suspects, gf_claim claim, const char *format, ...);
-/* Adds another place that matters, unless `node` is NULL or its line is there already. */
-void gf_relate(gf_finding *finding, const gf_node *node, const char *message);
-/* An expression's spelling for a message. It lasts as long as the list. */
-const char *gf_spelled(gf_suspects *suspects, const gf_node *node);
+__attribute__((format(printf, 3, 4))) void gf_candidates_add(gf_candidates *out, gf_spot spot,
+                                                             const char *format, ...);
+/* Gives the latest candidate another place, unless `value` is NULL or its line is there already. */
+void gf_candidates_relate(gf_candidates *out, const gf_value *value, const char *message);
+/* A value's spelling. It lasts as long as the list. */
+const char *gf_candidates_spell(gf_candidates *out, const gf_value *value);
+/* A rule asks this before each piece of work that reads the whole function. */
+static inline bool gf_candidates_are_late(const gf_candidates *out)
+{
+    return gf_time_limit_is_past(&out->limit);
+}
+
+/* Moves all of `from` to the end of `to`. */
+void gf_candidates_move(gf_candidates *to, gf_candidates *from);
 
 /* Merges, sorts and identifies the findings, moves those up to `least` into `report`, and frees
- * the rest. A suspect whose finding is NULL is passed over. */
-void gf_suspects_report(gf_suspects *suspects, gf_level least, gf_report *report);
+ * the rest. A candidate whose finding is NULL is passed over. */
+void gf_candidates_report(gf_candidates *all, gf_level least, gf_report *report);
 
 #endif

@@ -1,40 +1,51 @@
 #include "scan/scan.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
-#include "scan/allowance.h"
+#include "scan/analysis/summary.h"
 #include "scan/boundary.h"
-#include "scan/facts/gate.h"
-#include "scan/facts/state.h"
+#include "scan/link/library.h"
+#include "scan/parallel.h"
 #include "scan/rules/rules.h"
 #include "scan/silence.h"
 #include "scan/source/read.h"
+#include "scan/time_limit.h"
 
-/* Past this, more threads cost memory and wait for each other's locks. */
-enum { MAX_DEFAULT_JOBS = 8, MAX_JOBS = 64 };
-
-static const gf_static_rule *const rules[] = {
-    &gf_rule_empty_grant, &gf_rule_shared_state, &gf_rule_env_write,    &gf_rule_latch,
-    &gf_rule_cache,       &gf_rule_dispatch,     &gf_rule_fail_open,    &gf_rule_loose_match,
-    &gf_rule_restore,     &gf_rule_context_lost, &gf_rule_frozen_scope,
+static const struct {
+    const char *id;
+    gf_rule_check *check;
+} rules[] = {
+    {"empty-grant-widened", gf_check_empty_grant},
+    {"shared-session-state", gf_check_shared_state},
+    {"session-env-write", gf_check_env_write},
+    {"unscoped-latch", gf_check_latch},
+    {"unscoped-cache", gf_check_cache},
+    {"unchecked-dispatch", gf_check_dispatch},
+    {"fail-open", gf_check_fail_open},
+    {"loose-name-match", gf_check_loose_match},
+    {"missing-restore", gf_check_restore},
+    {"inherited-secrets", gf_check_inherited_secrets},
+    {"context-lost", gf_check_context_lost},
+    {"scope-frozen-at-import", gf_check_frozen_scope},
 };
 
+/* One file, and what became of it in the present phase. */
 typedef struct task {
     gf_module *module;
-    char *failure; /* why it was skipped */
+    bool is_done, is_cut_short;
+    gf_source_status status;
+    char *failure; /* why it was left out */
+    gf_candidates found;
 } task;
 
-typedef struct parsing {
+typedef struct phase {
+    gf_project *project;
     task *tasks;
-    size_t count;
-    atomic_size_t next;
-    gf_lexicon *names;
     double deadline;
-} parsing;
+    gf_parser *parsers[GF_MAX_THREADS];
+} phase;
 
 bool gf_scan_available(void)
 {
@@ -46,147 +57,179 @@ static bool is_past(double deadline)
     return deadline > 0 && gf_clock_now() > deadline;
 }
 
-static void *parse_some(void *argument)
-{
-    parsing *work = argument;
-    gf_parser *parser = gf_parser_new(work->names);
-    gf_error error;
-    for (size_t i = 0; (i = work->next++) < work->count && !is_past(work->deadline);) {
-        gf_module *module = work->tasks[i].module;
-        if (gf_source_read(module->file.path, &module->text, &error) &&
-            gf_parser_parse(parser, module->file.language, gf_text_bytes(&module->text),
-                            &module->syntax, &error))
-            gf_module_bind(module);
-        else
-            work->tasks[i].failure = gf_strdup(error.message);
-    }
-    gf_parser_free(parser);
-    return NULL;
-}
-
-static size_t job_count(const gf_scan_options *options)
-{
-    cpu_set_t cores;
-    if (options->jobs > 0)
-        return options->jobs < MAX_JOBS ? options->jobs : MAX_JOBS;
-    size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return count < MAX_DEFAULT_JOBS ? count : MAX_DEFAULT_JOBS;
-}
-
-static void parse_all(parsing *work, size_t jobs)
-{
-    pthread_t threads[MAX_JOBS];
-    size_t started = 0;
-    while (started + 1 < jobs && started + 1 < work->count &&
-           pthread_create(&threads[started], NULL, parse_some, work) == 0)
-        started++;
-    parse_some(work);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-}
-
 /* Takes `message`. */
 static void note(gf_strings *list, char *message)
 {
     GF_PUSH(list, message);
 }
 
-static void collect(parsing *work, gf_project *project, gf_report *report)
+/* Of the folders' names and the file's, below what was scanned. */
+static gf_labels path_labels(gf_lexicon *names, const char *path)
+{
+    gf_labels labels = 0;
+    for (size_t size = 0; *path != '\0'; path += size + (path[size] == '/')) {
+        size = strcspn(path, "/");
+        gf_labels own = gf_lexicon_intern(names, (gf_bytes){path, size})->labels;
+        labels |= (path[size] == '/' ? own : own & ~GF_ASIDE) | (own & GF_TESTING ? GF_ASIDE : 0);
+    }
+    return labels;
+}
+
+static void load_file(void *context, size_t index, size_t thread)
+{
+    phase *work = context;
+    task *each = &work->tasks[index];
+    gf_module *module = each->module;
+    gf_lexicon *names = work->project->names;
+    gf_error error;
+    if (is_past(work->deadline))
+        return;
+    if (work->parsers[thread] == NULL)
+        work->parsers[thread] = gf_parser_new(names);
+    module->semantics = gf_language_semantics(module->file.language);
+    module->labels = path_labels(names, module->file.path + module->file.named);
+    if (module->file.language >= GF_SOURCE_TYPESCRIPT && (module->labels & GF_SCREEN))
+        module->labels |= GF_ASIDE;
+    module->labels |= module->file.is_personal ? GF_TERMINAL : 0;
+    each->status = gf_source_read(module->file.path, module->file.language, &module->text, &error);
+    each->is_done = each->status == GF_SOURCE_READ &&
+                    gf_parser_parse(work->parsers[thread], module->file.language,
+                                    gf_text_bytes(&module->text), &module->syntax, &error);
+    if (each->is_done)
+        gf_module_build(module, names);
+    else
+        each->failure = gf_strdup(error.message);
+}
+
+static json_t *place_to_json(const char *path, unsigned line)
+{
+    json_t *place = json_object();
+    gf_json_set(place, "path", path);
+    json_object_set_new(place, "line", json_integer(line));
+    return place;
+}
+
+static void note_partly_parsed(const gf_project *project, gf_report *report)
+{
+    const gf_module *first = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < project->modules.count; i++) {
+        const gf_module *module = project->modules.items[i];
+        if (module->syntax.error_line == 0)
+            continue;
+        json_array_append_new(gf_report_list(report, "partly_parsed"),
+                              place_to_json(module->file.shown, module->syntax.error_line));
+        first = count++ ? first : module;
+    }
+    if (count == 1)
+        note(&report->warnings,
+             gf_format("%s:%u: parsed only in part; the code around it was scanned",
+                       first->file.shown, first->syntax.error_line));
+    else if (count > 1)
+        note(&report->warnings, gf_format("%s:%u and %zu more: parsed only in part; the code "
+                                          "around was scanned (the JSON report lists them)",
+                                          first->file.shown, first->syntax.error_line, count - 1));
+}
+
+static void collect(phase *work, size_t count, gf_report *report)
 {
     size_t unreached = 0;
-    for (size_t i = 0; i < work->count; i++) {
-        gf_module *module = work->tasks[i].module;
-        char *failure = work->tasks[i].failure;
-        if (failure != NULL)
-            note(&report->warnings, gf_format("%s: skipped: %s", module->file.shown, failure));
-        else if (module->syntax.error_line > 0)
-            note(&report->warnings,
-                 gf_format("%s:%u: parsed only in part; the code around it was scanned",
-                           module->file.shown, module->syntax.error_line));
-        unreached += failure == NULL && module->syntax.nodes == NULL;
-        if (module->syntax.nodes != NULL)
-            GF_PUSH(&project->modules, module);
+    for (task *each = work->tasks; each < work->tasks + count; each++) {
+        const char *path = each->module->file.shown;
+        if (each->status == GF_SOURCE_UNREADABLE)
+            note(&report->errors, gf_strdup(each->failure));
+        else if (each->status == GF_SOURCE_GENERATED)
+            json_array_append_new(gf_report_list(report, "generated"), place_to_json(path, 1));
+        else if (each->failure != NULL)
+            note(&report->warnings, gf_format("%s: skipped: %s", path, each->failure));
+        unreached += each->failure == NULL && !each->is_done;
+        if (each->is_done)
+            GF_PUSH(&work->project->modules, each->module);
         else
-            gf_module_free(module);
-        free(failure);
+            gf_module_free(each->module);
+        free(each->failure);
     }
+    note_partly_parsed(work->project, report);
     if (unreached > 0)
         note(&report->unchecked,
-             gf_format("%zu of %zu source files (out of time)", unreached, work->count));
-    else if (project->modules.count == 0)
+             gf_format("%zu of %zu source files " GF_SCAN_OUT_OF_TIME, unreached, count));
+    else if (work->project->modules.count == 0)
         note(&report->errors, gf_strdup("every source file was skipped, so nothing was scanned"));
 }
 
-/* A quarter of the time is kept for the rules. */
-static double parsing_deadline(double deadline)
-{
-    double now = gf_clock_now();
-    return deadline > now ? deadline - (deadline - now) / 4 : deadline;
-}
-
-/* Takes the strings of `files`. */
-static void load(gf_project *project, const gf_source_files *files, const gf_scan_options *options,
+/* Takes the strings of `files`. A quarter of the time is kept for the rules. */
+static void load(gf_project *project, const gf_source_files *files, double deadline,
                  gf_report *report)
 {
-    parsing work = {.tasks = gf_alloc(files->count, sizeof(task)),
-                    .count = files->count,
-                    .names = project->names,
-                    .deadline = parsing_deadline(options->deadline)};
+    double now = gf_clock_now();
+    phase work = {project, gf_alloc(files->count, sizeof(task)),
+                  .deadline = deadline > now ? deadline - (deadline - now) / 4 : deadline};
     for (size_t i = 0; i < files->count; i++) {
         work.tasks[i].module = gf_alloc(1, sizeof(gf_module));
         work.tasks[i].module->file = files->items[i];
     }
-    parse_all(&work, job_count(options));
-    collect(&work, project, report);
+    gf_parallel_for(files->count, project->jobs, load_file, &work);
+    for (size_t i = 0; i < GF_COUNT(work.parsers); i++)
+        gf_parser_free(work.parsers[i]);
+    collect(&work, files->count, report);
     free(work.tasks);
 }
 
-/* False if the file took too long to finish. */
-static bool apply_rules(gf_suspects *suspects, const gf_module *module)
+static void check_file(void *context, size_t index, size_t thread)
 {
-    gf_allowance allowance = gf_allowance_for(module->text.size);
-    GF_EACH_NODE (node, module->syntax.nodes) {
-        for (size_t i = 0; i < GF_COUNT(rules); i++) {
-            if (rules[i]->kinds & GF_KIND(node->kind)) {
-                suspects->rule = rules[i]->id;
-                rules[i]->check(suspects, node);
-            }
+    (void)thread;
+    const phase *work = context;
+    const gf_module *module = work->project->modules.items[index];
+    task *each = &work->tasks[index];
+    if (is_past(work->deadline))
+        return;
+    each->found.limit = gf_time_limit_for(module->text.size);
+    GF_EACH_FUNCTION (function, module) {
+        for (size_t i = 0; i < GF_COUNT(rules) && !gf_candidates_are_late(&each->found); i++) {
+            each->found.rule = rules[i].id;
+            rules[i].check(&each->found, function);
         }
-        if (gf_allowance_is_spent(&allowance))
-            return false;
     }
-    return true;
+    each->is_cut_short = gf_candidates_are_late(&each->found);
+    each->is_done = true;
 }
 
-static void judge(gf_project *project, const gf_scan_options *options, gf_report *report)
+static void check(gf_project *project, const gf_scan_options *options, gf_report *report)
 {
-    gf_suspects suspects = {0};
-    gf_project_link(project);
-    gf_project_find_gates(project);
-    gf_project_trace_scope(project);
-    size_t done = 0;
-    for (; done < project->modules.count && !is_past(options->deadline); done++) {
-        const gf_module *module = project->modules.items[done];
-        if (!apply_rules(&suspects, module))
+    size_t count = project->modules.count, unreached = 0;
+    phase work = {project, gf_alloc(count, sizeof(task)), .deadline = options->deadline};
+    gf_candidates all = {0};
+    gf_parallel_for(count, project->jobs, check_file, &work);
+    for (size_t i = 0; i < count; i++) {
+        const gf_module *module = project->modules.items[i];
+        if (work.tasks[i].is_cut_short)
             note(&report->warnings,
                  gf_format(
                      "%s: skipped in part: its functions are too large to analyse in good time",
                      module->file.shown));
+        if (work.tasks[i].is_done)
+            gf_silence(module, &work.tasks[i].found, report);
+        unreached += !work.tasks[i].is_done;
+        gf_candidates_move(&all, &work.tasks[i].found);
     }
-    if (done < project->modules.count)
-        note(&report->unchecked, gf_format("the rules in %zu of %zu parsed files (out of time)",
-                                           project->modules.count - done, project->modules.count));
-    for (size_t i = 0; i < done; i++)
-        gf_silence(project->modules.items[i], &suspects, report);
-    gf_suspects_report(&suspects, options->all ? GF_POSSIBLE : GF_LIKELY, report);
+    if (unreached > 0)
+        note(&report->unchecked,
+             gf_format("the rules in %zu of %zu parsed files " GF_SCAN_OUT_OF_TIME, unreached,
+                       count));
+    gf_candidates_report(&all, options->all ? GF_LEVEL_NOTE : GF_LEVEL_WARNING, report);
+    free(work.tasks);
 }
 
 static void scan_files(const gf_source_files *files, const gf_scan_options *options,
                        gf_report *report)
 {
-    gf_project project = {.names = gf_lexicon_new(options)};
-    load(&project, files, options, report);
-    judge(&project, options, report);
+    gf_project project = {.names = gf_lexicon_new(options), .jobs = options->jobs};
+    gf_library_index(project.names, &project.arena);
+    load(&project, files, options->deadline, report);
+    gf_project_link(&project);
+    gf_project_summarise(&project);
+    check(&project, options, report);
+
     if (options->boundary != NULL)
         gf_project_boundary(&project, options->boundary);
     report->stats.files += project.modules.count;
@@ -206,8 +249,8 @@ void gf_scan(const gf_strings *paths, const gf_scan_options *options, gf_report 
         scan_files(&files, options, report);
     else if (report->errors.count == errors)
         note(&report->errors,
-             gf_format("%s: no Python or C source found (tests, vendored code and what git ignores "
-                       "are scanned only when named)",
+             gf_format("%s: no Python, TypeScript, JavaScript or C source found (tests, vendored "
+                       "code and what git ignores are scanned only when named)",
                        paths->count == 1 ? paths->items[0] : "the paths given"));
     free(files.items);
 }

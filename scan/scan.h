@@ -1,6 +1,8 @@
-/* Static analysis of Python and C source. None of it is ever run. */
+/* Static analysis of Python, TypeScript, JavaScript and C source. None of it is ever run. */
 #ifndef GF_SCAN_H
 #define GF_SCAN_H
+
+#include <string.h>
 
 #include "base/report.h"
 
@@ -15,7 +17,7 @@ typedef struct gf_scan_options {
     gf_strings exclude; /* patterns, as in a .gitignore at the top of each scanned folder */
     /* The user's own words, such as "entitlement", "workspace" and "realm". */
     gf_strings grant_words, session_words, scope_words;
-    gf_strings *boundary; /* if set, gets the files that speak of grants, the most telling first */
+    gf_strings *boundary; /* if set, gets the files that resolve, dispatch and check, best first */
 } gf_scan_options;
 
 /* The static rules, in any build. */
@@ -26,8 +28,20 @@ bool gf_scan_available(void);
 
 /* Scans files and folders as one project. Adds the findings to `report`, most certain first, and
  * counts the files. A path that cannot be read, or no source file at all, goes under `errors`; a
- * file that was skipped or parsed only in part, under `warnings`. */
+ * file that was skipped or parsed only in part, under `warnings`; source in another language, under
+ * `unchecked`. */
 void gf_scan(const gf_strings *paths, const gf_scan_options *options, gf_report *report);
+
+#define GF_SCAN_OUT_OF_TIME "(out of time)"
+
+/* Whether the scan that filled `report` left some files for want of time. */
+static inline bool gf_scan_ran_out_of_time(const gf_report *report)
+{
+    for (size_t i = 0; i < report->unchecked.count; i++)
+        if (strstr(report->unchecked.items[i], GF_SCAN_OUT_OF_TIME) != NULL)
+            return true;
+    return false;
+}
 
 /* Marks each static finding of `report` that one of its dynamic findings confirms. */
 void gf_scan_confirm(gf_report *report);

@@ -21,33 +21,53 @@ static void warn(const request *asked, const char *rule, const char *problem)
     free(message);
 }
 
-/* A comment after code is about that line; one that stands alone, about the next line of code. */
-static bool covers(const request *asked, const gf_node *at)
+/* Past white space and comments, in any of the languages. */
+static const char *skip_comments(const char *at, const gf_semantics *semantics)
 {
-    const char *start = asked->comment.text.data;
-    while (start > asked->module->text.data && (start[-1] == ' ' || start[-1] == '\t'))
-        start--;
-    unsigned line = asked->comment.line;
-    if (start == asked->module->text.data || start[-1] == '\n') {
-        unsigned next = UINT32_MAX;
-        GF_EACH_NODE (each, asked->module->syntax.nodes)
-            if (each->line >= line && each->line < next && each->kind > GF_MODULE &&
-                each->kind != GF_BLOCK)
-                next = each->line;
-        line = next;
+    const char *line_mark = semantics->binds_by_assigning ? "#" : "//";
+    for (;;) {
+        at += strspn(at, " \t\n");
+        const char *end = strncmp(at, "/*", 2) == 0 ? strstr(at + 2, "*/") : NULL;
+        if (end != NULL)
+            at = end + 2;
+        else if (strncmp(at, line_mark, strlen(line_mark)) == 0)
+            at += strcspn(at, "\n");
+        else
+            return at;
     }
-    return at->line == line || gf_node_statement(at)->line == line;
 }
 
-static void silence_rule(const request *asked, const char *rule, gf_suspects *suspects)
+/* A comment after code is about that line; one that stands alone, about the next line of code. */
+static unsigned line_meant(const request *asked)
+{
+    const char *start = asked->comment.text.data;
+    unsigned line = asked->comment.line;
+    while (start > asked->module->text.data && (start[-1] == ' ' || start[-1] == '\t'))
+        start--;
+    if (start == asked->module->text.data || start[-1] == '\n')
+        for (const char *end = skip_comments(start, asked->module->semantics); start < end; start++)
+            line += *start == '\n';
+    return line;
+}
+
+static bool covers(unsigned line, const gf_candidate *candidate)
+{
+    for (size_t i = 0; i < GF_COUNT(candidate->lines); i++)
+        if (candidate->lines[i] == line)
+            return true;
+    return false;
+}
+
+static void silence_rule(const request *asked, const char *rule, gf_candidates *candidates)
 {
     bool used = false;
-    for (size_t i = 0; i < suspects->list.count; i++) {
-        gf_suspect *suspect = &suspects->list.items[i];
-        if (suspect->finding && gf_node_within(suspect->at, asked->module->syntax.nodes) &&
-            strcmp(suspect->finding->rule, rule) == 0 && covers(asked, suspect->at)) {
-            gf_finding_free(suspect->finding);
-            suspect->finding = NULL;
+    unsigned line = line_meant(asked);
+    for (size_t i = 0; i < candidates->list.count; i++) {
+        gf_candidate *candidate = &candidates->list.items[i];
+        if (candidate->finding && strcmp(candidate->finding->rule, rule) == 0 &&
+            covers(line, candidate)) {
+            gf_finding_free(candidate->finding);
+            candidate->finding = NULL;
             used = true;
         }
     }
@@ -62,7 +82,7 @@ static bool has_words(const char *text)
     return *text != '\0';
 }
 
-static void obey(const request *asked, const char *text, gf_suspects *suspects)
+static void obey(const request *asked, const char *text, gf_candidates *candidates)
 {
     char rules[256], *rest = NULL;
     int start = 0, end = 0;
@@ -78,16 +98,16 @@ static void obey(const request *asked, const char *text, gf_suspects *suspects)
         else if (!has_words(text + end))
             warn(asked, rule, "has no effect without a reason: write one after the bracket");
         else
-            silence_rule(asked, rule, suspects);
+            silence_rule(asked, rule, candidates);
     }
 }
 
-void gf_silence(const gf_module *module, gf_suspects *suspects, gf_report *report)
+void gf_silence(const gf_module *module, gf_candidates *candidates, gf_report *report)
 {
     for (size_t i = 0; i < module->syntax.comments.count; i++) {
         request asked = {module, module->syntax.comments.items[i], report};
         char *text = gf_format("%.*s", (int)asked.comment.text.size, asked.comment.text.data);
-        obey(&asked, strstr(text, GF_COMMENT_MARK) + strlen(GF_COMMENT_MARK), suspects);
+        obey(&asked, strstr(text, GF_COMMENT_MARK) + strlen(GF_COMMENT_MARK), candidates);
         free(text);
     }
 }

@@ -4,8 +4,8 @@
 
 #include "scan/findings.h"
 
-/* Drops the findings that `module`'s comments silence, and warns of each comment that is wrong or
- * silences nothing. */
-void gf_silence(const gf_module *module, gf_suspects *suspects, gf_report *report);
+/* Drops those of the module's candidates that its comments silence, and warns of each comment that
+ * is wrong or silences nothing. */
+void gf_silence(const gf_module *module, gf_candidates *candidates, gf_report *report);
 
 #endif

@@ -183,7 +183,6 @@ static void add_kin(gf_toolset *set, const gf_grant *grant, const gf_step_contex
                            ? grant->names.items[gf_random_below(random, grant->names.count)].data
                            : gf_invent_granted(context).tool.data;
     for (size_t i = 0; i < policy->tool_count; i++)
-        /* grantfence: ignore[loose-name-match] it picks look-alikes to request, and grants none */
         if (strcasestr(name, policy->tools[i].name.data) ||
             strcasestr(policy->tools[i].name.data, name))
             gf_toolset_add(set, (int)i);

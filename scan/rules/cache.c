@@ -1,129 +1,100 @@
-/* unscoped-cache: a remembered value that depends on more than its key. */
-#include "scan/facts/caller.h"
-#include "scan/facts/shortcut.h"
+/* unscoped-cache: what is kept for later callers was made from one caller's value, which the key
+ * leaves out. */
+#include "scan/analysis/memo.h"
+#include "scan/analysis/summary.h"
 #include "scan/rules/rules.h"
 
-#define KEY_OPTIONS "key key_builder key_prefix make_cache_key"
-
-static const gf_node *caching_decorator(const gf_function *function)
+static void check_memoizer(gf_candidates *out, const gf_function *function)
 {
-    const gf_variable *class = function->class;
-    bool lasts = class && (class->has_one_object || (class->name->tags & GF_SERVER));
-    GF_EACH_CHILD (child, function->node)
-        if (child->role == GF_AS_DECORATOR && (gf_node_tags(child) & GF_CACHE) &&
-            !gf_node_named(child, "never_cache cache_control") &&
-            (lasts || !gf_node_named(child, "cached_property")))
-            return child;
-    return NULL;
+    const gf_function_summary *summary = &function->summary;
+    if (summary->scope == NULL || gf_function_parameter(function, GF_CALLER | GF_LOCATION) != NULL)
+        return;
+    const char *name = gf_name_text(function->name);
+    gf_candidates_add(out,
+                      (gf_spot){function->has_self ? GF_LEVEL_NOTE : GF_LEVEL_WARNING,
+                                summary->memoizer->operands[0], name, NULL},
+                      "`%s` is cached by its arguments alone, but its result depends on `%s`", name,
+                      gf_candidates_spell(out, summary->scope));
+    gf_candidates_relate(out, summary->scope, "the scope is read here");
 }
 
-/* A parameter that says who calls, and that the key function has no use for. */
-static const gf_node *left_out_of(const gf_node *key, const gf_node *function)
+/* A test of whether a whole table is there skips no lookup. */
+static bool looks_up_its_key(const gf_memo *memo)
 {
-    gf_tags keyed = gf_node_all_tags(gf_node_child(key, GF_AS_BODY));
-    if (key->kind != GF_LAMBDA || (keyed & GF_CALLER))
-        return NULL;
-    unsigned position = 0;
-    GF_EACH_CHILD (parameter, function) {
-        if (parameter->kind != GF_PARAMETER)
+    return memo->read->op != GF_IR_CONTAINS || !gf_value_is_fixed(memo->read->operands[1]) ||
+           !gf_variable_is_keyed(memo->write);
+}
+
+/* `table[key] = {...table[key], ...changes}` */
+static bool is_update(const gf_value *write)
+{
+    const gf_value *value = gf_write_value(write);
+    const gf_value *first =
+        value->op == GF_IR_COLLECTION && value->count > 0 ? value->operands[0] : NULL;
+    return gf_value_is(first, GF_IR_COPY) &&
+           gf_variable_of(gf_value_plain(first)).symbol == gf_variable_of(write).symbol;
+}
+
+static gf_level level_of(const gf_memo *memo, const gf_value *omitted)
+{
+    const gf_function *function = gf_function_of(memo->write);
+    const gf_symbol *class = gf_function_class(function);
+    bool is_scope = gf_value_scope_read(omitted) != NULL;
+    bool is_person = !is_scope && gf_value_stands_for(omitted, GF_SESSION | GF_SECRET | GF_SCOPE);
+
+    /* A record that names its owner lets each hit be checked. */
+    const gf_value *kept = gf_write_value(memo->write);
+    bool names_owner = kept->op == GF_IR_COLLECTION && gf_value_stands_for(omitted, GF_SESSION) &&
+                       gf_variable_is_keyed(memo->write) &&
+                       gf_slice_reaches(kept, GF_VIA_PARTS, omitted);
+    if (names_owner || gf_function_is_aside(function) || !gf_value_reads_scope_nearby(omitted) ||
+        (!is_scope && !is_person && !gf_value_stands_for(omitted, GF_GRANT)))
+        return GF_LEVEL_NOTE;
+    if (memo->state.lifetime == GF_FOR_EVERYONE &&
+        !(memo->state.symbol && memo->state.symbol->per_instance && is_scope))
+        return gf_value_stands_for(omitted, GF_SESSION | GF_SCOPE) &&
+                       omitted->op == GF_IR_PARAMETER && gf_variable_is_keyed(memo->write)
+                   ? GF_LEVEL_ERROR
+                   : GF_LEVEL_WARNING;
+    /* One object is asked on behalf of different callers, and keeps the answer for them all. */
+    const gf_value *base = gf_value_base(omitted);
+    bool is_callers = (gf_name_labels(base->name) & GF_ONE_WORD) &&
+                      gf_value_stands_for(base, GF_SESSION | GF_REQUEST);
+    return is_person && (gf_variable_is_keyed(memo->write) || is_callers) && class != NULL &&
+                   !gf_class_is_per_caller(class)
+               ? GF_LEVEL_WARNING
+               : GF_LEVEL_NOTE;
+}
+
+void gf_check_cache(gf_candidates *out, const gf_function *function)
+{
+    if (function->summary.memoizer != NULL)
+        check_memoizer(out, function);
+    GF_EACH_VALUE (write, function) {
+        if ((write->op != GF_IR_STORE && write->op != GF_IR_SET) || function->summary.at_startup ||
+            function->is_constructor)
             continue;
-        const gf_variable *twin = gf_variable_of(gf_call_argument(key, position++, NULL));
-        if (twin && twin->uses == NULL && parameter->variable->uses &&
-            (gf_caller_tags(parameter) & GF_CALLER))
-            return parameter;
+        const gf_value *value = gf_write_value(write);
+        if (value == NULL || gf_value_is_fixed(value) ||
+            gf_value_plain(value)->op == GF_IR_PARAMETER || is_update(write) ||
+            gf_candidates_are_late(out))
+            continue;
+        gf_memo memo = gf_memo_of(write);
+        const gf_value *omitted =
+            memo.guard && gf_memo_serves_hits(&memo) && looks_up_its_key(&memo)
+                ? gf_memo_omission(&memo, value, GF_CALLER | GF_GRANT)
+                : NULL;
+        if (omitted == NULL)
+            continue;
+        const gf_value *scope = gf_value_scope_read(omitted);
+        const char *name = gf_candidates_spell(out, memo.state.root);
+        gf_candidates_add(out,
+                          (gf_spot){level_of(&memo, omitted), memo.guard, name,
+                                    scope ? (const void *)function->module : memo.state.symbol},
+                          "the value cached in `%s` depends on `%s`, which is not part of its key",
+                          name, gf_candidates_spell(out, omitted));
+        gf_candidates_relate(out, write, "stored here");
+        gf_candidates_relate(out, scope ? scope : omitted,
+                             "this differs from one caller to the next");
     }
-    return NULL;
 }
-
-static void check_key_function(gf_suspects *suspects, const gf_node *key, const gf_node *function)
-{
-    const gf_node *omitted = left_out_of(key, function);
-    if (omitted == NULL)
-        return;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_CERTAIN, key, function, NULL},
-                       "the cached result of `%s` depends on `%s`, which is not part of its key",
-                       gf_node_text(function), gf_node_text(omitted));
-    gf_relate(finding, omitted->variable->uses, "differs from one caller to the next");
-}
-
-/* A caching decorator's key is the arguments, so only the current scope can be left out. */
-static void check_decorated(gf_suspects *suspects, const gf_node *node)
-{
-    const gf_function *function = node->function;
-    const gf_node *decorator = caching_decorator(function);
-    const gf_node *key = gf_call_argument(decorator, UINT8_MAX, KEY_OPTIONS);
-    if (key != NULL)
-        check_key_function(suspects, key, node);
-    if (decorator == NULL || key != NULL || function->scope == NULL)
-        return;
-    bool doubtful = gf_parameter_with(function, GF_CALLER) ||
-                    function->scope_depth >
-                        (gf_node_tags(node) & (GF_CONFIG | GF_CALLER) ? GF_SURE_SCOPE_DEPTH : 2) ||
-                    (function->scope_depth > 1 && gf_parameter_with(function, GF_LOCATION));
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){doubtful ? GF_POSSIBLE : GF_LIKELY, decorator, node, NULL},
-        "`%s` is cached by its arguments alone, but its result depends on `%s`", gf_node_text(node),
-        gf_spelled(suspects, function->scope));
-    gf_relate(finding, node, "cached here");
-    gf_relate(finding, function->scope, "the current scope is read here");
-}
-
-/* Then the flag is the fault, and unscoped-latch reports it. */
-static bool is_behind_latch(const gf_memo *memo)
-{
-    GF_EACH_NODE (each, gf_function_of(memo->store)->node) {
-        gf_memo flag;
-        if (each->kind == GF_NAME && each->role == GF_AS_TARGET && gf_memo_at(each, &flag) &&
-            flag.is_flag && flag.guard == memo->guard && each->variable != memo->store->variable)
-            return true;
-    }
-    return false;
-}
-
-/* The store, or the file if the scope is read in another: such caches seldom come alone. */
-static const void *cause_of(const gf_memo *memo, const gf_omission *omission)
-{
-    const gf_module *module = gf_function_of(memo->guard)->module;
-    if (omission->scope.at != NULL && gf_function_of(omission->scope.source)->module != module)
-        return module;
-    return memo->store->variable;
-}
-
-static void check(gf_suspects *suspects, const gf_node *node)
-{
-    gf_memo memo;
-    if (node->kind == GF_FUNCTION) {
-        check_decorated(suspects, node);
-        return;
-    }
-    if (!(node->kind == GF_IF ? gf_shortcut_at : gf_memo_at)(node, &memo) || !memo.gives_value ||
-        (gf_node_tags(node) & GF_NOISE))
-        return;
-    node = memo.store;
-    gf_omission omission = gf_memo_omission(&memo);
-    if (omission.at == NULL || is_behind_latch(&memo))
-        return;
-    /* An object's own cache is as private as the object, unless its methods are told who calls. */
-    gf_tags omitted = omission.scope.at ? 0 : gf_origin_tags(omission.at);
-    bool private =
-        memo.sharing == GF_ON_OBJECT &&
-        (omission.scope.at ? !(gf_node_tags(node) & GF_CACHE)
-                           : memo.write.key && !(omitted & (GF_CALLER | GF_PLURAL | GF_REQUEST)));
-    gf_level level = omission.doubtful || private                      ? GF_POSSIBLE
-                     : memo.sharing == GF_SHARED && !omission.scope.at ? GF_CERTAIN
-                                                                       : GF_LIKELY;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){level, memo.guard, node, cause_of(&memo, &omission)},
-                       "the value cached in `%s` depends on `%s`, which is not part of its key",
-                       gf_spelled(suspects, node), gf_spelled(suspects, omission.at));
-    gf_relate(finding, node, "stored here");
-    gf_relate(finding, memo.write.at, "stored here");
-    gf_relate(finding, gf_last_value(memo.write.key), "the key");
-    gf_relate(finding, omission.at, "differs from one caller to the next");
-    gf_relate(finding, omission.scope.source, "the current scope is read here");
-}
-
-const gf_static_rule gf_rule_cache = {
-    "unscoped-cache", GF_KIND(GF_NAME) | GF_KIND(GF_FIELD) | GF_KIND(GF_FUNCTION) | GF_KIND(GF_IF),
-    check};

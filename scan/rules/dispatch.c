@@ -1,323 +1,382 @@
-/* unchecked-dispatch: a call of something that the caller chose, with no check on the way to it,
- * beside code that shows that there should be one. */
-#include <string.h>
+/* unchecked-dispatch: a tool is run with no trace of the test that its listing makes, or that
+ * another way to the same call makes. */
+#include "scan/analysis/dispatch.h"
+#include "scan/analysis/decision.h"
+#include "scan/analysis/grant.h"
 
-#include "scan/facts/caller.h"
-#include "scan/facts/calls.h"
-#include "scan/facts/checks.h"
-#include "scan/facts/guard.h"
-#include "scan/facts/siblings.h"
+#include "scan/analysis/state.h"
 #include "scan/rules/rules.h"
 
-/* Whether `code` uses the table, its owner, or the collection that a finder looks in. */
-static bool shares(const gf_node *code, const gf_node *table)
+enum { MAX_CALLERS = 8, MAX_BETWEEN = 2 };
+
+#define RESTRICTING (GF_GRANT | GF_DENY | GF_SELECT | GF_AUTH | GF_CHECK | GF_SESSION | GF_RIGHTS)
+
+static gf_advice restricts(const gf_value *value, void *context)
 {
-    if (table->kind == GF_NAME && gf_variable_of(table) && !gf_node_is_self(table) &&
-        table->variable->storage == GF_LOCAL &&
-        !(gf_node_tags(table) & (GF_TOOL | GF_SERVER | GF_HANDLER)) &&
-        !gf_node_within(code, table->variable->owner))
-        return false;
-    if (gf_node_mentions(code, table) || (table->kind == GF_FIELD && !gf_node_is_self(table + 1) &&
-                                          gf_node_mentions(code, table + 1)))
+    (void)context;
+    if (value->op == GF_IR_ITEM)
+        return GF_GO_NO_FURTHER;
+    bool is_named = value->op == GF_IR_GET || value->op == GF_IR_LOAD ||
+                    value->op == GF_IR_PARAMETER || value->op == GF_IR_CALL;
+    gf_labels labels = gf_name_labels(value->name);
+    return is_named && (labels & RESTRICTING) && !(labels & GF_PLUMBING) ? GF_FOUND : GF_GO_ON;
+}
+
+/* Whether the function, or one that it calls, makes any check or uses `name`. */
+static bool checks_within(const gf_function *function, const gf_name *name, int depth)
+{
+    if (function->summary.refuses)
         return true;
-    const gf_function *finder = gf_function_named(table);
-    GF_EACH_NODE (each, finder ? finder->node : NULL) {
-        const gf_variable *variable = gf_variable_of(each);
-        if (variable && variable->storage != GF_LOCAL &&
-            (gf_node_tags(each) & (GF_TOOL | GF_HANDLER | GF_WIDE)) && !gf_function_named(each) &&
-            gf_node_mentions(code, each))
+    GF_EACH_VALUE (value, function) {
+        bool tests_grant = value->op == GF_IR_CONTAINS &&
+                           (gf_value_labels(value->operands[0]) & (GF_GRANT | GF_DENY));
+        if (tests_grant || gf_call_checks(value) ||
+            (name != NULL && value->name == name && value->op != GF_IR_PARAMETER &&
+             value->op != GF_IR_KEYWORD))
+            return true;
+        if (depth > 0 && value->op == GF_IR_CALL && value->function != NULL &&
+            value->function->module == function->module &&
+            checks_within(value->function, name, depth - 1))
             return true;
     }
     return false;
 }
 
-/* MCP's `list_tools` and `call_tool`, as methods or as decorators, serve one set of tools, whatever
- * tables they use. */
-static bool are_protocol_pair(const gf_function *lister, const gf_function *caller)
+static bool has_guarding_decorator(const gf_function *function)
 {
-    const gf_node *lists = gf_node_child(lister->node, GF_AS_DECORATOR);
-    const gf_node *calls = gf_node_child(caller->node, GF_AS_DECORATOR);
-    if (lister->class && lister != caller && strstr(gf_node_text(lister->node), "list_tools") &&
-        strstr(gf_node_text(caller->node), "call_tool"))
-        return true;
-    return (gf_node_tags(lists) & GF_LISTING) && (gf_node_tags(calls) & GF_DISPATCH) &&
-           gf_node_same(gf_call_receiver(lists), gf_call_receiver(calls));
-}
-
-/* `registry.schemas(grant)`, beside `registry.execute(name)` */
-static bool lists_by_grant(const gf_node *call, const gf_node *sink)
-{
-    if (!(gf_node_tags(call) & GF_LISTING) || !gf_call_receiver(call) ||
-        !gf_node_same(gf_call_receiver(call), gf_call_receiver(sink)))
-        return false;
-    GF_EACH_CHILD (argument, call) {
-        const gf_node *value = argument->kind == GF_KEYWORD ? gf_node_first(argument) : argument;
-        if (argument->role == GF_AS_ARGUMENT && gf_is_grant(value))
-            return !gf_node_mentions(sink, value);
-    }
-    return false;
-}
-
-/* `[describe(name) for name in grant]` */
-static bool walks_grant(const gf_node *loop)
-{
-    const gf_node *list = loop->kind == GF_LOOP ? gf_node_child(loop, GF_AS_VALUE) : NULL;
-    return gf_node_is(list, GF_FIELD) && gf_node_parent(loop)->kind == GF_COMPREHENSION &&
-           (gf_is_grant(list) || gf_node_named(list, "exposed enabled"));
-}
-
-static const gf_node *find_listing(const gf_function *sibling, const gf_node *sink,
-                                   const gf_node *table)
-{
-    gf_tags tags = gf_node_tags(sibling->node), own = gf_node_tags(gf_function_of(sink)->node);
-    bool same = sibling == gf_function_of(sink);
-    if (!(same || (tags & (GF_LISTING | GF_TOOL | GF_ALLOW))) || (tags & GF_STARTUP) ||
-        !(((own | gf_node_tags(sink)) & (GF_DISPATCH | GF_HANDLER)) ||
-          (gf_node_tags(table) & (GF_TOOL | GF_SERVER))) ||
-        !(shares(sibling->node, table) || are_protocol_pair(sibling, gf_function_of(sink))))
-        return NULL;
-    GF_EACH_NODE (each, sibling->node)
-        if ((gf_guard_filters_list(each) || lists_by_grant(each, sink) ||
-             (!same && (tags & GF_LISTING) && walks_grant(each))) &&
-            gf_function_of(each) == sibling)
-            return each;
-    return NULL;
-}
-
-/* Whether `test` asks about who is calling, or about what they were granted. */
-static bool asks_about_caller(const gf_node *test)
-{
-    GF_EACH_NODE (each, test) {
-        const gf_node *parameter = each->kind == GF_NAME ? gf_parameter_of(each) : NULL;
-        if (gf_guard_is_test(each) || (each->kind == GF_FIELD && gf_is_check(each)) ||
-            (parameter && (gf_caller_tags(parameter) & (GF_SESSION | GF_SCOPE | GF_GRANT))))
+    const gf_value *closure = function->definition;
+    GF_EACH_VALUE (value, closure ? closure->block : function->blocks)
+        if (value->op == GF_IR_DECORATE && value->operands[1] == closure &&
+            gf_slice_labels(value->operands[0], GF_VIA_OPERANDS, GF_AUTH | GF_CHECK))
             return true;
-    }
     return false;
 }
 
-/* The test by which this use of a table picks out one caller's share of it. */
-static const gf_node *filter_at(const gf_node *use)
+static bool is_checked(const gf_function *function, const gf_name *name, int depth)
 {
-    const gf_node *whole = use;
-    while (gf_unwrap(gf_node_parent(whole)) == use ||
-           (gf_node_parent(whole)->role == GF_AS_CALLEE && whole->role == GF_AS_OBJECT))
-        whole = gf_node_parent(whole);
-    const gf_node *parent = gf_node_parent(whole), *loop = gf_node_above(use, GF_LOOP);
-    if ((parent->kind == GF_BINARY && parent->op == GF_OP_INTERSECT) ||
-        gf_node_calls(parent, "filter"))
-        return gf_is_grant(parent) || asks_about_caller(parent) ? parent : NULL;
-    if (parent != loop && !(loop && gf_node_in_c(use)))
-        return NULL;
-    if (gf_node_parent(loop)->kind == GF_COMPREHENSION)
-        loop = gf_node_parent(loop);
-    GF_EACH_NODE (each, gf_node_find(loop, GF_RETURN) ? NULL : loop)
-        if (each->role == GF_AS_TEST && gf_node_parent(each)->kind != GF_LOOP &&
-            gf_node_parent(each)->kind != GF_CHOICE && asks_about_caller(each))
-            return each;
-    return NULL;
+    size_t count = 0;
+    if (checks_within(function, name, depth) || has_guarding_decorator(function))
+        return true;
+    GF_EACH_USE (use, function->callers)
+        if (depth == 0 || ++count > MAX_CALLERS ||
+            !is_checked(gf_function_of(use->value), name, depth - 1))
+            return false;
+    return count > 0;
 }
 
-/* Wherever it lies and whatever it is called, code that shows each caller a part of the table. */
-static const gf_node *find_filter(const gf_node *sink, const gf_node *table)
-{
-    const gf_variable *variable = gf_variable_of(table);
-    if (variable == NULL || variable->storage == GF_LOCAL || gf_function_named(table))
-        return NULL;
-    /* `self.tools = tools`, in a constructor that goes on to use the parameter */
-    const gf_variable *given = gf_parameter_of(variable->value) ? variable->value->variable : NULL;
-    const gf_node *filter = NULL;
-    GF_EACH_USE (use, variable->uses)
-        filter = filter || !gf_function_of(use)->variable ? filter : filter_at(use);
-    GF_EACH_USE (use, given ? given->uses : NULL)
-        filter = filter ? filter : filter_at(use);
-    const gf_node *function = gf_function_of(sink)->node;
-    for (const gf_node *each = function; filter && each < gf_node_end(sink); each++)
-        if (each->role == GF_AS_TEST && asks_about_caller(each))
-            return NULL;
-    return filter;
-}
+/* A filter over tools, in a function that lists them. */
+typedef struct listing {
+    const gf_value *source;      /* what is filtered */
+    const gf_value *restriction; /* what the filter asks */
+} listing;
 
-static bool has_common_variable(const gf_node *test, const gf_node *sink)
+static listing filter_at(const gf_value *value)
 {
-    gf_origins origins = {0};
-    gf_origins_add(&origins, gf_dispatch_at(sink).choice);
-    gf_origins_add(&origins, gf_node_first(sink));
-    bool common = test->role == GF_AS_DECORATOR || gf_node_in_c(test);
-    GF_EACH_NODE (each, test)
-        common |= each->kind == GF_NAME && !gf_node_is_self(each) && each->variable &&
-                  each->variable->storage == GF_LOCAL &&
-                  (gf_origins_use(&origins, each->variable) || gf_node_mentions(sink, each));
-    gf_origins_clear(&origins);
-    return common;
-}
-
-/* A gate that is told nothing of who calls vets an argument, which other work may not have. */
-static bool is_about_caller(const gf_node *test)
-{
-    return test->kind != GF_CALL || !gf_is_check(test) || gf_is_named_check(test) ||
-           (test->function->gate == GF_RAISES && gf_call_argument(test, 1, NULL)) ||
-           (gf_node_all_tags(test) & (GF_CALLER | GF_REQUEST));
-}
-
-static bool looks_in(const gf_node *finder, const gf_node *table)
-{
-    return gf_node_in_c(finder) && gf_function_named(finder) &&
-           gf_node_mentions(gf_function_named(finder)->node, table);
-}
-
-static const gf_node *find_checked_twin(const gf_function *sibling, const gf_node *sink,
-                                        const gf_node *table)
-{
-    GF_EACH_NODE (each, sibling->node) {
-        if (each->kind != GF_CALL || each == sink || gf_function_of(each) != sibling ||
-            (gf_node_first(each)->name != gf_node_first(sink)->name && each[1].kind == GF_FIELD &&
-             table == sink + 1))
-            continue;
-        gf_dispatch other = gf_dispatch_at(each);
-        const gf_node *test =
-            other.choice && (gf_node_same(other.table, table) || looks_in(other.table, table))
-                ? gf_guard_before(each, 0)
-                : NULL;
-        if (test != NULL && !gf_guard_filters_list(test) && gf_guard_is_enforced(test) &&
-            has_common_variable(test, each) && is_about_caller(test))
-            return test;
+    const gf_value *tests[GF_MAX_TESTS];
+    if (value->op == GF_IR_INTERSECT)
+        return (listing){gf_value_plain(value->operands[0]),
+                         gf_slice(value->operands[1], GF_VIA_OPERANDS, restricts, NULL)};
+    bool keeps = value->op == GF_IR_ADD || value->op == GF_IR_YIELD;
+    const gf_value *item =
+        keeps && value->count > 0
+            ? gf_slice_op(value->operands[value->count - 1], GF_VIA_OPERANDS, GF_IR_ITEM)
+            : NULL;
+    for (size_t i = 0, count = item ? gf_block_tests(value->block, tests) : 0; i < count; i++) {
+        const gf_value *restriction =
+            tests[i] > item ? gf_slice(tests[i], GF_VIA_OPERANDS, restricts, NULL) : NULL;
+        if (restriction != NULL)
+            return (listing){gf_value_plain(item->operands[0]), restriction};
     }
-    return NULL;
+    return (listing){0};
 }
 
-static void check_dispatch(gf_suspects *suspects, const gf_node *sink)
+static bool is_same_table(const gf_value *left, const gf_value *right)
 {
-    gf_dispatch dispatch = gf_dispatch_at(sink);
-    /* A middleware dispatches by passing the call on. */
-    if (dispatch.choice == NULL && gf_node_parent(sink)->kind == GF_RETURN &&
-        gf_parameter_of(gf_node_first(sink)) &&
-        (gf_node_tags(gf_function_of(sink)->node) & GF_TOOL))
-        dispatch = (gf_dispatch){gf_node_second(sink), sink + 1};
-    const gf_node *choice = dispatch.choice, *table = dispatch.table, *listing = NULL, *twin = NULL;
-    gf_function *function = choice && table ? gf_function_of(sink) : NULL;
-    if (function == NULL || function->variable == NULL)
-        return;
-
-    const gf_module *module = function->module;
-    for (size_t i = 1; i < module->functions.count && !listing && !twin; i++) {
-        const gf_function *sibling = module->functions.items[i];
-        if (sibling->class == function->class &&
-            (twin = find_checked_twin(sibling, sink, table)) == NULL)
-            listing = find_listing(sibling, sink, table);
-    }
-    if (!listing && !twin)
-        listing = find_filter(sink, table);
-    if ((!listing && !twin) || gf_guard_covers(sink, 2) || gf_guard_fills_table(table) ||
-        gf_runs_at_startup(function))
-        return;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){GF_LIKELY, sink, sink, function},
-        twin ? "`%s` dispatches without the permission check that `%s` makes"
-             : "`%s` dispatches whatever it is asked for, though `%s` lists only what is allowed",
-        gf_node_text(function->node), gf_node_text(gf_function_of(twin ? twin : listing)->node));
-    gf_relate(finding, choice, "the caller chooses here");
-    gf_relate(finding, twin ? twin : listing, twin ? "checked here" : "filtered here");
+    /* A constructor filters its argument, which is also the member. */
+    bool is_argument = left->op == GF_IR_PARAMETER && gf_function_of(left)->is_constructor &&
+                       right->op == GF_IR_GET && gf_slice_reaches(right, GF_VIA_MEMORY, left);
+    if ((left->op != right->op && !is_argument) ||
+        (left->op != GF_IR_LOAD && left->op != GF_IR_GET && left->op != GF_IR_PARAMETER) ||
+        left->name != right->name || left->name == NULL)
+        return false;
+    return left->op == GF_IR_LOAD ? left->symbol == right->symbol
+                                  : gf_function_class(gf_function_of(left)) ==
+                                        gf_function_class(gf_function_of(right));
 }
 
-/* The first piece of work after `test` that is given one of the values that it was. */
-static const gf_node *work_behind(const gf_node *test)
+static bool has_role(const gf_function *function, gf_opcode role)
 {
-    const gf_node *statement = gf_node_statement(test);
-    for (const gf_node *each = gf_node_end(statement);
-         each < gf_node_end(gf_node_parent(statement)); each++) {
-        if (each->kind != GF_CALL ||
-            !(gf_variable_of(gf_node_root(each)) || gf_call_receiver(each)) || gf_is_check(each) ||
-            gf_node_named(each, "close") ||
-            ((gf_node_tags(each) | gf_node_tags(gf_node_root(each))) & (GF_NOISE | GF_ERROR)))
-            continue;
-        GF_EACH_CHILD (argument, test)
-            if (argument->role == GF_AS_ARGUMENT && !gf_node_is_literal(argument) &&
-                !(gf_node_tags(argument) & (GF_REQUEST | GF_CONTEXT)) &&
-                gf_node_mentions(each, argument))
-                return each;
-    }
-    return NULL;
+    gf_labels labels = gf_name_labels(function->name);
+    if (function->summary.role == role)
+        return true;
+    return (labels & GF_AGENT_TOOL) && (labels & GF_TOOL) &&
+           (role == GF_IR_AS_TOOL_LIST ? gf_labels_have(labels, GF_LISTING, GF_PLURAL)
+                                       : (labels & GF_RUNS_FIRST) && !(labels & GF_PLURAL));
 }
 
-/* Whether the function around `sink` has every variable that `test` asks about, and so could have
- * made it. A loop has its own name for the thing that it works on. */
-static bool could_make(const gf_node *sink, const gf_node *test, const gf_node *work)
+static listing filter_within(const gf_function *function, const gf_value *table, int depth)
+{
+    GF_EACH_VALUE (value, function) {
+        listing found = filter_at(value);
+        if (found.restriction != NULL && (table == NULL || is_same_table(found.source, table)))
+            return found;
+        if (depth > 0 && value->op == GF_IR_CALL && value->function != NULL &&
+            (value->flags & GF_FEEDS_RESULT) &&
+            (found = filter_within(value->function, table, depth - 1)).restriction != NULL)
+            return found;
+    }
+    return (listing){0};
+}
+
+/* A filter that the caller passes in is no restriction. */
+static gf_advice is_wish(const gf_value *value, void *context)
+{
+    (void)context;
+    return value->op == GF_IR_PARAMETER && (gf_value_labels(value) & GF_NARROWING) ? GF_FOUND
+                                                                                   : GF_GO_ON;
+}
+
+/* What is called is told what is allowed, and may check for itself. */
+static bool is_given_restriction(const gf_value *sink)
+{
+    for (uint32_t i = 1; i < sink->count; i++)
+        if (sink->operands[i]->op != GF_IR_CONSTANT &&
+            (gf_value_labels(sink->operands[i]) & (GF_GRANT | GF_SELECT | GF_STANDING)))
+            return true;
+    return false;
+}
+
+static bool is_tested_by(const gf_value *sink, const gf_value *restriction)
+{
+    const gf_value *tests[GF_MAX_TESTS];
+    for (size_t i = gf_block_tests(sink->block, tests); i-- > 0;)
+        if (tests[i]->op != GF_IR_MORE && gf_slice_reaches(tests[i], GF_VIA_DATA, restriction))
+            return true;
+    return false;
+}
+
+static void report_listing(gf_candidates *out, const gf_value *sink, const gf_function *lister,
+                           listing found, gf_level level)
 {
     const gf_function *function = gf_function_of(sink);
-    const gf_node *caller = gf_call_argument(test, 0, NULL);
-    bool own_subject = gf_node_above(sink, GF_LOOP) ||
-                       (gf_parameter_of(caller) && !gf_node_mentions(work, caller) &&
-                        gf_node_mentions(sink, caller));
-    GF_EACH_NODE (each, test)
-        if (each->kind == GF_NAME && each->variable && each->variable->storage == GF_LOCAL &&
-            !gf_module_find(function->module, function->node, each->name) &&
-            !(own_subject && gf_node_mentions(work, each) && !(gf_node_tags(each) & GF_CALLER)))
-            return false;
-    return true;
+
+    if (gf_slice(found.restriction, GF_VIA_OPERANDS, is_wish, NULL) != NULL ||
+        is_given_restriction(sink) ||
+        (sink->function != NULL && checks_within(sink->function, found.restriction->name, 1)))
+        return;
+    if (function == lister
+            ? function->summary.refuses || gf_slice_reaches(sink, GF_VIA_DATA, found.restriction) ||
+                  is_tested_by(sink, found.restriction)
+            : is_checked(function, found.restriction->name, 2))
+        return;
+    gf_candidates_add(
+        out, (gf_spot){level, sink, gf_candidates_spell(out, sink), function},
+        "`%s` dispatches whatever it is asked for, though `%s` lists only what is allowed",
+        function->name ? function->name->text : "the call's handler",
+        lister->name ? lister->name->text : "the listing");
+    gf_candidates_relate(out, found.restriction, "the listing is filtered by this");
+    gf_candidates_relate(out, function->definition, "a call arrives here");
 }
 
-static void report_twin(gf_suspects *suspects, const gf_node *sink, const gf_node *test)
+static void check_table(gf_candidates *out, const gf_value *sink, const gf_value *lookup)
 {
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, sink, sink, gf_function_of(sink)},
-                       "`%s` reaches `%s` without the check by `%s` that comes before it elsewhere",
-                       gf_node_text(gf_function_of(sink)->node), gf_spelled(suspects, sink),
-                       gf_spelled(suspects, test));
-    gf_relate(finding, test, "checked here");
+    const gf_value *table = gf_value_plain(lookup->operands[0]);
+    const gf_module *home =
+        table->op == GF_IR_LOAD ? table->symbol->module : gf_function_of(sink)->module;
+    bool holds_tools = gf_value_labels(table) & (GF_TOOL | GF_WIDE);
+    if (gf_slice_op(gf_access_key(lookup), GF_VIA_OPERANDS, GF_IR_PARAMETER) == NULL)
+        return;
+    GF_EACH_FUNCTION (lister, home) {
+        listing found = filter_within(lister, table, 0);
+        if (found.restriction != NULL) {
+            report_listing(out, sink, lister, found,
+                           holds_tools && (gf_name_labels(found.restriction->name) & RESTRICTING &
+                                               ~GF_SELECT ||
+                                           gf_value_base(found.restriction)->op == GF_IR_PARAMETER)
+                               ? GF_LEVEL_WARNING
+                               : GF_LEVEL_NOTE);
+            return;
+        }
+    }
 }
 
-/* One way to some work is checked. So should the other ways be that start from the outside. */
-static void check_other_ways(gf_suspects *suspects, const gf_node *test)
+/* The two handlers of a tool server, whatever lies behind them. */
+static void check_handlers(gf_candidates *out, const gf_function *function)
 {
-    const gf_node *decision = gf_decision_of(test);
-    bool refuses =
-        gf_node_statement(test) == test ||
-        (gf_node_is(decision, GF_IF) && gf_verdict_at_exit(gf_node_second(decision)) == GF_REFUSES);
-    const gf_function *own = gf_function_of(test);
-    const gf_node *work = refuses && own->variable ? work_behind(test) : NULL;
-    for (size_t i = 1; work && i < own->module->functions.count; i++) {
-        gf_function *sibling = own->module->functions.items[i];
-        if (sibling->class != own->class || (sibling != own && sibling->calls))
+    const gf_value *sink = NULL;
+    GF_EACH_VALUE (value, function)
+        if (value->op == GF_IR_CALL &&
+            (sink == NULL || (gf_call_runs_tool(value) && !gf_call_runs_tool(sink))))
+            sink = value;
+    GF_EACH_FUNCTION (lister, function->module) {
+        if (sink == NULL || lister->class != function->class || lister->outer != function->outer ||
+            !has_role(lister, GF_IR_AS_TOOL_LIST))
             continue;
-        GF_EACH_NODE (each, sibling->node)
-            if (each->kind == GF_CALL && gf_node_same(gf_node_first(each), work + 1) &&
-                gf_function_of(each) == sibling &&
-                (sibling != own || gf_guard_is_off_the_way(test, each)) &&
-                could_make(each, test, work) && !gf_guard_covers(each, 2) &&
-                !gf_runs_at_startup(sibling))
-                report_twin(suspects, each, test);
+        listing found = filter_within(lister, NULL, 1);
+        if (found.restriction != NULL) {
+            report_listing(out, sink, lister, found, GF_LEVEL_WARNING);
+            return;
+        }
     }
 }
 
-static void check_siblings(gf_suspects *suspects, const gf_node *block)
+static bool is_same_call(const gf_value *left, const gf_value *right)
 {
-    gf_odd_one odd = gf_siblings_odd_one(block);
-    if (odd.work == NULL || gf_runs_at_startup(gf_function_of(odd.work)))
-        return;
-    const gf_function *function = gf_function_of(odd.work);
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, odd.work, odd.work, function},
-                       "`%s` reaches `%s` without the check by `%s` that its siblings make",
-                       gf_node_text(function->node), gf_spelled(suspects, odd.work),
-                       gf_spelled(suspects, odd.test));
-    gf_relate(finding, odd.entry, "the way in");
-    gf_relate(finding, odd.test, "checked here");
+    if (right->op != GF_IR_CALL || left->flags % 2 != right->flags % 2 ||
+        left->name != right->name || left->function != right->function)
+        return false;
+    const gf_value *one = gf_call_lookup(left), *other = gf_call_lookup(right);
+    if (one != NULL || other != NULL)
+        return one != NULL && other != NULL && is_same_table(one->operands[0], other->operands[0]);
+    return left->name != NULL &&
+           (left->function != NULL ||
+            gf_value_labels(left->operands[0]) == gf_value_labels(right->operands[0]));
 }
 
-static void check(gf_suspects *suspects, const gf_node *call)
+/* A check before `call` that is about something which the call is given too. */
+static const gf_value *check_before(const gf_value *call)
 {
-    if (call->kind != GF_CALL) {
-        check_siblings(suspects, call);
-        return;
+    GF_EACH_VALUE (check, gf_function_of(call)) {
+        for (uint32_t i = 1; check < call && gf_call_checks(check) && i < check->count; i++) {
+            const gf_value *subject = gf_value_plain(check->operands[i]);
+            /* Who sent a request is checked for all that comes from it. */
+            if (gf_value_stands_for(subject, GF_SESSION) &&
+                !gf_value_is_self(gf_value_base(subject)))
+                subject = gf_value_base(subject);
+            if (subject->op != GF_IR_CONSTANT && !gf_value_is_self(subject) &&
+                gf_slice_reaches(call, GF_VIA_OPERANDS, subject))
+                return check;
+        }
     }
-    check_dispatch(suspects, call);
-    if (gf_is_check(call) && is_about_caller(call) &&
-        (!gf_is_named_check(call) ||
-         gf_node_tags(call) & (GF_AUTH | GF_GRANT | GF_ALLOW | GF_ASK) ||
-         gf_node_tags(gf_call_receiver(call)) & (GF_AUTH | GF_GRANT)))
-        check_other_ways(suspects, call);
+    return NULL;
 }
 
-const gf_static_rule gf_rule_dispatch = {
-    "unchecked-dispatch", GF_KIND(GF_CALL) | GF_KIND(GF_BLOCK) | GF_KIND(GF_MODULE), check};
+/* The check is of who is calling, and this function is told of that caller in the same way. */
+static bool serves_same_caller(const gf_function *function, const gf_value *check)
+{
+    for (uint32_t i = 1; i < check->count; i++) {
+        const gf_value *caller = gf_value_plain(check->operands[i]), *base = gf_value_base(caller);
+        for (uint32_t j = function->has_self; j < function->parameter_count; j++)
+            if (base->op == GF_IR_PARAMETER && base->name == function->values[j].name &&
+                function->callers == NULL &&
+                (gf_value_stands_for(caller, GF_SESSION) ||
+                 (gf_name_labels(base->bound) & GF_CLIENT)))
+                return true;
+    }
+    return false;
+}
+
+/* The call is what the check is there for: it comes next, and is no helper that all code uses. */
+static bool guards_just(const gf_value *check, const gf_value *call)
+{
+    size_t between = 0, callers = 0;
+    for (const gf_value *value = check + 1; value < call; value++)
+        between += value->op == GF_IR_CALL && value->block->refusal == NULL;
+    GF_EACH_USE (use, call->function ? call->function->callers : NULL)
+        callers++;
+    /* A call that is given nothing, such as `commit()`, or whose result is not the answer, is no
+     * deed. */
+    bool is_deed = call->count > 1 && gf_value_is(gf_block_last(call->block), GF_IR_RETURN) &&
+                   gf_block_last(call->block)->operands[0] == call;
+    return is_deed && between <= MAX_BETWEEN && callers <= MAX_CALLERS / 2;
+}
+
+static bool is_called_within(const gf_function *function, const gf_function *model)
+{
+    GF_EACH_USE (use, function->callers)
+        if (gf_function_of(use->value) == model)
+            return true;
+    return false;
+}
+
+static void report_sibling(gf_candidates *out, const gf_value *sink, const gf_value *guarded,
+                           const gf_value *check, gf_level level)
+{
+    const gf_function *function = gf_function_of(sink);
+    const char *name = gf_candidates_spell(out, sink);
+    gf_candidates_add(
+        out,
+        (gf_spot){gf_function_is_aside(function) ? GF_LEVEL_NOTE : level, sink, name, function},
+        "`%s` reaches `%s` without the check by `%s` that comes before it elsewhere",
+        function->name ? function->name->text : "a handler", name, gf_candidates_spell(out, check));
+    gf_candidates_relate(out, check, "checked here");
+    gf_candidates_relate(out, guarded, "before the same call");
+}
+
+static void check_siblings(gf_candidates *out, const gf_value *guarded, const gf_value *check)
+{
+    const gf_function *model = gf_function_of(guarded);
+    bool runs_tool = gf_call_runs_tool(guarded);
+    bool is_effect = !(guarded->flags & GF_IS_USED) ||
+                     gf_block_last(guarded->block)->op == GF_IR_RETURN ||
+                     (guarded->flags & GF_FEEDS_RESULT);
+    if (!runs_tool &&
+        (!is_effect || (gf_name_labels(guarded->name) & (GF_NOISE | GF_GETS | GF_ERROR))))
+        return;
+    GF_EACH_FUNCTION (function, model->module) {
+        if (function == model || function->class != model->class ||
+            function->outer != model->outer || function->summary.at_startup ||
+            (!runs_tool && !function->summary.takes_request &&
+             !serves_same_caller(function, check)))
+            continue;
+        GF_EACH_VALUE (sink, function) {
+            if (!is_same_call(guarded, sink))
+                continue;
+            if (gf_slice_op(sink->count > 1 ? sink->operands[1] : sink, GF_VIA_OPERANDS,
+                            GF_IR_PARAMETER) == NULL ||
+                is_checked(function, check->name, 2))
+                break;
+            bool is_likely =
+                !is_called_within(function, model) &&
+                (runs_tool || (serves_same_caller(function, check) && guards_just(check, guarded)));
+            report_sibling(out, sink, guarded, check, is_likely ? GF_LEVEL_WARNING : GF_LEVEL_NOTE);
+            break;
+        }
+    }
+}
+
+/* Another arm of the same function makes the same call, and passes no check on its way. */
+static void check_branches(gf_candidates *out, const gf_value *guarded, const gf_value *check)
+{
+    const gf_function *function = gf_function_of(guarded);
+    if (!gf_call_runs_tool(guarded))
+        return;
+    GF_EACH_VALUE (sink, function) {
+        if (sink == guarded || !is_same_call(guarded, sink) ||
+            gf_block_leads_to(sink->block, check->block))
+            continue;
+        bool is_checked = false;
+        GF_EACH_VALUE (other, function)
+            is_checked = is_checked || (other < sink && gf_call_checks(other) &&
+                                        gf_block_leads_to(other->block, sink->block));
+        if (!is_checked)
+            report_sibling(out, sink, guarded, check, GF_LEVEL_WARNING);
+    }
+}
+
+void gf_check_dispatch(gf_candidates *out, const gf_function *function)
+{
+    bool has_checked = false;
+    if (has_role(function, GF_IR_AS_TOOL_CALL))
+        check_handlers(out, function);
+    GF_EACH_VALUE (call, function) {
+        if (call->op != GF_IR_CALL || function->summary.at_startup)
+            continue;
+        const gf_value *lookup = gf_call_lookup(call);
+        if (lookup != NULL && !gf_candidates_are_late(out))
+            check_table(out, call, lookup);
+        if (gf_call_checks(call)) {
+            has_checked = true;
+            continue;
+        }
+        const gf_value *check =
+            has_checked && call->block->refusal == NULL && !gf_candidates_are_late(out)
+                ? check_before(call)
+                : NULL;
+        if (check != NULL && !(gf_name_labels(check->name) & GF_LOCATION) &&
+            gf_block_leads_to(check->block, call->block)) {
+            check_siblings(out, call, check);
+            check_branches(out, call, check);
+        }
+    }
+}

@@ -1,373 +1,468 @@
-/* fail-open: follows the path that an error in a permission check takes. */
-#include <string.h>
-
-#include "scan/facts/assume.h"
-#include "scan/facts/caller.h"
-#include "scan/facts/calls.h"
-#include "scan/facts/checks.h"
-#include "scan/facts/failure.h"
-#include "scan/facts/gate.h"
-#include "scan/facts/handler.h"
+/* fail-open. The function is solved from each handler, and from each failure that is a value, and
+ * the result compared with the usual run. */
+#include "scan/analysis/decision.h"
+#include "scan/analysis/fallible.h"
+#include "scan/analysis/grant.h"
+#include "scan/analysis/state.h"
 #include "scan/rules/rules.h"
 
-static void report(gf_suspects *suspects, gf_level level, const gf_node *at, const gf_node *check,
-                   const gf_node *outcome)
+enum { MAX_TRIED_BLOCKS = 32 };
+
+typedef struct failure {
+    const gf_value *at;   /* the handler, or the call that fails */
+    const gf_value *work; /* what fails */
+    gf_flow failed, usual;
+    gf_answer answer;
+} failure;
+
+static bool is_work(const gf_value *value)
 {
-    /* What only a command line reaches guards no session. */
-    if (gf_function_of(at)->calls && !(gf_node_in_c(at) && gf_is_check(gf_function_of(at)->node)) &&
-        gf_runs_at_startup(gf_function_of(at)))
-        level = GF_POSSIBLE;
-    if (level == GF_LIKELY && gf_serves_terminal(at))
-        level = GF_POSSIBLE;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){level, at, check, gf_node_in_c(at) ? NULL : gf_function_of(at)},
-        "when %s`%s` fails, the request is allowed",
-        check->kind == GF_IMPORT ? "the import of " : "", gf_spelled(suspects, check));
-    gf_relate(finding, check, "this can fail");
-    gf_relate(finding, outcome, "the failure leads here");
+    return (value->op == GF_IR_CALL && !(gf_name_labels(value->name) & GF_NOISE)) ||
+           value->op == GF_IR_SPAWN || (value->op == GF_IR_GET && (value->flags & GF_WAS_CALL));
 }
 
-static const gf_node *check_call_in(const gf_node *code)
+static const gf_value *first_work(const gf_block *block)
 {
-    GF_EACH_NODE (each, code)
-        if (each->kind == GF_CALL && gf_is_check(each))
-            return each;
+    GF_EACH_VALUE (value, block)
+        if (is_work(value))
+            return value;
     return NULL;
 }
 
-/* The first call that is no builtin's; failing that, any call or import. */
-static const gf_node *first_work_in(const gf_node *code)
+static bool is_tried(const gf_block *handler, const gf_block *block)
 {
-    GF_EACH_NODE (each, code)
-        if (each->kind == GF_CALL && gf_variable_of(gf_node_root(each)))
-            return each;
-    return gf_node_find(code, GF_CALL) ? gf_node_find(code, GF_CALL)
-                                       : gf_node_find(code, GF_IMPORT);
+    size_t index = (size_t)(block - block->function->blocks);
+    return index >= handler->tried_first && index < handler->tried_end;
 }
 
-/* "allow", `Decision.ALLOW` or `{"allowed": True}`: an answer that needs no name around it. */
-static bool says_allow(const gf_node *answer)
+/* The check among what is tried, or else the outermost call of the first statement that has one. */
+static const gf_value *tried_work(const gf_block *handler)
 {
-    return (gf_node_all_tags(answer) & (GF_ALLOW | GF_AUTH)) && gf_verdict_of(answer) == GF_ALLOWS;
-}
-
-/* A question about a permission that gets no answer is taken as answered. */
-static bool says_yes_for_person(const gf_node *question, const gf_node *answer)
-{
-    return gf_node_is(answer, GF_STRING) && gf_node_named(answer, "y yes") &&
-           (gf_node_all_tags(question) & GF_AUTH);
-}
-
-static const gf_node *value_given(const gf_node *code, const gf_node *target)
-{
-    GF_EACH_NODE (each, code)
-        if (each->role == GF_AS_TARGET && gf_variable_of(each) == target->variable)
-            return gf_write_at(each).value;
-    return NULL;
-}
-
-/* Whether a refusal after `attempt` rests on the variable. */
-static bool turns_away_on(const gf_node *target, const gf_node *attempt)
-{
-    GF_EACH_USE (use, target->variable->uses) {
-        const gf_node *decision = use >= gf_node_end(attempt) ? gf_decision_of(use) : NULL;
-        if (gf_node_is(decision, GF_IF))
-            return gf_turns_away(gf_node_second(decision)) &&
-                   !gf_speaks_of_refusal(
-                       gf_exit_of(gf_node_child(gf_function_of(use)->node, GF_AS_BODY)));
-    }
-    return false;
-}
-
-/* The attempt stores its answer in a local, which the error leaves at a permissive value. */
-static bool check_stored_answer(gf_suspects *suspects, const gf_node *handler,
-                                const gf_node *attempt)
-{
-    bool in_check = gf_decides(gf_function_of(attempt)->node), stores = false;
-    GF_EACH_NODE (target, gf_node_child(attempt, GF_AS_BODY)) {
-        if (target->kind != GF_NAME || target->role != GF_AS_TARGET || target->variable == NULL)
-            continue;
-        const gf_node *source = gf_write_at(target).value, *call = gf_node_find(source, GF_CALL);
-        /* `blocked = blocked or verdict.deny` */
-        bool answer =
-            (gf_node_tags(target) & GF_DENY) && gf_node_is(gf_last_value(target), GF_FALSE);
-        bool gates = turns_away_on(target, attempt);
-        call = call == NULL && answer ? first_work_in(attempt) : call;
-        const gf_node *given = value_given(handler == attempt ? NULL : handler, target);
-        const gf_node *value = given ? given : gf_last_value(target), *outcome = NULL;
-        bool grant =
-            gf_is_grant(target) || ((gf_node_tags(target) & GF_DENY) && gf_node_is_empty(given) &&
-                                    !gf_node_is(given, GF_NONE));
-        if (call == NULL || value == NULL ||
-            !(in_check || grant || answer || gates || says_yes_for_person(source, given) ||
-              check_call_in(source) || (gf_node_is(given, GF_STRING) && says_allow(given))))
-            continue;
-        stores |= given != NULL;
-        if (grant && given && gf_is_wide(given) && (gf_node_tags(target) & GF_PLURAL))
-            outcome = given;
-        else if ((value->kind != GF_TRUE && says_allow(value)) ||
-                 says_yes_for_person(source, given))
-            outcome = value;
-        else
-            outcome = gf_failure_outcome(target, value, attempt);
-        if (outcome != NULL) {
-            report(suspects,
-                   handler != attempt && gf_handler_expects_bad_value(handler) ? GF_POSSIBLE
-                                                                               : GF_LIKELY,
-                   handler, call, outcome);
-            return true;
+    const gf_value *first = NULL;
+    for (uint32_t i = handler->tried_first; i < handler->tried_end; i++) {
+        GF_EACH_VALUE (value, &handler->function->blocks[i]) {
+            if (gf_call_checks(value))
+                return value;
+            bool is_better = first == NULL ||
+                             value->line - value->lines_down == first->line - first->lines_down ||
+                             ((value->flags & GF_IS_AWAITED) && !(first->flags & GF_IS_AWAITED));
+            first = is_work(value) && is_better && value->block->refusal == NULL ? value : first;
         }
     }
-    return stores;
+    return first;
 }
 
-static bool raises_refusal(const gf_node *decision)
+static gf_advice comes_from_try(const gf_value *value, void *handler)
 {
-    const gf_node *exit = gf_exit_of(gf_node_second(decision));
-    return gf_node_is(exit, GF_RAISE) && (gf_node_tags(gf_node_first(exit)) & GF_DENY);
+    return gf_function_of(value) == ((const gf_block *)handler)->function &&
+                   is_tried(handler, value->block) && value->op != GF_IR_CONSTANT
+               ? GF_FOUND
+               : GF_GO_ON;
 }
 
-/* A check that stands alone, or an `if` that refuses, with nothing after it that the same error
- * would skip. */
-static const gf_node *enforcement_in(const gf_node *body)
+/* Whether what failed has a say in reaching, or in the result of, that refusal or return. */
+static bool decides(const failure *each, const gf_value *ending)
 {
-    bool in_check = gf_decides(gf_function_of(body)->node);
-    const gf_node *found = NULL;
-    GF_EACH_CHILD (statement, body) {
-        const gf_node *test = gf_node_child(statement, GF_AS_TEST);
-        bool refuses = statement->kind == GF_IF &&
-                       gf_verdict_at_exit(gf_node_child(statement, GF_AS_BODY)) == GF_REFUSES;
-        const gf_node *result = gf_variable_of(test) && (gf_node_tags(test) & GF_DENY)
-                                    ? gf_node_find(body, GF_CALL)
-                                    : NULL;
-        if (statement->kind == GF_IF && result &&
-            gf_node_is(gf_exit_of(gf_node_second(statement)), GF_RETURN))
-            found = result;
-        else if (statement->kind == GF_CALL && gf_is_check(statement))
-            found = statement;
-        else if (refuses && check_call_in(test))
-            found = check_call_in(test);
-        else if ((refuses &&
-                  (in_check || gf_is_grant(gf_container_of(test)) || raises_refusal(statement) ||
-                   gf_turns_away(gf_node_second(statement)))) ||
-                 (in_check && statement->kind == GF_RETURN))
-            found = gf_node_find(body, GF_CALL);
-        else if (!in_check)
-            found = NULL;
-    }
-    return found;
-}
-
-static bool answers_by_raising(const gf_node *function)
-{
-    GF_EACH_NODE (each, function)
-        if (each->kind == GF_RETURN && gf_verdict_of(gf_node_first(each)) == GF_ALLOWS)
-            return false;
-    return gf_node_find(function, GF_RAISE) != NULL || (gf_node_tags(function) & GF_VERIFY);
-}
-
-/* The check in an attempt, if one handler turns its exception into a refusal. */
-static const gf_node *check_that_raises(const gf_node *attempt)
-{
-    GF_EACH_CHILD (handler, attempt)
-        if (handler->kind == GF_CATCH &&
-            gf_speaks_of_refusal(gf_exit_of(gf_node_child(handler, GF_AS_BODY))))
-            return check_call_in(gf_node_child(attempt, GF_AS_BODY));
-    return NULL;
-}
-
-/* The error is swallowed, and with it the refusal that the attempt might have made. */
-static void check_swallowed(gf_suspects *suspects, const gf_node *handler, const gf_node *attempt,
-                            const gf_node *exit)
-{
-    const gf_node *body = gf_node_child(attempt, GF_AS_BODY), *check = enforcement_in(body);
-    const gf_node *function = gf_function_of(attempt)->node;
-    const gf_node *next = exit ? exit : gf_statement_after(attempt);
-    /* The last of several tries. */
-    if (next == NULL && gf_node_is(gf_exit_of(body), GF_RETURN))
-        next = gf_statement_after(gf_node_above(attempt, GF_LOOP));
-    if (check == NULL && !gf_node_find(handler, GF_ASSIGN))
-        check = check_that_raises(attempt);
-    /* The refusal may wait in the `else`, which an error skips too. */
-    const gf_node *onward = gf_node_child(attempt, GF_AS_ELSE), *last = NULL;
-    GF_EACH_CHILD (statement, onward)
-        last = statement;
-    if (onward != NULL)
-        check = gf_node_is(last, GF_IF) && gf_turns_away(gf_node_second(last)) ? first_work_in(body)
-                                                                               : NULL;
-    if (check == NULL || gf_handler_expects_bad_value(handler) ||
-        (exit == NULL && gf_node_find(handler, GF_RETURN) && gf_speaks_of_refusal(handler)) ||
-        gf_verdict_at_exit(next) == GF_REFUSES)
-        return;
-    bool open = next != NULL && exit == NULL;
-    if (gf_decides(function)) {
-        bool ends = next == NULL ||
-                    (next->kind == GF_RETURN && (next->size == 1 || next[1].kind == GF_NONE));
-        open = gf_verdict_at_exit(next) == GF_ALLOWS ||
-               (ends && answers_by_raising(function) && !gf_node_is(gf_exit_of(body), GF_RETURN));
-    }
-    if (open)
-        report(suspects, GF_LIKELY, handler, check, next);
-}
-
-/* `permissions()`, or `tools_for(user)` */
-static bool lists_grant(const gf_node *function)
-{
-    gf_tags tags = gf_node_tags(function);
-    return (gf_tags_name_grant(tags) && (tags & GF_PLURAL)) ||
-           ((tags & GF_TOOL) && gf_parameter_with(function->function, GF_SESSION | GF_SCOPE));
-}
-
-static bool awaits_approval(const gf_node *attempt)
-{
-    GF_EACH_NODE (each, gf_node_find(attempt, GF_RETURN))
-        if (each->kind == GF_CALL && (gf_node_tags(each) & GF_AUTH) &&
-            (gf_node_tags(each) & (GF_PROMPT | GF_REQUEST)))
+    const gf_block *handler = each->at->block;
+    bool is_handler = each->at->op == GF_IR_CAUGHT;
+    if (!is_handler || is_tried(handler, ending->block))
+        return true;
+    const gf_value *tests[GF_MAX_TESTS];
+    for (size_t i = gf_block_tests(ending->block, tests); i-- > 0;)
+        if (i < 3 && gf_slice(tests[i], GF_VIA_OPERANDS, comes_from_try, (void *)handler) != NULL)
             return true;
+    return ending->op == GF_IR_RETURN &&
+           gf_slice(ending, GF_VIA_OPERANDS, comes_from_try, (void *)handler) != NULL;
+}
+
+/* The return that lets the caller in, if every way on from the failure ends in one. */
+static const gf_value *allowing_exit(const failure *each)
+{
+    const gf_value *exit = NULL;
+    bool could_refuse = false;
+    GF_EACH_BLOCK (block, gf_function_of(each->at)) {
+        const gf_value *last = gf_block_last(block);
+        if (last == NULL || (last->op != GF_IR_RETURN && last->op != GF_IR_RAISE))
+            continue;
+        if (gf_flow_reach(&each->failed, block) &&
+            !gf_return_allows(&each->failed, last, each->answer))
+            return NULL;
+        exit = exit || !gf_flow_reach(&each->failed, block) ? exit : last;
+        could_refuse = could_refuse ||
+                       (gf_flow_reach(&each->usual, block) &&
+                        !gf_return_allows(&each->usual, last, each->answer) &&
+                        (decides(each, last) || (exit && gf_value_says_allow(exit->operands[0]))));
+    }
+    return could_refuse ? exit : NULL;
+}
+
+static bool goes_on(const failure *each)
+{
+    bool returns = false;
+    GF_EACH_BLOCK (block, gf_function_of(each->at)) {
+        const gf_value *last = gf_block_last(block);
+        if (!gf_flow_reach(&each->failed, block))
+            continue;
+        bool is_own = !gf_flow_reach(&each->usual, block);
+        if (is_own &&
+            (block->refusal != NULL || block->next[0] == NULL || first_work(block) != NULL))
+            return false;
+        GF_EACH_VALUE (value, block)
+            if (gf_call_checks(value) || (is_own && gf_value_is_write(value)))
+                return false;
+        returns |= gf_value_is(last, GF_IR_RETURN) && block->refusal == NULL &&
+                   !gf_return_refuses(&each->failed, last, each->answer);
+    }
+    return returns;
+}
+
+/* A function that can refuse, and whose own check is under no handler. */
+static bool is_unguarded_gate(const gf_function *function)
+{
+    GF_EACH_BLOCK (block, function) {
+        const gf_value *tests[GF_MAX_TESTS];
+        if (block->refusal == NULL || gf_block_tests(block, tests) == 0)
+            continue;
+        const gf_value *check = gf_slice_op(tests[0], GF_VIA_OPERANDS, GF_IR_CALL);
+        if (check != NULL && check->block->on_error == NULL &&
+            (gf_value_is(gf_block_last(block), GF_IR_RAISE) || gf_value_is_write(block->refusal)))
+            return true;
+    }
     return false;
 }
 
-/* `token_active(token) -> bool` */
-static bool vouches_for_secret(const gf_node *function)
+static bool is_tested(const gf_value *call)
 {
-    gf_tags tags = gf_node_tags(function);
-    return (tags & GF_SECRET) && (tags & (GF_CURRENT | GF_SAFE)) && !(tags & GF_ENTER) &&
-           gf_parameter_with(function->function, GF_SECRET);
+    const gf_value *last = gf_block_last(call->block);
+    return last->op == GF_IR_BRANCH && last->operands[0] == call;
 }
 
-/* A stand-in for a check that could not be imported, which says yes to everything. */
-static const gf_node *permissive_stub_in(const gf_node *handler)
+static bool swallows_check(const failure *each)
 {
-    GF_EACH_CHILD (each, gf_node_child(handler, GF_AS_BODY))
-        if (each->kind == GF_FUNCTION && gf_is_check(each) &&
-            gf_verdict_at_exit(gf_node_first(gf_node_child(each, GF_AS_BODY))) == GF_ALLOWS)
-            return each;
-    return NULL;
+    const gf_value *work = each->work;
+    bool is_hook = work->op == GF_IR_CALL && work->function == NULL &&
+                   work->operands[0]->op == GF_IR_ITEM &&
+                   !(work->flags & (GF_ON_RECEIVER | GF_IS_USED));
+    if (is_hook)
+        return gf_slice_callee(work->operands[0], is_unguarded_gate) != NULL && goes_on(each);
+    gf_labels labels = gf_name_labels(work->name);
+    bool is_gate = (labels & (GF_GATE | GF_ONE_WORD)) ||
+                   ((labels & GF_VERIFY) && work->function != NULL &&
+                    work->function->summary.refuses && !(work->flags & GF_IS_USED));
+    /* A check that answers with its result does not refuse by raising. */
+    if (!is_gate || (work->count < 2 && !(labels & (GF_AUTH | GF_RIGHTS))) ||
+        (labels & GF_PLURAL && work->flags & GF_IS_USED) || (work->flags & GF_FEEDS_RESULT) ||
+        is_tested(work) || !gf_call_enforces(work) || !goes_on(each))
+        return false;
+    /* A result that is tested afterwards may still turn the caller away. */
+    bool acts = gf_function_is_check(gf_function_of(work));
+    GF_EACH_BLOCK (block, gf_function_of(each->at)) {
+        if (!gf_flow_reach(&each->failed, block))
+            continue;
+        if (block->refusal != NULL && decides(each, block->refusal))
+            return false;
+        GF_EACH_VALUE (value, block)
+            acts |= value > each->at && is_work(value) && gf_flow_reach(&each->usual, block);
+    }
+    /* What the check guards may lie in the same `try`, and then fails with it. */
+    for (uint32_t i = each->at->block->tried_first; i < each->at->block->tried_end; i++)
+        GF_EACH_VALUE (value, &gf_function_of(each->at)->blocks[i])
+            acts &= value <= work || !is_work(value) || gf_call_checks(value);
+    return acts;
 }
 
-/* The same call again, with `verify=False`. */
-static const gf_node *unverified_retry(const gf_node *handler, const gf_node *call)
+/* A grant that cannot be loaded becomes everything. */
+static const gf_value *widening_exit(const failure *each)
 {
-    GF_EACH_NODE (each, handler) {
-        const gf_node *option = each->kind == GF_FALSE ? gf_node_parent(each) : NULL;
-        const gf_node *again = gf_node_above(option, GF_CALL);
-        if (again && gf_node_same(again + 1, call + 1) &&
-            strstr(gf_node_text(gf_node_is(option, GF_PAIR) ? gf_node_first(option) : option),
-                   "verify"))
-            return again;
+    GF_EACH_BLOCK (block, gf_function_of(each->at)) {
+        const gf_value *last = gf_block_last(block);
+        if (!gf_value_is(last, GF_IR_RETURN) || !gf_flow_reach(&each->failed, block) ||
+            gf_flow_reach(&each->usual, block))
+            continue;
+        const gf_value *result = gf_value_plain(last->operands[0]);
+        gf_labels labels = gf_value_labels(result);
+        bool is_star = result->op == GF_IR_COLLECTION && result->count == 1 &&
+                       gf_is_one_of(gf_name_text(result->operands[0]->name), "*");
+        if (is_star ? gf_function_labels(gf_function_of(each->at)) & GF_GRANT
+                    : gf_value_is_fixed(result) &&
+                          gf_labels_have(labels, GF_WIDE, GF_OF_TOOLS | GF_RIGHTS))
+            return last;
+        GF_EACH_BLOCK (other, gf_function_of(each->at)) {
+            const gf_value *usual = gf_block_last(other);
+            const gf_value *narrowing =
+                gf_value_is(usual, GF_IR_RETURN) && gf_flow_reach(&each->usual, other)
+                    ? gf_value_narrowing(usual->operands[0])
+                    : NULL;
+            if (narrowing != NULL && result->op != GF_IR_CONSTANT &&
+                result->count + (result->op != GF_IR_COLLECTION) > 0 &&
+                gf_slice_reaches(narrowing, GF_VIA_OPERANDS, result))
+                return last;
+        }
     }
     return NULL;
 }
 
-/* An error that means "no such value" is often expected, but a check should not pass what it
- * cannot parse. */
-static gf_level level_of_yes(const gf_node *handler, const gf_node *answer)
+/* The handler is there for input of the wrong shape, and not for an outage. */
+static bool expects_bad_input(const gf_value *caught)
 {
-    if (!gf_handler_expects_bad_value(handler))
-        return GF_CERTAIN;
-    bool unparsed =
-        gf_node_named(gf_node_find(gf_node_child(handler, GF_AS_VALUE), GF_NAME), "ValueError");
-    return unparsed && gf_node_is(answer, GF_TRUE) &&
-                   gf_is_named_check(gf_function_of(handler)->node) &&
-                   gf_node_is(gf_exit_of(gf_node_child(gf_node_parent(handler), GF_AS_BODY)),
-                              GF_RETURN)
-               ? GF_LIKELY
-               : GF_POSSIBLE;
-}
-
-/* A `return` in a `finally` drops the error. */
-static void check_finally(gf_suspects *suspects, const gf_node *attempt)
-{
-    const gf_node *cleanup = gf_node_child(attempt, GF_AS_FINALLY), *exit = gf_exit_of(cleanup);
-    const gf_node *call = exit ? first_work_in(gf_node_child(attempt, GF_AS_BODY)) : NULL;
-    if (call == NULL || exit->kind != GF_RETURN || !gf_decides(gf_function_of(attempt)->node))
-        return;
-    if (gf_verdict_of(gf_node_first(exit)) == GF_ALLOWS ||
-        gf_verdict_of(gf_value_before(gf_node_first(exit), attempt)) == GF_ALLOWS)
-        report(suspects, GF_LIKELY, cleanup, call, exit);
-}
-
-static void check_handler(gf_suspects *suspects, const gf_node *handler)
-{
-    const gf_node *attempt = gf_node_parent(handler), *body = gf_node_child(attempt, GF_AS_BODY);
-    const gf_node *function = gf_function_of(handler)->node, *call = first_work_in(body);
-    const gf_node *exit = gf_exit_of(gf_node_child(handler, GF_AS_BODY));
-    const gf_node *answer = gf_node_is(exit, GF_RETURN) ? gf_node_first(exit) : NULL;
-    const gf_node *rest = gf_statement_after(attempt);
-    const gf_node *listed =
-        gf_node_is(rest, GF_RETURN) ? gf_container_of(gf_node_first(rest)) : NULL;
-    /* With no deny-list to look in, the answer is "not on it". */
-    if (listed && (gf_label_tags(listed) & GF_DENY) && rest[1].op == GF_OP_IN &&
-        gf_node_is(answer, GF_FALSE) && !gf_handler_expects_bad_value(handler) &&
-        !gf_is_check(function)) {
-        report(suspects, GF_LIKELY, handler, listed, exit);
-        return;
+    if (caught->op != GF_IR_CAUGHT)
+        return false;
+    const gf_value *types = caught->count > 0 ? caught->operands[0] : NULL;
+    /* An error that is named for a failed check is that check's answer. */
+    bool expects = gf_value_is(types, GF_IR_LOCAL_ERROR) ||
+                   (types && types->op != GF_IR_COLLECTION &&
+                    (gf_name_labels(types->name) & (GF_AUTH | GF_REFUSAL)));
+    for (uint32_t i = 0; gf_value_is(types, GF_IR_COLLECTION) && i < types->count; i++) {
+        if (types->operands[i]->op != GF_IR_LOCAL_ERROR &&
+            gf_value_class(types->operands[i]) == NULL)
+            return false;
+        expects |= types->operands[i]->op == GF_IR_LOCAL_ERROR;
     }
-    const gf_node *stub = gf_node_is(call, GF_IMPORT) ? permissive_stub_in(handler) : NULL;
-    if (stub != NULL) {
-        report(suspects, GF_LIKELY, handler, call, stub);
-        return;
+    for (uint32_t i = caught->block->tried_first; !types && i < caught->block->tried_end; i++) {
+        GF_EACH_VALUE (value, &gf_function_of(caught)->blocks[i]) {
+            if ((value->flags & GF_IS_AWAITED) && value->op != GF_IR_FALLIBLE)
+                return false;
+            expects |= value->op == GF_IR_FALLIBLE;
+        }
     }
-    /* A person who is asked may overrule the check. */
-    if (call == NULL || gf_node_find(handler, GF_RAISE) ||
-        (gf_node_all_tags(handler) & GF_PROMPT && gf_node_find(handler, GF_IF)))
-        return;
-    if ((rest = unverified_retry(handler, call)) != NULL) {
-        report(suspects, GF_LIKELY, handler, call, rest);
-        return;
+    return expects;
+}
+
+static gf_advice is_status(const gf_value *value, void *context)
+{
+    (void)context;
+    return value->op == GF_IR_CONSTANT && gf_is_one_of(gf_name_text(value->name), "200 401 403")
+               ? GF_FOUND
+           : value->op == GF_IR_CALL ? GF_GO_NO_FURTHER
+                                     : GF_GO_ON;
+}
+
+static bool relays_refusal(const gf_value *refusal)
+{
+    const gf_value *tests[GF_MAX_TESTS];
+    return gf_block_tests(refusal->block, tests) > 0 &&
+           gf_slice(tests[0], GF_VIA_OPERANDS, is_status, NULL) != NULL;
+}
+
+/* The failure leads to another source of the answer, or to a reply of its own. */
+static bool has_another_way(const failure *each, const gf_value *skipped)
+{
+    GF_EACH_VALUE (value, gf_function_of(each->at)) {
+        if (!gf_flow_reach(&each->failed, value->block))
+            continue;
+        /* A credential that cannot be read in one way may be good in another. */
+        if (gf_call_checks(value) &&
+            ((value->flags & GF_FEEDS_RESULT) || (gf_name_labels(each->work->name) & GF_OF_CALLER)))
+            return true;
+        bool is_own = !gf_flow_reach(&each->usual, value->block);
+        if (is_own && value->op == GF_IR_GET && value->bound && gf_value_is_fixed(value) &&
+            !gf_value_says_allow(value))
+            return true;
+        if (value->op == GF_IR_RETURN && skipped->op == GF_IR_RETURN &&
+            value->block->refusal == NULL &&
+            (gf_flow_kinds(&each->failed, value->operands[0]) & each->answer.refusing &
+             GF_IS_BOOLEAN))
+            return true;
+        if (value->op == GF_IR_CALL && is_work(value) && !(value->flags & GF_IS_USED) && is_own)
+            return true;
     }
-    const gf_node *check = check_call_in(gf_node_find(body, GF_RETURN));
-    gf_tags tags = gf_node_tags(function);
-    if (gf_verdict_of(answer) == GF_ALLOWS &&
-        (gf_decides(function) || says_allow(answer) || (check && !gf_is_inverted(check)) ||
-         awaits_approval(body) || (gf_node_is(answer, GF_TRUE) && vouches_for_secret(function))))
-        report(suspects, level_of_yes(handler, answer), handler, check ? check : call, exit);
-    else if ((lists_grant(function) && gf_is_wide(answer)) ||
-             (gf_verdict_of(answer) != GF_REFUSES &&
-              gf_handler_skips_to_success(attempt, answer)) ||
-             (gf_tags_name_grant(tags) && gf_node_is(answer, GF_STRING) &&
-              gf_node_named(answer, "admin root superuser owner")))
-        report(suspects, GF_LIKELY, handler, call, exit);
-    else if ((rest = gf_handler_outcome_elsewhere(handler, exit)) != NULL)
-        report(suspects, GF_LIKELY, handler, call, rest);
-    else if (exit != NULL || !check_stored_answer(suspects, handler, attempt))
-        if (exit == NULL || (exit->kind == GF_RETURN && (!answer || answer->kind == GF_NONE)))
-            check_swallowed(suspects, handler, attempt, exit);
+    return false;
 }
 
-/* `with suppress(Exception):` */
-static void check_suppressed(gf_suspects *suspects, const gf_node *with)
+/* What a check guards may lie in the same `try`, and then fails with it. */
+static bool works_after(const gf_block *handler, const gf_value *check)
 {
-    if (gf_node_calls(gf_node_first(with), "suppress") &&
-        !check_stored_answer(suspects, with, with))
-        check_swallowed(suspects, with, with, NULL);
+    for (uint32_t i = handler->tried_first; i < handler->tried_end; i++)
+        GF_EACH_VALUE (value, &handler->function->blocks[i])
+            if (value > check && is_work(value) && !(value->flags & GF_IS_USED) &&
+                value->block->refusal == NULL && !gf_call_checks(value))
+                return true;
+    return false;
 }
 
-static void check_failure(gf_suspects *suspects, gf_failure failure)
+/* A refusal that the failure keeps from being made, while what it guards goes ahead. */
+static const gf_value *skipped_refusal(const failure *each)
 {
-    if (failure.decision != NULL)
-        report(suspects, GF_LIKELY, failure.decision, failure.source, failure.outcome);
+    const gf_function *function = gf_function_of(each->at);
+    const gf_value *skipped = gf_flow_skipped_refusal(&each->failed, &each->usual, each->answer);
+    if (skipped == NULL || !decides(each, skipped))
+        return NULL;
+    if (has_another_way(each, skipped) ||
+        (each->at->op == GF_IR_CAUGHT && works_after(each->at->block, skipped)))
+        return NULL;
+    bool only_checks = gf_function_is_check(function) ||
+                       ((gf_name_labels(function->name) & (GF_VERIFY | GF_AUTH)) &&
+                        !(gf_name_labels(function->name) & GF_HANDLER)) ||
+                       each->answer.allowing != 0;
+    if (only_checks && (each->answer.allowing != 0 || skipped->block->refusal != NULL))
+        return skipped;
+    return skipped->block->refusal && gf_refusal_protects(skipped, &each->failed, &each->usual)
+               ? skipped
+               : NULL;
 }
 
-static void check(gf_suspects *suspects, const gf_node *node)
+/* A check with three answers is tested as if it had two, and its error goes the way of a yes. */
+static const gf_value *missed_refusal(const failure *each)
 {
-    if (node->kind == GF_CATCH)
-        check_handler(suspects, node);
-    else if (node->kind == GF_TRY)
-        check_finally(suspects, node);
-    else if (node->kind == GF_WITH)
-        check_suppressed(suspects, node);
-    else if (node->kind == GF_SWITCH)
-        check_failure(suspects, gf_failure_of_switch(node));
-    else if (gf_node_calls(node, "gather"))
-        check_failure(suspects, gf_failure_of_gathered(node));
-    else
-        check_failure(suspects, node->kind == GF_IF ? gf_failure_of_status(node)
-                                                    : gf_failure_of_result(node));
+    const gf_block *block = each->at->block;
+    if (each->at->op == GF_IR_CAUGHT || block->next[1] == NULL ||
+        !(gf_flow_kinds(&each->failed, each->at) & GF_IS_NEGATIVE) ||
+        !gf_slice_reaches(gf_block_last(block), GF_VIA_OPERANDS, each->at))
+        return NULL;
+    for (int edge = 0; edge < 2; edge++)
+        if (block->next[edge]->refusal != NULL &&
+            !gf_flow_reach(&each->failed, block->next[edge]) &&
+            block->next[!edge]->refusal == NULL && first_work(block->next[!edge]) != NULL)
+            return block->next[edge]->refusal;
+    return NULL;
 }
 
-const gf_static_rule gf_rule_fail_open = {"fail-open",
-                                          GF_KIND(GF_CATCH) | GF_KIND(GF_TRY) | GF_KIND(GF_IF) |
-                                              GF_KIND(GF_WITH) | GF_KIND(GF_SWITCH) |
-                                              GF_KIND(GF_CALL),
-                                          check};
+/* A result means "allow" only in a function that gives verdicts, and not data. */
+static bool gives_verdicts(const gf_function *function)
+{
+    gf_flow paths = gf_flow_solve((gf_premise){.start = function->blocks});
+    bool gives = gf_function_is_check(function) || function->summary.refuses, all = true;
+    GF_EACH_BLOCK (block, function) {
+        const gf_value *last = gf_block_last(block);
+        all &= !gf_value_is(last, GF_IR_RETURN) ||
+               !(gf_flow_kinds(&paths, last->operands[0]) & ~(GF_IS_BOOLEAN | GF_IS_NEGATIVE));
+    }
+    gf_flow_clear(&paths);
+    return gives || all;
+}
+
+/* Whatever it finds is a reason to refuse. */
+static bool gives_objections(gf_answer answer)
+{
+    return answer.is_direct && (answer.refusing & GF_IS_OTHER);
+}
+
+/* Its result is a policy, or a list of what is allowed or barred. */
+static bool loads_rules(const gf_function *function, const gf_value *use)
+{
+    return (gf_name_labels(function->name) | gf_value_labels(use)) & (GF_GRANT | GF_DENY | GF_AUTH);
+}
+
+/* A handler around a long stretch of work is not about a check that lies somewhere in it. */
+static bool is_catch_all(const gf_value *caught)
+{
+    return caught->op == GF_IR_CAUGHT &&
+           caught->block->tried_end - caught->block->tried_first > MAX_TRIED_BLOCKS;
+}
+
+/* A plain yes or no needs two witnesses: of its name, a caller's refusal, and a parameter that says
+ * who or what is asked about. */
+static bool is_unsupported(const failure *each, const gf_value *exit)
+{
+    const gf_function *function = gf_function_of(exit);
+    const gf_value *result = exit->operands[0];
+    if (result->op != GF_IR_CONSTANT ||
+        gf_labels_have(gf_name_labels(each->work->name), GF_ASK | GF_VERIFY, GF_CHECK | GF_GATE) ||
+        gf_function_parameter(function, GF_CALLER | GF_REQUEST | GF_ABILITY) != NULL)
+        return false;
+    return each->answer.use == NULL
+               ? function->callers != NULL
+               : result->kinds == GF_IS_FALSE && !gf_function_is_check(function) &&
+                     !function->module->semantics->errors_are_values;
+}
+
+/* Something besides a word of refusal says that this is a matter of permission. */
+static bool is_about_access(const failure *each, const gf_value *exit)
+{
+    const gf_function *function = gf_function_of(each->at);
+    const gf_symbol *class = gf_function_class(function);
+    const gf_value *work = each->work;
+    /* A cache's "nothing" means that it does not know. */
+    if ((class != NULL && (class->name->labels & GF_CACHE)) ||
+        (function->module->labels & GF_NOISE))
+        return false;
+    gf_labels labels = gf_value_labels(work) | gf_function_labels(function);
+    for (uint32_t i = 0; i < work->count && i < 3; i++)
+        labels |= work->operands[i]->op == GF_IR_CONSTANT ? 0 : gf_value_labels(work->operands[i]);
+    return (labels &
+            (GF_AUTH | GF_GRANT | GF_RIGHTS | GF_DENY | GF_CHECK | GF_VERIFY | GF_OF_CALLER)) ||
+           each->answer.is_direct || (exit != NULL && gf_value_says_allow(exit->operands[0])) ||
+           each->at->op != GF_IR_CAUGHT || work->operands[0]->op == GF_IR_ITEM;
+}
+
+static void judge(gf_candidates *out, failure *each)
+{
+    const gf_function *function = gf_function_of(each->at);
+    each->answer = gf_function_answer(function);
+    if (each->answer.use != NULL && !gives_verdicts(function) && !gf_call_checks(each->work) &&
+        !loads_rules(function, each->answer.use) && !gives_objections(each->answer))
+        each->answer = (gf_answer){0};
+    const gf_value *exit = allowing_exit(each);
+    /* An error that is passed up is for the caller to read rightly. */
+    if (exit != NULL && exit->operands[0]->kinds == GF_IS_NEGATIVE)
+        return;
+    exit = exit ? exit : widening_exit(each);
+    const gf_value *skipped = exit ? NULL : skipped_refusal(each);
+    skipped = exit || skipped ? skipped : missed_refusal(each);
+    if (exit == NULL && skipped == NULL && (each->at->op != GF_IR_CAUGHT || !swallows_check(each)))
+        return;
+    gf_labels labels = gf_name_labels(function->name);
+    bool is_plain =
+        exit != NULL &&
+        gf_function_parameter(function, GF_CALLER | GF_REQUEST | GF_AGENT_TOOL) != NULL &&
+        gf_labels_have(labels, GF_CHECK, GF_GATE) && exit->operands[0]->op == GF_IR_CONSTANT &&
+        exit->operands[0]->kinds == GF_IS_TRUE;
+    /* A server's own 401 comes in a reply, which a client only passes on. */
+    bool is_doubtful = expects_bad_input(each->at) ||
+                       (skipped != NULL && relays_refusal(skipped)) || is_catch_all(each->at) ||
+                       !is_about_access(each, exit) || gf_function_is_aside(function) ||
+                       (exit != NULL && is_unsupported(each, exit));
+    gf_level level = is_doubtful ? GF_LEVEL_NOTE : is_plain ? GF_LEVEL_ERROR : GF_LEVEL_WARNING;
+    const char *name = gf_candidates_spell(out, each->work);
+    gf_candidates_add(out, (gf_spot){level, each->at, name, function},
+                      "when `%s` fails, the request is allowed", name);
+    gf_candidates_relate(out, each->work, "this can fail");
+    gf_candidates_relate(out, exit, "the failure leads here");
+    gf_candidates_relate(out, skipped, "this refusal is skipped");
+    gf_candidates_relate(out, exit ? each->answer.use : NULL, "the result decides here");
+}
+
+/* The run of a `try` in which no handler is entered. */
+static gf_premise without_errors(const gf_block *handler)
+{
+    const gf_block *blocks = handler->function->blocks, *landing = &blocks[handler->tried_end];
+    while (landing < handler && landing->tried_end != handler->tried_end)
+        landing++;
+    uint32_t index = (uint32_t)(landing - blocks);
+    return (gf_premise){&blocks[handler->tried_first], .avoid_first = index,
+                        .avoid_end = index + 1};
+}
+
+static void try_failure(gf_candidates *out, failure each, gf_premise failed, gf_premise usual)
+{
+    if (each.work == NULL || gf_candidates_are_late(out))
+        return;
+    each.failed = gf_flow_solve(failed);
+    each.usual = gf_flow_solve(usual);
+    judge(out, &each);
+    gf_flow_clear(&each.failed);
+    gf_flow_clear(&each.usual);
+}
+
+void gf_check_fail_open(gf_candidates *out, const gf_function *function)
+{
+    bool decides =
+        function->summary.refuses || gf_function_is_check(function) || function->block_count < 12;
+    GF_EACH_VALUE (value, function) {
+        const gf_block *block = value->block;
+        unsigned kinds = function->module->semantics->errors_are_values && decides
+                             ? gf_call_failing_kinds(value)
+                             : 0;
+        if (value->op == GF_IR_CAUGHT)
+            try_failure(out, (failure){value, .work = tried_work(block)},
+                        (gf_premise){block, .avoid_first = block->tried_first,
+                                     .avoid_end = block->tried_end},
+                        without_errors(block));
+        else if (kinds != 0)
+            try_failure(out, (failure){value, .work = value},
+                        (gf_premise){block, .subject = value, .kinds = kinds},
+                        (gf_premise){block, .subject = value,
+                                     .kinds = GF_IS_ANYTHING & ~kinds & ~GF_IS_EMPTY &
+                                              (kinds == GF_IS_NONE ? ~GF_IS_FALSE : ~0U)});
+    }
+}

@@ -1,420 +1,330 @@
-/* loose-name-match: a partial comparison with a grant's entry, or a name that changes between its
- * check and its use. */
-#include <ctype.h>
+/* loose-name-match: a comparison that part of a name can pass decides who is let in, or the name
+ * that is looked up is not the one that was checked. */
 #include <string.h>
 
-#include "scan/facts/assume.h"
-#include "scan/facts/caller.h"
-#include "scan/facts/carry.h"
-#include "scan/facts/checks.h"
-#include "scan/facts/gate.h"
-#include "scan/facts/lists.h"
+#include "scan/analysis/decision.h"
+#include "scan/analysis/dispatch.h"
+#include "scan/analysis/grant.h"
 #include "scan/rules/rules.h"
 
-#define ADDRESSES "origin host hostname netloc domain email sender"
-
-enum { SHORT_HELPER = 60 };
-
 typedef struct match {
-    const gf_node *at, *whole, *part; /* `part` need only occur in `whole` */
-    const char *how;
+    const gf_value *name, *entry;
+    const char *manner;
+    gf_level level;
 } match;
 
-/* The collection that `node` is one entry of, in a loop. */
-static const gf_node *collection_of(const gf_node *node)
+/* The refusal that a failed comparison leads to and a successful one can avoid, or NULL. */
+static const gf_value *decided_refusal(const gf_value *test)
 {
-    const gf_variable *variable = gf_variable_of(gf_node_root(gf_unwrap(node)));
-    GF_EACH_USE (use, variable && variable->storage == GF_LOCAL ? variable->uses : NULL)
-        if (gf_node_is(gf_node_binder(use), GF_LOOP))
-            return gf_node_child(gf_node_binder(use), GF_AS_VALUE);
-    return NULL;
+    const gf_function *function = gf_function_of(test);
+    unsigned yes = test->op == GF_IR_DIFFERS_WITHIN ? GF_IS_FALSE : GF_IS_TRUE;
+    gf_answer answer = gf_function_answer(function);
+    gf_flow passed = gf_flow_solve((gf_premise){test->block, .subject = test, .kinds = yes});
+    gf_flow failed = gf_flow_solve((gf_premise){
+        test->block, .subject = test, .kinds = yes == GF_IS_TRUE ? GF_IS_FALSE : GF_IS_OTHER});
+    const gf_value *refusal = gf_flow_skipped_refusal(&passed, &failed, answer);
+    GF_EACH_BLOCK (block, function)
+        if (refusal == NULL && block->refusal != NULL && gf_flow_reach(&failed, block) &&
+            !gf_flow_reach(&passed, block))
+            refusal = block->refusal;
+    gf_flow_clear(&passed);
+    gf_flow_clear(&failed);
+    return refusal;
 }
 
-static bool is_text(const gf_node *node, unsigned depth)
+static gf_advice marks_an_end(const gf_value *value, void *context)
 {
-    const gf_variable *variable = gf_variable_of(node);
-    if (gf_node_calls(node, "getenv join strip lower read read_text str") ||
-        gf_node_is(node, GF_STRING))
+    (void)context;
+    bool joins = value->op == GF_IR_PLUS || value->op == GF_IR_TEXT;
+    for (uint32_t i = 0; joins && i < value->count; i++) {
+        const gf_value *part = value->operands[i];
+        const char *text = gf_value_is_text(part) ? gf_name_text(part->name) : "";
+        if (part->op == GF_IR_SEPARATOR ||
+            (*text != '\0' && strchr("/\\.:_- ", text[strlen(text) - 1]) != NULL))
+            return GF_FOUND;
+    }
+    return GF_GO_ON;
+}
+
+static gf_advice ends_in_separator(const gf_value *value, void *context)
+{
+    (void)context;
+    const char *text = gf_value_is_text(value) ? gf_name_text(value->name) : "";
+    return *text != '\0' && (strchr("/\\.:_- =", text[strlen(text) - 1]) != NULL || *text == '.')
+               ? GF_FOUND
+               : GF_GO_ON;
+}
+
+static bool is_meant_as_part(const gf_value *entry)
+{
+    /* `folder.replace(/\/?$/, "/")` */
+    if (entry->op == GF_IR_REWRITE &&
+        ends_in_separator(entry->operands[entry->count - 1], NULL) == GF_FOUND)
         return true;
-    if (gf_node_calls(node, "get"))
-        return gf_node_named(gf_call_receiver(node), "environ") ||
-               gf_node_is(gf_call_argument(node, 1, NULL), GF_STRING);
-    if (gf_node_is(node, GF_INDEX))
-        return gf_node_named(node + 1, "environ");
-    if (variable == NULL || depth > 2)
-        return false;
-    if (gf_last_value(node) != NULL)
-        return is_text(gf_last_value(node), depth + 1);
-    const gf_node *declared =
-        gf_parameter_of(node) ? variable->definition : gf_node_binder(variable->uses);
-    return gf_node_named(gf_node_child(declared, GF_AS_TYPE), "str") ||
-           is_text(variable->value, depth + 1);
+    return gf_slice(entry, GF_VIA_PARTS | GF_VIA_RESULTS, marks_an_end, NULL) != NULL ||
+           (gf_value_labels(entry) & GF_PARTIAL);
 }
 
-/* Whether the function also compares the lengths, or looks at the byte after the match. */
-static bool checks_the_end(const gf_node *call, const gf_node *length)
+/* The list that `entry` is an item of, or is itself. */
+static const gf_value *list_of(const gf_value *entry)
 {
-    GF_EACH_NODE (each, gf_function_of(call)->node) {
-        const gf_node *parent = gf_node_parent(each);
-        if (gf_node_within(each, call) || !gf_node_same(each, length))
-            continue;
-        if ((parent->kind == GF_INDEX && parent->role != GF_AS_TARGET) ||
-            ((parent->op == GF_OP_EQUAL || parent->op == GF_OP_UNEQUAL) &&
-             !gf_node_is_literal(gf_node_second(parent))))
+    while ((entry->op == GF_IR_REWRITE || entry->op == GF_IR_STRING || entry->op == GF_IR_COPY ||
+            entry->op == GF_IR_PATH) &&
+           entry->operands[0] < entry)
+        entry = entry->operands[0];
+    bool is_item =
+        entry->op == GF_IR_ITEM || (entry->op == GF_IR_GET && entry->name == NULL &&
+                                    entry->count == 2 && entry->operands[1]->op == GF_IR_PHI);
+    return is_item ? entry->operands[0] : gf_value_labels(entry) & GF_PLURAL ? entry : NULL;
+}
+
+static bool is_folder(const gf_value *entry, const gf_value *name)
+{
+    gf_labels labels = gf_value_labels(entry);
+    bool is_resolved = gf_slice_op(name, GF_VIA_PARTS | GF_VIA_RESULTS, GF_IR_PATH) != NULL ||
+                       gf_slice_op(entry, 0, GF_IR_PATH) != NULL;
+    return gf_value_plain(entry)->op != GF_IR_CONSTANT &&
+           (is_resolved || ((labels & GF_LOCATION) && (gf_value_labels(name) & GF_LOCATION) &&
+                            (labels & GF_GRANT)));
+}
+
+/* Whether the function also looks at what follows the part that matched. */
+static bool checks_the_rest(const gf_value *test)
+{
+    GF_EACH_VALUE (value, gf_function_of(test)) {
+        if (value->op == GF_IR_AFFIX && value != test &&
+            gf_value_same(value->operands[0], test->operands[1]))
+            return true; /* `entry.endswith("*")` */
+        if (value->op == GF_IR_CALL && value->count == 2 &&
+            value->operands[0] == test->operands[1] &&
+            ends_in_separator(value->operands[1], NULL) == GF_FOUND)
+            return true; /* `entry.rstrip("/")` */
+        const gf_value *index = value->op == GF_IR_GET ? gf_access_key(value) : NULL;
+        if (test->op == GF_IR_DIFFERS_WITHIN && value->op == GF_IR_EQUAL &&
+            (value->operands[0]->key == test->operands[2]->key ||
+             value->operands[1]->key == test->operands[2]->key))
+            return true;
+        if (index != NULL && (test->op == GF_IR_DIFFERS_WITHIN
+                                  ? index->key == test->operands[2]->key
+                                  : index->op == GF_IR_LENGTH &&
+                                        gf_value_same(index->operands[0], test->operands[1])))
             return true;
     }
     return false;
 }
 
-static match match_in_c(const gf_node *call)
+/* What fails the test raises or gets a bare answer, and what passes goes on. */
+static bool stops_outsiders(const gf_value *test)
 {
-    const gf_node *first = gf_node_second(call), *second = gf_node_next(first);
-    const gf_node *length = gf_node_next(second);
-    if (gf_node_named(call, "strstr strcasestr"))
-        return (match){call, first, second, "substring"};
-    const gf_node *size = gf_last_value(length) ? gf_last_value(length) : length;
-    /* `strncmp(name, "admin", 5)` leaves out the end of the word. */
-    const char *word = gf_node_is(second, GF_STRING) ? gf_node_text(second) : "";
-    if (*word && gf_node_named(call, "strncmp strncasecmp") &&
-        isalpha((unsigned char)word[strlen(word) - 1]) &&
-        gf_known_literal(size).number == (long)strlen(word))
-        return (match){call, first, second, "prefix"};
-    bool fixed = gf_node_is(size, GF_NUMBER) || (gf_node_tags(size) & GF_CAPITALS) ||
-                 (size && size->op == GF_OP_PLUS) || gf_node_named(gf_node_first(size), "sizeof");
-    if (!gf_node_named(call, "strncmp strncasecmp memcmp") || length == NULL || fixed ||
-        checks_the_end(call, length))
+    gf_flow passed = gf_flow_solve((gf_premise){test->block, .subject = test, .kinds = GF_IS_TRUE}),
+            failed =
+                gf_flow_solve((gf_premise){test->block, .subject = test, .kinds = GF_IS_FALSE});
+    bool stops = false, goes_on = false;
+    GF_EACH_BLOCK (block, passed.function) {
+        const gf_value *last = gf_block_last(block);
+        bool if_passed = gf_flow_reach(&passed, block), if_failed = gf_flow_reach(&failed, block);
+        stops |= if_failed && !if_passed &&
+                 (gf_value_is(last, GF_IR_RAISE) ||
+                  (gf_value_is(last, GF_IR_RETURN) && last->operands[0]->op == GF_IR_CONSTANT));
+        GF_EACH_VALUE (value, block)
+            goes_on |= if_passed && !if_failed && value->op == GF_IR_CALL;
+    }
+    gf_flow_clear(&passed);
+    gf_flow_clear(&failed);
+    return stops && goes_on;
+}
+
+static match match_affix(const gf_value *test)
+{
+    const gf_value *name = test->operands[0], *entry = test->operands[1], *list = list_of(entry);
+    if (list == NULL && entry->op == GF_IR_COPY && gf_value_is_grant(entry))
+        list = entry;
+    if (entry->op == GF_IR_CONSTANT || entry->op == GF_IR_SEPARATOR || is_meant_as_part(entry) ||
+        checks_the_rest(test))
         return (match){0};
-    return (match){call, first, second, "prefix"};
+    bool is_grant = gf_value_is_grant(list ? list : entry);
+    if (is_folder(entry, name))
+        return (match){name, entry, "prefix, so a sibling folder passes too",
+                       decided_refusal(test)               ? GF_LEVEL_ERROR
+                       : is_grant || stops_outsiders(test) ? GF_LEVEL_WARNING
+                                                           : GF_LEVEL_NOTE};
+    if (list == NULL ||
+        gf_slice(list, GF_VIA_PARTS | GF_VIA_MEMORY, ends_in_separator, NULL) != NULL ||
+        (gf_value_labels(list) & (GF_DENY | GF_TASTE)))
+        return (match){0};
+    bool decides = decided_refusal(test) != NULL;
+    if (!is_grant && !decides && !gf_value_may_be_grant(list))
+        return (match){0};
+    bool is_prefix = gf_name_text(test->name)[0] == 's';
+    return (match){name, entry,
+                   is_prefix ? "prefix, so other names pass too"
+                             : "suffix, so other names pass too",
+                   is_grant && decides                                 ? GF_LEVEL_ERROR
+                   : is_grant || (decides && !gf_value_is_fixed(list)) ? GF_LEVEL_WARNING
+                                                                       : GF_LEVEL_NOTE};
 }
 
-static bool names_one(const gf_node *node)
+static gf_advice is_text(const gf_value *value, void *context)
 {
-    const gf_node *value = gf_unwrap(gf_last_value(node));
-    return !(gf_label_tags(node) & (GF_PLURAL | GF_CAPITALS)) && !gf_node_is_literal(node) &&
-           !gf_node_is(value, GF_COLLECTION) && !gf_node_is(value, GF_COMPREHENSION);
+    (void)context;
+    bool has_text_default =
+        value->op == GF_IR_GET && value->count == 3 && gf_value_is_text(value->operands[2]);
+    if (value->op == GF_IR_JOIN || value->op == GF_IR_STRING || has_text_default ||
+        (gf_value_is_text(value) && value->name != NULL))
+        return GF_FOUND;
+    return value->op == GF_IR_GET && value->operands[0]->op == GF_IR_ENVIRONMENT ? GF_FOUND
+           : value->op == GF_IR_PHI ||
+                   (value->op == GF_IR_COPY && gf_value_labels(value) & GF_PLURAL)
+               ? GF_GO_NO_FURTHER
+               : GF_GO_ON;
 }
 
-/* `name.split("__")[-1]`, which drops whose name it is. */
-static bool is_last_part(const gf_node *node)
+static bool is_word(const char *text)
 {
-    return gf_node_is(node, GF_INDEX) && gf_node_calls(node + 1, "split rsplit rpartition") &&
-           gf_known_literal(gf_node_second(node)).number == -1 &&
-           !gf_node_named(gf_node_second(node + 1), "@ .");
+    return strlen(text) > 2 && strpbrk(text, " /\\(") == NULL;
 }
 
-/* Whether a caller is let in by the match, and turned away without it. */
-static bool opens_gate(const gf_node *test)
+static match match_substring(const gf_value *test)
 {
-    const gf_node *decision = gf_decision_of(test), *function = gf_function_of(test)->node;
-    bool gates = gf_node_is(decision, GF_IF) && gf_turns_away(gf_node_second(decision));
-    /* A search that acts on a match, with the refusal after it. */
-    if (!gates && gf_node_is(decision, GF_IF) &&
-        gf_node_is(gf_exit_of(gf_node_second(decision)), GF_RETURN) &&
-        gf_turns_away(gf_node_next(gf_node_above(decision, GF_LOOP))))
-        return true;
-    if (!gates && function->function->gate != GF_TRUE_ALLOWS)
-        return false;
-    /* C's comparisons answer 0 for a match. */
-    return gf_node_in_c(test)
-               ? !gates || gf_node_named(test, "strstr strcasestr") != gf_is_affirmed(test)
-               : gf_verdict_when(test) == GF_ALLOWS;
+    const gf_value *whole = test->operands[0], *part = test->operands[1];
+    const gf_value *list = list_of(part);
+    bool is_grant = gf_value_is_grant(whole);
+    /* A text that lists names: a setting, a header, or a list that was joined. */
+    bool lists_names =
+        is_grant || ((gf_value_labels(whole) & GF_PLURAL) && part->op != GF_IR_ITEM &&
+                     !(gf_value_labels(whole) & (GF_DENY | GF_TASTE | GF_REQUEST)) &&
+                     (test->op == GF_IR_SUBSTRING || gf_slice(whole, 0, is_text, NULL) != NULL) &&
+                     decided_refusal(test));
+    if (lists_names &&
+        (test->op == GF_IR_SUBSTRING || gf_slice(whole, GF_VIA_MEMORY, is_text, NULL) != NULL) &&
+        !(part->op == GF_IR_CONSTANT && !is_word(gf_name_text(part->name))))
+        return (match){part, whole, "substring, so other names pass too",
+                       decided_refusal(test) ? GF_LEVEL_WARNING : GF_LEVEL_NOTE};
+    const gf_value *piece =
+        part->op == GF_IR_ITEM || part->op == GF_IR_GET ? part->operands[0] : part;
+    if (is_grant && piece->op == GF_IR_SPLIT && piece != part &&
+        (gf_value_labels(piece->operands[0]) & GF_SESSION || part->op == GF_IR_GET) &&
+        decided_refusal(test))
+        return (match){piece->operands[0], whole, "any one piece, so other names pass too",
+                       part->op == GF_IR_ITEM ? GF_LEVEL_WARNING : GF_LEVEL_NOTE};
+    bool is_name = !(gf_value_labels(whole) & (GF_PLURAL | GF_GRANT)) &&
+                   gf_value_plain(whole)->op != GF_IR_PHI &&
+                   gf_value_plain(whole)->op != GF_IR_COLLECTION;
+    if (list != NULL && list != part && is_name && gf_value_is_grant(list) &&
+        !is_meant_as_part(part) &&
+        (gf_value_labels(whole) & (GF_TOOL | GF_DETAIL | GF_SESSION | GF_PROGRAM) ||
+         decided_refusal(test)))
+        return (match){whole, part, "substring, so other names pass too",
+                       decided_refusal(test) && !gf_value_is_fixed(list) ? GF_LEVEL_WARNING
+                                                                         : GF_LEVEL_NOTE};
+    return (match){0};
 }
 
-/* `if name not in names: refuse`, which is loose if `names` is one string. */
-static bool searches_names(const gf_node *test)
+static match match_pattern(const gf_value *test)
 {
-    const gf_node *names = gf_container_of(test),
-                  *body = gf_node_child(gf_decision_of(test), GF_AS_BODY);
-    if (names == NULL || !((gf_label_tags(names) & GF_PLURAL) || gf_node_calls(names, "join")))
-        return false;
-    return opens_gate(test) || (test->op == GF_OP_NOT_IN && (gf_node_tags(test + 1) & GF_SESSION) &&
-                                gf_node_is(gf_exit_of(body), GF_RETURN));
+    const gf_value *pattern = test->operands[0],
+                   *list = gf_slice_labels(pattern, GF_VIA_PARTS, GF_GRANT);
+    if (list == NULL || !gf_value_is_grant(list) || gf_value_is_fixed(list) ||
+        (list_of(pattern) == NULL && pattern->op != GF_IR_JOIN))
+        return (match){0};
+    return (match){test->operands[1], pattern,
+                   "a pattern that need not reach its end, so other names pass too",
+                   GF_LEVEL_WARNING};
 }
 
-static match match_at(const gf_node *node)
+/* `strncmp(a, b, n)`, where `n` is the length of one of them and the other may go on. */
+static match match_within(const gf_value *test)
 {
-    const gf_node *container = gf_container_of(node), *argument = gf_node_second(node);
-    if (container != NULL && is_last_part(node + 1) && gf_is_grant(container))
-        return (match){node, gf_node_root(node + 1), container, "its last part"};
-    if (container != NULL && gf_node_calls(node + 1, "basename") && gf_is_grant(container) &&
-        (gf_label_tags(container) & GF_TOOL))
-        return (match){node, gf_node_second(node + 1), container, "its last part"};
-    if (container != NULL) {
-        bool entry_in_name =
-            gf_is_grant(collection_of(node + 1)) && names_one(container) &&
-            (is_text(container, 0) || (gf_label_tags(container) & (GF_TOOL | GF_LABEL)) ||
-             gf_node_named(container, ADDRESSES));
-        bool name_in_entry = container->kind == GF_NAME && gf_is_grant(collection_of(container)) &&
-                             !gf_node_named(container, "network net subnet cidr") &&
-                             gf_node_above(node, GF_COMPREHENSION) && names_one(container) &&
-                             (gf_label_tags(node + 1) & (GF_TOOL | GF_LABEL | GF_SESSION));
-        bool grants = gf_is_grant(container) || searches_names(node) ||
-                      (gf_node_is(gf_call_argument(container, 0, NULL), GF_STRING) &&
-                       gf_node_named(gf_call_argument(container, 0, NULL), "scope scp"));
-        return entry_in_name || name_in_entry || (grants && is_text(container, 0))
-                   ? (match){node, container, node + 1, "substring"}
-                   : (match){0};
-    }
-    /* `name[:len(entry)] == entry` */
-    const gf_node *cut = node->op == GF_OP_EQUAL && node[1].kind == GF_INDEX
-                             ? gf_node_find(gf_node_second(node + 1), GF_CALL)
-                             : NULL;
-    if (gf_node_calls(cut, "len") && gf_node_same(gf_node_second(cut), argument))
-        return (match){node, node + 2, argument, "prefix"};
-    if (gf_node_calls(node, "startswith endswith") && gf_call_receiver(node))
-        return (match){node, gf_call_receiver(node), argument,
-                       gf_node_named(node, "startswith") ? "prefix" : "suffix"};
-    if (gf_node_calls(node, "find") && gf_is_grant(gf_call_receiver(node)) &&
-        gf_known_literal(gf_node_next(node)).kind == GF_A_NUMBER)
-        return (match){node, gf_call_receiver(node), argument, "substring"};
-    if (gf_node_calls(node, "match search") && gf_node_means(gf_call_receiver(node), "re"))
-        return (match){node, gf_node_next(argument), argument, "an unanchored pattern"};
-    const gf_variable *pattern =
-        gf_node_calls(node, "match search") ? gf_variable_of(gf_call_receiver(node)) : NULL;
-    if (pattern && gf_node_calls(pattern->value, "compile") &&
-        gf_node_calls(gf_node_second(pattern->value), "join") &&
-        gf_node_find(gf_node_second(gf_node_second(pattern->value)), GF_STRING) == NULL)
-        return (match){node, argument, gf_node_second(pattern->value), "an unanchored pattern"};
-    return gf_node_calls(node, "strstr strcasestr strncmp strncasecmp memcmp") ? match_in_c(node)
-                                                                               : (match){0};
+    const gf_value *left = test->operands[0], *right = test->operands[1],
+                   *length = test->operands[2];
+    if (gf_value_is_fixed(left) || gf_value_is_fixed(right) || gf_value_is_fixed(length) ||
+        checks_the_rest(test))
+        return (match){0};
+    const gf_value *entry = length->op == GF_IR_LENGTH ? length->operands[0] : NULL;
+    if (gf_value_is(entry, GF_IR_GET) &&
+        gf_slice(entry->operands[0], GF_VIA_PARTS | GF_VIA_MEMORY, ends_in_separator, NULL) != NULL)
+        return (match){0};
+    gf_labels labels = gf_value_labels(left) | gf_value_labels(right);
+    bool is_length =
+        length->op == GF_IR_LENGTH || length->op == GF_IR_MINUS || length->op == GF_IR_PARAMETER;
+    bool is_sensitive = (labels & (GF_GRANT | GF_SESSION | GF_SECRET)) ||
+                        (gf_function_labels(gf_function_of(test)) & GF_CHECK);
+    if (!is_length || (labels & (GF_PARTIAL | GF_DENY)) ||
+        (!is_sensitive && !decided_refusal(test)))
+        return (match){0};
+    bool is_text_length =
+        length->op != GF_IR_PARAMETER || !gf_is_one_of(gf_name_text(test->name), "memcmp");
+    return (match){left, right, "prefix, so other names pass too",
+                   (is_sensitive || length->op == GF_IR_LENGTH) && is_text_length ? GF_LEVEL_WARNING
+                                                                                  : GF_LEVEL_NOTE};
 }
 
-/* `entry + "/"`, `entry[:-1]` after a test for "*", or an entry that is called a prefix. */
-static bool is_meant_to_be_partial(const match *found)
+/* The name is rewritten between a test against a list and the lookup that runs it. */
+static void check_rewrite(gf_candidates *out, const gf_value *call)
 {
-    const gf_node *part = gf_last_value(found->part) ? gf_last_value(found->part) : found->part;
-    if (gf_node_calls(part, "join"))
-        return false;
-    if (gf_node_find(part, GF_STRING) && !gf_is_grant(part))
-        return true;
-    gf_tags tags = gf_node_all_tags(found->part) | gf_label_tags(collection_of(found->part));
-    if ((tags & GF_PATTERN) && (!gf_is_grant(collection_of(found->part)) ||
-                                (gf_label_tags(collection_of(found->part)) & GF_PATTERN)))
-        return true;
-    GF_EACH_NODE (each, gf_function_of(found->at)->node)
-        if (each->kind == GF_STRING && strchr(gf_node_text(each), '*') &&
-            !gf_container_of(gf_node_parent(each)) &&
-            (gf_node_in_c(each) || gf_node_parent(each)->kind == GF_CALL))
-            return true;
-    return part->op == GF_OP_PLUS;
-}
-
-static bool is_from_tool_names(const gf_node *entry)
-{
-    const gf_node *list = collection_of(entry);
-    return gf_node_is(list, GF_FIELD) && gf_parameter_of(list + 1) && gf_list_names_tools(list);
-}
-
-static bool is_from_grant(const gf_node *side)
-{
-    if (gf_node_in_c(side))
-        return gf_tags_name_grant(gf_flow_tags(side) & ~GF_SELECT);
-    const gf_node *value = gf_last_value(side) ? gf_last_value(side) : side;
-    if (gf_node_calls(value, "join"))
-        return gf_tags_name_grant(gf_node_all_tags(gf_node_second(value)));
-    return gf_is_grant(collection_of(side)) || gf_is_callers_list(collection_of(side)) ||
-           (gf_is_grant(side) && ((gf_label_tags(side) & (GF_PLURAL | GF_ALLOW)) != 0));
-}
-
-static void report(gf_suspects *suspects, gf_level level, const match *found)
-{
-    gf_suspect_add(suspects, (gf_claim){level, found->at, found->part, NULL},
-                   "`%s` is matched against `%s` by %s, so other names pass too",
-                   gf_spelled(suspects, found->whole), gf_spelled(suspects, found->part),
-                   found->how);
-}
-
-/* `"admin" in claims["scope"]`, where that is one string of many words. */
-static void check_word_in_text(gf_suspects *suspects, const match *found)
-{
-    const char *word = gf_node_text(found->part);
-    const gf_node *function = gf_function_of(found->at)->node;
-    bool names_rank = gf_node_in_c(function) && (gf_node_tags(found->part) & (GF_AUTH | GF_GRANT));
-    if (isalpha((unsigned char)*word) && !strpbrk(word, " =") &&
-        (names_rank || (strcmp(found->how, "substring") == 0 &&
-                        (gf_label_tags(found->whole) & (GF_GRANT | GF_AUTH | GF_PLURAL)))) &&
-        (opens_gate(found->at) || (gf_is_check(function) && !gf_is_inverted(function))))
-        report(suspects, GF_LIKELY, found);
-}
-
-static void check_match(gf_suspects *suspects, const match *found)
-{
-    if (found->whole == NULL || found->part == NULL)
+    const gf_value *lookup = gf_call_lookup(call);
+    const gf_value *key = lookup ? gf_access_key(lookup) : NULL;
+    const gf_value *rewrite = key ? gf_slice_op(key, GF_VIA_PARTS, GF_IR_REWRITE) : NULL;
+    if (key != NULL && rewrite == NULL && key->op == GF_IR_GET && key->count == 3 &&
+        key->operands[1] == key->operands[2])
+        rewrite = key; /* `aliases.get(name, name)` */
+    /* What is rewritten twice alike was checked in its final spelling. */
+    if (rewrite == NULL || gf_slice_op(rewrite->operands[0], 0, GF_IR_REWRITE) != NULL)
         return;
-    if (gf_node_is_literal(found->part)) {
-        check_word_in_text(suspects, found);
-        return;
-    }
-    const gf_node *function = gf_function_of(found->at)->node;
-    gf_tags tags = gf_node_all_tags(found->at) | gf_label_tags(collection_of(found->part));
-    /* Names that start with what was typed are a search, unless a check rests on them. */
-    bool searches =
-        !gf_node_in_c(function) && !gf_is_check(function) && collection_of(found->whole) &&
-        gf_node_is(gf_decision_of(found->at), GF_COMPREHENSION) && gf_node_is(found->at, GF_CALL);
-    bool acted_on = gf_node_in_c(function) || gf_is_check(function) ||
-                    gf_verdict_when(found->at) != GF_UNDECIDED ||
-                    gf_node_is(gf_node_statement(found->at), GF_ASSIGN) || (tags & GF_TOOL);
-    bool granted = acted_on && (is_from_grant(found->part) || is_from_tool_names(found->part) ||
-                                (!searches && is_from_grant(found->whole) &&
-                                 (!collection_of(found->whole) || gf_is_check(function) ||
-                                  gf_verdict_when(found->at) == GF_ALLOWS)));
-    bool decides = gf_is_check(function) && !gf_is_inverted(function) &&
-                   (tags & (GF_TOOL | GF_SESSION | GF_SECRET | GF_LABEL)) &&
-                   (gf_node_in_c(function) || gf_verdict_when(found->at) == GF_ALLOWS);
-    decides |= (collection_of(found->part) || gf_node_in_c(function)) && opens_gate(found->at);
-    decides |=
-        collection_of(found->part) && gf_verdict_when(found->at) == GF_ALLOWS &&
-        gf_node_is(gf_exit_of(gf_node_child(gf_decision_of(found->at), GF_AS_BODY)), GF_RAISE) &&
-        gf_node_named(found->whole, ADDRESSES);
-    decides |= searches_names(found->at);
-    /* `if not command.startswith(HARMLESS): ask` */
-    decides |= (gf_node_tags(found->whole) & GF_TOOL) &&
-               (gf_node_tags(found->part) & GF_CAPITALS) && !gf_is_affirmed(found->at) &&
-               gf_node_is(gf_decision_of(found->at), GF_IF) &&
-               (gf_node_all_tags(gf_node_second(gf_decision_of(found->at))) & (GF_AUTH | GF_DENY));
-    /* A helper that a check asks whether a name is in a list. */
-    GF_EACH_USE (call,
-                 gf_node_calls(found->at, "strstr") && (gf_node_tags(found->whole) & GF_PLURAL)
-                     ? function->function->calls
-                     : NULL)
-        decides |= gf_is_check(gf_function_of(call)->node) || gf_decides(function);
-    /* `if name.startswith(entry): granted.append(tool)` */
-    const gf_node *branch = gf_node_above(found->at, GF_IF),
-                  *kept = gf_node_first(gf_node_second(branch));
-    decides |=
-        (tags & GF_TOOL) && collection_of(found->part) && gf_node_calls(kept, "append add") &&
-        gf_node_within(found->at, gf_node_first(branch)) && gf_is_grant(gf_call_receiver(kept));
-    if (!(granted || decides) || (tags & GF_DENY) || is_meant_to_be_partial(found))
-        return;
-    gf_level level = (tags & (GF_LOCATION | GF_TOOL)) == GF_LOCATION ? GF_POSSIBLE
-                     : granted && decides                            ? GF_CERTAIN
-                                                                     : GF_LIKELY;
-    report(suspects, level, found);
-}
-
-static bool rewrites(const gf_node *call, const gf_variable *name)
-{
-    if (gf_node_calls(call, "lower upper casefold strip lstrip rstrip replace removeprefix "
-                            "removesuffix split rsplit partition rpartition"))
-        return gf_variable_of(gf_node_root(call)) == name;
-    /* A helper that looks up another spelling of what it is given. */
-    const gf_node *helper =
-        gf_node_is(call, GF_CALL) && call->function ? call->function->node : NULL;
-    GF_EACH_NODE (each, helper && helper->size < SHORT_HELPER ? helper : NULL) {
-        const gf_node *parameter = gf_node_calls(each, "lower upper casefold strip replace")
-                                       ? gf_parameter_of(gf_call_receiver(each))
-                                       : NULL;
-        if (parameter && gf_variable_of(gf_argument_for(call, parameter)) == name)
-            return true;
-    }
-    if (!gf_node_is(call, GF_CALL) || !(gf_node_all_tags(call + 1) & GF_REWRITE))
-        return false;
-    GF_EACH_CHILD (argument, call)
-        if (gf_variable_of(argument) == name)
-            return true;
-    return false;
-}
-
-static const gf_node *rewrite_after(const gf_node *test, const gf_node *choice,
-                                    const gf_variable *name)
-{
-    gf_origins origins = {0};
-    gf_origins_add(&origins, choice);
-    const gf_node *found = NULL;
-    for (size_t i = 0; i < origins.count; i++)
-        if (origins.items[i] >= gf_node_end(test) && rewrites(origins.items[i], name))
-            found = origins.items[i];
-    gf_origins_clear(&origins);
-    /* C rewrites in place. */
-    for (const gf_node *each = gf_node_end(test); gf_node_in_c(test) && each < choice; each++)
-        if (rewrites(each, name))
-            found = each;
-    return found;
-}
-
-static bool was_rewritten(const gf_node *name, const gf_node *rewrite)
-{
-    GF_EACH_NODE (step, rewrite) {
-        bool done = step->kind != GF_CALL;
-        GF_EACH_NODE (each, gf_last_value(name))
-            done |= each->kind == GF_CALL && gf_node_named(each, gf_node_text(step));
-        if (!done)
-            return false;
-    }
-    return true;
-}
-
-static void check_order(gf_suspects *suspects, const gf_node *test, const gf_node *name)
-{
-    const gf_variable *variable = gf_variable_of(name);
-    const gf_node *end = gf_node_end(gf_function_of(test)->node);
-    if (variable == NULL || variable->storage != GF_LOCAL || gf_node_is_self(name))
-        return;
-    for (const gf_node *each = gf_node_end(gf_node_statement(test)); each < end; each++) {
-        const gf_node *choice = gf_dispatch_at(each).choice;
-        const gf_node *rewrite = choice ? rewrite_after(test, choice, variable) : NULL;
-        const gf_node *finder = choice ? gf_node_parent(choice) : NULL;
-        if (!rewrite && finder != each && rewrites(finder, variable) && !gf_last_value(name))
-            rewrite = finder;
-        /* To normalise twice changes nothing. */
-        if (rewrite == NULL ||
-            (gf_call_receiver(rewrite) && gf_variable_of(gf_node_root(rewrite)) == variable &&
-             gf_node_named(rewrite, "lower upper casefold strip") && was_rewritten(name, rewrite)))
-            continue;
-        /* A whole name that was allowed is taken apart to route it. */
-        if (gf_is_grant(gf_container_of(test)) &&
-            gf_node_named(rewrite, "removeprefix split partition"))
-            continue;
-        for (const gf_node *again = rewrite; again < each; again++)
-            if (gf_node_same(gf_container_of(again), gf_container_of(test)) ||
-                (again->kind == GF_CALL && gf_is_check(again)))
-                return;
-        gf_finding *finding = gf_suspect_add(
-            suspects, (gf_claim){GF_LIKELY, rewrite, name, variable},
-            "`%s` is rewritten after its check, so the name that runs is not the one checked",
-            gf_node_text(name));
-        gf_relate(finding, test, "checked here");
-        gf_relate(finding, each, "dispatched here");
-        return;
-    }
-}
-
-/* A deny-list that heeds case, before a look-up that does not. */
-static void check_case(gf_suspects *suspects, const gf_node *test)
-{
-    GF_EACH_CHILD (name, test) {
-        for (const gf_node *each = gf_node_end(test);
-             gf_parameter_of(name) && each < gf_node_end(gf_function_of(test)->node); each++) {
-            if (!gf_node_calls(each, "strcasecmp") || !gf_node_mentions(each, name) ||
-                !(gf_node_all_tags(each) & GF_TOOL))
+    const gf_value *name = gf_value_plain(rewrite->operands[rewrite->op == GF_IR_GET]);
+    GF_EACH_VALUE (test, gf_function_of(call)) {
+        bool tests_list =
+            test->op == GF_IR_CONTAINS && ((gf_value_labels(test->operands[0]) & GF_DENY) ||
+                                           (test->block->next[0] && test->block->next[0]->refusal &&
+                                            gf_block_last(test->block)->operands[0] == test));
+        for (uint32_t i = 1;
+             test < rewrite && (tests_list || gf_call_checks(test)) && i < test->count; i++) {
+            if (test->operands[i] != name)
                 continue;
-            gf_finding *finding = gf_suspect_add(
-                suspects, (gf_claim){GF_LIKELY, test, name, name->variable},
-                "`%s` is checked with its case but looked up without, so another spelling passes",
-                gf_node_text(name));
-            gf_relate(finding, each, "looked up here");
-            return;
+            const char *spelled = gf_candidates_spell(out, name);
+            gf_candidates_add(
+                out, (gf_spot){GF_LEVEL_WARNING, rewrite, spelled, name},
+                "`%s` is rewritten after its check, so the name that runs is not the one checked",
+                spelled);
+            gf_candidates_relate(out, test, "checked here");
+            gf_candidates_relate(out, call, "run here");
         }
     }
 }
 
-static void check(gf_suspects *suspects, const gf_node *node)
+static match match_of(const gf_value *value)
 {
-    match found = match_at(node);
-    const gf_node *list = gf_container_of(node);
-    if (found.at != NULL)
-        check_match(suspects, &found);
-    else if (gf_node_calls(node, "strcmp") && (gf_node_all_tags(node) & GF_DENY))
-        check_case(suspects, node);
-    else if (list && gf_decision_of(node) &&
-             (gf_is_grant(list) || (gf_label_tags(list) & (GF_DENY | GF_AUTH)) ||
-              gf_turns_away(gf_node_child(gf_decision_of(node), GF_AS_BODY))))
-        check_order(suspects, node, node + 1);
-    else if (gf_node_is(node, GF_CALL) && gf_is_check(node))
-        GF_EACH_CHILD (argument, node)
-            if (argument->kind == GF_NAME && (gf_node_tags(argument) & (GF_TOOL | GF_LABEL)))
-                check_order(suspects, node, argument);
+    switch (value->op) {
+    case GF_IR_AFFIX:
+        return match_affix(value);
+    case GF_IR_CONTAINS:
+    case GF_IR_SUBSTRING:
+        return match_substring(value);
+    case GF_IR_SEARCH:
+        return match_pattern(value);
+    case GF_IR_DIFFERS_WITHIN:
+        return match_within(value);
+    default:
+        return (match){0};
+    }
 }
 
-const gf_static_rule gf_rule_loose_match = {"loose-name-match",
-                                            GF_KIND(GF_CALL) | GF_KIND(GF_BINARY), check};
+void gf_check_loose_match(gf_candidates *out, const gf_function *function)
+{
+    GF_EACH_VALUE (value, function) {
+        if (value->op == GF_IR_CALL)
+            check_rewrite(out, value);
+        match found = value->op >= GF_IR_CONTAINS && !gf_candidates_are_late(out) ? match_of(value)
+                                                                                  : (match){0};
+        if (found.name == NULL)
+            continue;
+        const char *entry = gf_candidates_spell(out, found.entry);
+        const gf_value *plain = gf_value_plain(found.entry);
+        const void *cause =
+            plain->op == GF_IR_GET && plain->symbol ? (const void *)plain->symbol : function;
+        gf_candidates_add(out, (gf_spot){found.level, value, entry, cause},
+                          "`%s` is matched against `%s` by %s",
+                          gf_candidates_spell(out, found.name), entry, found.manner);
+        gf_candidates_relate(out, decided_refusal(value), "it decides this refusal");
+    }
+}

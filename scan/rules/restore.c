@@ -1,360 +1,301 @@
-/* missing-restore: pairs a swap of scoped state with the statement that undoes it, and looks for a
- * way out between the two. */
-#include <string.h>
+/* missing-restore: state is changed, and put back on some ways out of the function but not on all.
+ */
+#include <stdlib.h>
 
-#include "scan/facts/calls.h"
-#include "scan/facts/carry.h"
-#include "scan/facts/checks.h"
-#include "scan/facts/opposite.h"
-#include "scan/facts/state.h"
+#include "scan/analysis/flow.h"
+#include "scan/analysis/state.h"
 #include "scan/rules/rules.h"
 
-#define IDENTITY_SETTERS "seteuid setegid setreuid setregid setresuid setresgid setfsuid setfsgid"
-#define PROCESS_SETTERS "chdir fchdir setenv putenv unsetenv " IDENTITY_SETTERS
+enum { MAX_TIDYING = 2 }; /* calls on the way out */
 
-/* One change of some state: an assignment, or a call of a setter. */
-typedef struct change {
-    const gf_node *at;
-    const gf_node *state; /* what is assigned, the receiver of `set`, or the setter's name */
-    const gf_node *value; /* NULL when the state is cleared */
-} change;
+#define SENSITIVE                                                                                  \
+    (GF_CALLER | GF_OF_CALLER | GF_GRANT | GF_AUTH | GF_OVERRIDE | GF_RIGHTS | GF_STANDING)
 
-static change change_at(const gf_node *node)
+static bool same_state(const gf_value *left, const gf_value *right)
 {
-    if (node->kind == GF_CALL && node->role == GF_AS_ARGUMENT)
-        return (change){0};
-    if (gf_node_calls(node, "setattr") && gf_call_argument(node, 2, NULL))
-        return (change){node, gf_call_argument(node, 1, NULL), gf_call_argument(node, 2, NULL)};
-    if (gf_node_calls(node, "update") && gf_is_environment(gf_call_receiver(node)))
-        return (change){node, gf_call_receiver(node), gf_node_second(node)};
-    if (node->kind == GF_ASSIGN) {
-        const gf_node *target = gf_node_child(node, GF_AS_TARGET);
-        /* `old, state.user = state.user, new` */
-        GF_EACH_CHILD (part, gf_node_is(target, GF_COLLECTION) ? target : NULL)
-            target = part;
-        const gf_variable *variable = gf_variable_of(target);
-        bool local = gf_node_is(target, GF_NAME) && (!variable || variable->storage == GF_LOCAL);
-        return local || target == NULL ? (change){0} : (change){node, target, gf_value_for(target)};
+    if (left->op == GF_IR_STORE || left->op == GF_IR_LOAD || right->op == GF_IR_STORE ||
+        right->op == GF_IR_LOAD)
+        return left->symbol == right->symbol;
+    const gf_value *one = left->operands[0], *other = right->operands[0];
+    bool same_object = one->key == other->key ||
+                       (one->op == GF_IR_CHANGED && gf_value_base(one) == gf_value_base(other)) ||
+                       (other->op == GF_IR_CHANGED && gf_value_base(one) == gf_value_base(other));
+    return same_object && (left->op == GF_IR_ADD || left->name == right->name);
+}
+
+/* What a call such as `set_tenant()` or `policy.disable()` enters or leaves. */
+static gf_labels call_subject(const gf_value *call)
+{
+    gf_labels labels = gf_name_labels(call->name);
+    if ((labels & GF_ONE_WORD) && (call->flags & GF_ON_RECEIVER))
+        labels = gf_value_labels(call->operands[0]) & (GF_AUTH | GF_RIGHTS);
+    return labels & SENSITIVE;
+}
+
+/* What the function has made itself goes when it fails. */
+static bool is_local(const gf_value *object)
+{
+    gf_opcode op = gf_value_base(object)->op;
+    return op == GF_IR_COLLECTION || op == GF_IR_COPY || op == GF_IR_PHI || op == GF_IR_ITEM;
+}
+
+static bool is_change(const gf_value *value)
+{
+    if (value->op == GF_IR_CALL) {
+        gf_labels labels = gf_name_labels(value->name);
+        /* Where errors are raised, a call whose result is tested is a question. */
+        const gf_value *last = gf_block_last(value->block);
+        bool asks = last->op == GF_IR_BRANCH && last->operands[0] == value &&
+                    !gf_function_of(value)->module->semantics->errors_are_values;
+        return (labels & GF_ENTER) && !(labels & GF_LEAVE) && call_subject(value) && !asks;
     }
-    if (node->kind == GF_DELETE && node->size > 1)
-        return (change){node, node + 1, NULL};
-    if (node->kind != GF_CALL ||
-        !((gf_node_tags(node) & (GF_ENTER | GF_RESTORE | GF_OVERRIDE)) ||
-          gf_node_named(node, PROCESS_SETTERS " append") || gf_has_opposite(node)))
-        return (change){0};
-    const gf_node *last = NULL, *receiver = gf_call_receiver(node);
-    for (unsigned i = 0; i < 2 && gf_call_argument(node, i, NULL); i++)
-        last = gf_call_argument(node, i, NULL);
-    return (change){node,
-                    receiver && gf_node_named(node, "set reset pop push append clear") ? receiver
-                                                                                       : node + 1,
-                    last};
-}
-
-/* `set_user` and `clear_user` change the same thing. */
-static bool same_noun(const gf_node *left, const gf_node *right)
-{
-    const char *one = gf_node_text(left), *other = gf_node_text(right);
-    one = strchr(one + strspn(one, "_"), '_');
-    other = strchr(other + strspn(other, "_"), '_');
-    return left->role == GF_AS_CALLEE && right->role == GF_AS_CALLEE &&
-           ((one && other && (strcmp(one, other) == 0 || strcmp(strrchr(one, '_'), other) == 0)) ||
-            (gf_node_named(left, "setenv unsetenv") && gf_node_named(right, "setenv unsetenv")));
-}
-
-static bool same_state(const change *left, const change *right)
-{
-    if (left->at == NULL || right->at == NULL)
+    if (!gf_value_is_write(value) || value->op == GF_IR_MERGE || gf_write_value(value) == NULL ||
+        (value->op == GF_IR_STORE ? value->symbol->storage == GF_CAPTURED
+                                  : is_local(value->operands[0])))
         return false;
-    if (gf_are_opposites(left->at, right->at))
+    const gf_symbol *context = gf_access_context(value);
+    if (context != NULL)
+        return !(context->name->labels & (GF_NOISE | GF_PLUMBING));
+    gf_labels labels =
+        value->op == GF_IR_ADD ? gf_value_labels(value->operands[0]) : gf_name_labels(value->name);
+    /* `flags |= SKIP_ACL` and `current = tenant` say it in what is put there. */
+    const gf_value *put = gf_write_value(value);
+    if (value->op != GF_IR_ADD && (put->op == GF_IR_COMPUTE || (labels & GF_CURRENT)))
+        labels |= gf_value_labels(put->count == 2 ? put->operands[1] : put) & SENSITIVE;
+    if (value->op == GF_IR_SET && value->operands[0]->op == GF_IR_PROCESS)
         return true;
-    /* `table[key] = ...` and `table.pop(key)` */
-    if (left->state->kind == GF_INDEX && gf_node_calls(right->at, "pop"))
-        return gf_node_same(left->state + 1, right->state) &&
-               gf_node_same(gf_node_second(left->state), gf_node_second(right->at));
-    /* `db.set_tenant(tenant)` and `db.use_default_schema()` */
-    if (gf_call_receiver(left->at) &&
-        gf_node_same(gf_call_receiver(left->at), gf_call_receiver(right->at)) &&
-        (gf_node_tags(left->at) & GF_SCOPE) && right->value == NULL &&
-        (gf_node_tags(right->at) & GF_DEFAULT))
-        return true;
-    return gf_node_same(left->state, right->state) || same_noun(left->state, right->state);
+    /* What is made from nothing is meant to replace the old, unless something goes wrong. */
+    if (put->op == GF_IR_CALL && put->count == 1 && !(put->flags & GF_ON_RECEIVER))
+        return false;
+    return ((labels & SENSITIVE) || gf_labels_have(labels, GF_TOOL, GF_PLURAL)) &&
+           !(labels & (GF_NOISE | GF_COUNTED | GF_PLUMBING));
 }
 
-/* `set_schema("public")` */
-static bool returns_to_default(const change *undo)
+/* A flag that turns a check off, or on. */
+static bool is_switch(const gf_value *change)
 {
-    return undo->at->kind == GF_CALL && (gf_node_tags(undo->value) & GF_DEFAULT);
+    gf_labels labels = gf_name_labels(change->name);
+    return (labels & GF_ALLOW) ||
+           gf_labels_have(labels, GF_OVERRIDE, GF_AUTH | GF_RIGHTS | GF_VERIFY | GF_ONE_WORD);
 }
 
-/* `caps |= ADMIN` and `caps &= ~ADMIN`, or `enforcing = False` and `enforcing = True` */
-static bool lifts_and_lowers(const change *swap, const change *undo)
+static bool undoes(const gf_value *change, const gf_value *value)
 {
-    gf_tags tags = gf_node_tags(swap->state);
-    if (swap->at->kind != GF_ASSIGN || !gf_node_same(swap->state, undo->state))
+    if (change->op == GF_IR_CALL)
+        return value->op == GF_IR_CALL && (gf_name_labels(value->name) & GF_LEAVE) &&
+               (call_subject(value) & call_subject(change) & ~GF_OF_CALLER) &&
+               !(gf_name_labels(value->name) & GF_CACHE) &&
+               (value->flags & GF_ON_RECEIVER) == (change->flags & GF_ON_RECEIVER);
+    if (value->op == GF_IR_REMOVE)
+        return change->op != GF_IR_STORE && same_state(change, value);
+    if (value->op != change->op || value->op == GF_IR_ADD || gf_write_value(value) == NULL ||
+        !same_state(change, value))
         return false;
-    if (swap->at->op == GF_OP_PLUS)
-        return (undo->at->op == GF_OP_INTERSECT || undo->at->op == GF_OP_MINUS) &&
-               gf_node_mentions(undo->value, swap->value) &&
-               gf_tags_name_grant(tags | gf_node_tags(swap->value));
-    return gf_node_is(swap->value, GF_FALSE) && gf_node_is(undo->value, GF_TRUE) &&
-           ((tags | gf_node_all_tags(swap->state)) & GF_AUTH) && !(tags & GF_ADMITTED);
+    const gf_value *back = gf_value_plain(gf_write_value(value)), *put = gf_write_value(change);
+    if (back->op == GF_IR_CONSTANT)
+        return (put->op == GF_IR_CONSTANT && (put->kinds | back->kinds) == GF_IS_BOOLEAN &&
+                is_switch(change)) ||
+               gf_access_context(change) != NULL || change->operands[0]->op == GF_IR_PROCESS;
+    /* `flags &= ~BIT` after `flags |= BIT` */
+    if (back->op == GF_IR_INTERSECT && put->op == GF_IR_COMPUTE && put->count == 2)
+        return gf_slice_reaches(back->operands[1], GF_VIA_OPERANDS, put->operands[1]);
+    return back == change || (back < change && (back->op == GF_IR_LOAD || back->op == GF_IR_GET) &&
+                              same_state(change, back));
 }
 
-/* Whether `undo` puts back what was there before `swap`, or clears it. */
-static bool undoes(const change *undo, const change *swap)
+/* Work that runs the project's code or someone else's, and so may fail. A library's own call that
+ * is given nothing to wait for, such as starting a task, hardly can. */
+static bool may_raise(const gf_value *value)
 {
-    const gf_node *saved = gf_last_value(undo->value);
-    bool restoring = undo->at->kind == GF_CALL && (gf_node_tags(undo->at) & GF_RESTORE);
-    if (gf_are_opposites(swap->at, undo->at) || lifts_and_lowers(swap, undo))
+    if (value->op == GF_IR_YIELD || value->op == GF_IR_SPAWN)
         return true;
-    /* To root and back, or from root and back. */
-    if (gf_node_calls(swap->at, IDENTITY_SETTERS) && gf_node_in_c(swap->at) &&
-        gf_node_same(swap->state, undo->state) &&
-        gf_node_is_empty(swap->value) != gf_node_is_empty(undo->value))
-        return true;
-    if (undo->at->kind == GF_ASSIGN && undo->at->op != GF_OP_NONE)
+    if (value->op != GF_IR_CALL || (gf_name_labels(value->name) & (GF_NOISE | GF_ENTER | GF_LEAVE)))
         return false;
-    if (saved == swap->at)
-        return restoring || same_state(swap, undo);
-    bool bare = swap->at->kind == GF_CALL && swap->state->role == GF_AS_CALLEE && restoring;
-    if (gf_node_calls(swap->at, "append") &&
-        !(gf_node_calls(undo->at, "pop") && undo->value == NULL))
-        return false;
-    if (!same_state(swap, undo) || (swap->value == NULL && !bare) ||
-        gf_node_is_empty(swap->value) || gf_node_is(swap->value, GF_FALSE) ||
-        gf_node_same(swap->value, undo->value) ||
-        (swap->at->kind == GF_CALL && (gf_node_tags(swap->at) & GF_RESTORE)))
-        return false;
-    if (restoring || undo->value == NULL || undo->value->kind == GF_NONE ||
-        undo->value->kind == GF_FALSE || returns_to_default(undo))
-        return true;
-    if (saved == NULL || saved >= gf_node_end(swap->at))
-        return gf_node_in_c(undo->at) && (gf_node_tags(undo->value) & GF_SAVED);
-    GF_EACH_NODE (each, saved)
-        if (gf_node_same(each, swap->state) ||
-            (swap->state->kind == GF_STRING && each->name == swap->state->name))
-            return true;
-    /* `before = current()`, where that reads what is swapped */
-    GF_EACH_NODE (each, saved->kind == GF_CALL && saved->function ? saved->function->node : NULL)
-        if (gf_node_same(each, swap->state))
-            return true;
-    return (gf_node_tags(undo->value) & GF_SAVED) ||
-           (undo->at->kind == GF_CALL && saved->kind == GF_CALL && saved->size <= 4 &&
-            !gf_call_argument(undo->at, 1, NULL)) ||
-           (swap->state->kind == GF_INDEX &&
-            gf_node_same(gf_call_receiver(saved), swap->state + 1));
+    const gf_value *callee = value->operands[0];
+    return value->function != NULL || callee->op != GF_IR_LOAD || callee->symbol->path == NULL ||
+           !(value->flags & GF_ON_RECEIVER);
 }
 
-static bool is_scoped(const change *swap, const change *undo)
+typedef struct escape {
+    const gf_value *change, *cause;
+    uint8_t *seen;
+    GF_ARRAY(const gf_value *)
+    queue; /* where to go on, each followed by the error that led there */
+} escape;
+
+static void go_to(escape *search, const gf_block *block, const gf_value *error)
 {
-    gf_tags tags = gf_node_tags(swap->state) | gf_label_tags(swap->state);
-    const gf_node *holder = swap->state->kind == GF_INDEX ? swap->state + 1 : swap->state;
-    bool saves = gf_last_value(undo->value) != NULL;
-    /* An entry under a call's own id is left over at worst: no other call reads it. */
-    if ((tags & (GF_NOISE | GF_COUNTED)) ||
-        (holder != swap->state && !gf_node_is_literal(gf_node_second(swap->state)) &&
-         (gf_node_tags(gf_node_second(swap->state)) & (GF_REQUEST | GF_SESSION)) == GF_REQUEST))
-        return false;
-    if (gf_is_context_variable(gf_variable_of(holder)) || gf_are_opposites(swap->at, undo->at) ||
-        lifts_and_lowers(swap, undo) || (saves && gf_is_per_thread(gf_variable_of(holder))) ||
-        gf_node_named(swap->at, IDENTITY_SETTERS))
-        return true;
-    bool named =
-        (tags & (GF_CALLER | GF_OVERRIDE)) || gf_tags_name_grant(tags) || (tags & GF_AUTH) ||
-        (saves && (tags & GF_TOOL) && (tags & GF_PLURAL) && holder == swap->state) ||
-        ((tags & GF_CURRENT) && (tags & (GF_REQUEST | GF_CONTEXT)) && holder == swap->state);
-    if (gf_node_named(holder, "environ") || gf_node_named(swap->at, PROCESS_SETTERS) ||
-        gf_is_per_thread(gf_variable_of(holder)))
-        return named || (gf_flow_tags(swap->value) & (GF_CALLER | GF_REQUEST)) ||
-               gf_carried_in(swap->value, GF_CARRIER);
-    if (saves && gf_variable_of(holder) && gf_sharing_at(holder) == GF_SHARED &&
-        (gf_carried_in(swap->value, GF_CARRIER) ||
-         (gf_parameter_of(swap->value) && gf_node_find(gf_function_of(holder)->node, GF_YIELD))))
-        return true;
-    /* `headers["X-Act-As"] = user.name`, on an object that outlives the call */
-    if (holder != swap->state && gf_node_is(gf_node_second(swap->state), GF_STRING) &&
-        holder->kind == GF_FIELD && gf_node_is_self(gf_node_root(holder)) &&
-        gf_carried_in(swap->value, GF_CALLER))
-        return true;
-    if (!named && returns_to_default(undo))
-        return (gf_node_all_tags(swap->value) & (GF_SESSION | GF_SCOPE)) != 0;
-    if (!named)
-        return saves &&
-               ((gf_label_tags(swap->value) &
-                 (GF_SESSION | GF_SCOPE | GF_GRANT | GF_AUTH | GF_OVERRIDE)) ||
-                (holder == swap->state && gf_carried_in(swap->value, GF_SESSION | GF_SCOPE)));
-    return saves || swap->at->kind == GF_CALL || gf_sharing_at(holder) == GF_SHARED ||
-           (tags & GF_CURRENT) ||
-           (((tags & (GF_OVERRIDE | GF_AUTH)) ||
-             ((tags & GF_ALLOW) && (tags & (GF_WIDE | GF_TOOL)))) &&
-            !gf_node_is(swap->value, GF_COLLECTION));
+    for (int jumps = 0; block != NULL && block->count == 0 && jumps < 64; jumps++)
+        block = block->next[0];
+    if (block == NULL || block->count == 0 || search->seen[block - block->function->blocks]++)
+        return;
+    search->seen[block - block->function->blocks] = 1;
+    GF_PUSH(&search->queue, block->values);
+    GF_PUSH(&search->queue, error);
 }
 
-static bool is_undone_in(const gf_node *code, const change *swap, const change *undo)
+/* Where failures are values, a failed change has nothing to undo. */
+static const gf_block *failed_way(const gf_value *change, const gf_block *block)
 {
-    GF_EACH_NODE (each, code) {
-        change other = change_at(each);
-        if (each != swap->at && (same_state(swap, &other) || same_state(undo, &other)))
-            return true;
+    const gf_value *last = gf_block_last(block);
+    if (!gf_value_is(last, GF_IR_BRANCH) || block != change->block ||
+        !gf_slice_reaches(last, GF_VIA_OPERANDS, change))
+        return NULL;
+    return block->next[0];
+}
+
+/* The value at which the function can be left with the change in place, or NULL. */
+static const gf_value *leave_from(escape *search, const gf_value *value, const gf_value *error)
+{
+    const gf_block *block = value->block;
+    bool raises = !block->function->module->semantics->errors_are_values;
+    for (; value < block->values + block->count; value++) {
+        if (value != search->change && undoes(search->change, value))
+            return NULL;
+        if (value->op == GF_IR_RETURN ||
+            (value->op == GF_IR_RAISE && raises && block->on_error == NULL))
+            return error ? error : value;
+        if (value->op == GF_IR_RAISE ||
+            (raises && error == NULL && value != search->change && may_raise(value))) {
+            if (block->on_error == NULL && raises)
+                return value;
+            go_to(search, block->on_error, error ? error : value);
+        }
     }
+    for (int edge = 0; edge < 2; edge++)
+        if (block->next[edge] != failed_way(search->change, block))
+            go_to(search, block->next[edge], error);
+    return NULL;
+}
+
+static const gf_value *find_escape(const gf_value *change)
+{
+    escape search = {change, .seen = gf_alloc(gf_function_of(change)->block_count, 1)};
+    const gf_value *found = leave_from(&search, change, NULL);
+    for (size_t i = 0; found == NULL && i < search.queue.count; i += 2)
+        found = leave_from(&search, search.queue.items[i], search.queue.items[i + 1]);
+    free(search.seen);
+    free(search.queue.items);
+    return found;
+}
+
+static bool can_return(const gf_block *from)
+{
+    gf_flow paths = gf_flow_solve((gf_premise){.start = from});
+    bool returns = false;
+    GF_EACH_BLOCK (block, from->function)
+        returns |= gf_flow_reach(&paths, block) && gf_value_is(gf_block_last(block), GF_IR_RETURN);
+    gf_flow_clear(&paths);
+    return returns;
+}
+
+/* Whether the function is meant to go on without that restore, which is then a rollback, or knows
+ * what we do not. To return at once is the fault itself. */
+static bool is_optional(const gf_value *change, const gf_value *undo)
+{
+    const gf_block *way = undo->block;
+    while (way > change->block && way->predecessor_count == 1 && way->predecessors[0] < way &&
+           way->predecessors[0]->next[1] == NULL)
+        way = way->predecessors[0];
+    const gf_block *branch =
+        way > change->block && way->predecessor_count == 1 ? way->predecessors[0] : NULL;
+    const gf_value *test = branch && branch->next[1] ? gf_block_last(branch)->operands[0] : NULL;
+    if (test == NULL || test->op == GF_IR_MORE || test->op == GF_IR_UNKNOWN)
+        return false;
+    const gf_block *other = branch->next[branch->next[0] == way];
+    size_t calls = 0;
+    GF_EACH_VALUE (value, other) {
+        if (value->op == change->op && value->name == change->name)
+            return true;
+        calls += value->op == GF_IR_CALL;
+    }
+    if (branch->function->module->semantics->errors_are_values)
+        return calls > MAX_TIDYING;
+    return calls > MAX_TIDYING || gf_block_leads_to(way, other) ||
+           gf_slice_op(test, GF_VIA_OPERANDS, GF_IR_CALL) > change;
+}
+
+static const gf_value *find_undo(const gf_value *change)
+{
+    GF_EACH_VALUE (value, gf_function_of(change)) {
+        if (value < change && is_change(value) && undoes(value, change))
+            return NULL;
+        if (value <= change || !undoes(change, value) ||
+            !gf_block_leads_to(change->block, value->block))
+            continue;
+        if (is_optional(change, value))
+            return NULL;
+        if (can_return(value->block))
+            return value;
+    }
+    return NULL;
+}
+
+/* With a `finally`, the work is covered, and what can still raise is a line of set-up. */
+static bool is_undone_on_errors(const gf_value *change, const gf_value *undo)
+{
+    GF_EACH_VALUE (value, gf_function_of(change))
+        if (value > change && value != undo && value->line == undo->line && undoes(change, value))
+            return true;
     return false;
 }
 
-static bool catches_all(const gf_node *handler)
+static gf_level level_of(const gf_value *change, const gf_value *undo, const gf_value *exit)
 {
-    const gf_node *types = gf_node_child(handler, GF_AS_VALUE);
-    return !types || gf_node_named(gf_node_find(types, GF_NAME), "Exception BaseException");
+    const gf_function *function = gf_function_of(change);
+    const gf_symbol *context = gf_access_context(change);
+    gf_labels labels = gf_name_labels(change->name);
+    bool is_likely = true;
+    if (context != NULL)
+        is_likely = (context->name->labels | labels | gf_value_labels(gf_write_value(change))) &
+                    (SENSITIVE | GF_LOCATION);
+    else if (change->op == GF_IR_CALL)
+        is_likely = (labels & (GF_CURRENT | GF_ONE_WORD | GF_SCOPE | GF_OVERRIDE | GF_STANDING)) ||
+                    function->module->semantics->errors_are_values;
+    else if (change->op == GF_IR_ADD)
+        is_likely = (gf_value_labels(change->operands[0]) & GF_GRANT) ||
+                    (undo->count == 1 && (gf_value_labels(change->operands[0]) & GF_SESSION));
+    if (!is_likely || gf_function_is_aside(function) ||
+        (undo != NULL && exit->op != GF_IR_RETURN && is_undone_on_errors(change, undo)))
+        return GF_LEVEL_NOTE;
+    bool is_exact =
+        undo != NULL && gf_value_is_write(undo) && gf_write_value(undo)->op != GF_IR_CONSTANT;
+    return is_exact && (labels & (GF_SESSION | GF_GRANT)) ? GF_LEVEL_ERROR : GF_LEVEL_WARNING;
 }
 
-/* Whether a `try` around `node` undoes the swap, or keeps an error from leaving before that. */
-static bool is_covered(const gf_node *node, const change *swap, const change *undo)
+/* A context manager that sets a context variable has to put it back, whether or not it tries. */
+static bool never_undoes(const gf_value *change)
 {
-    for (const gf_node *attempt = node; (attempt = gf_node_above(attempt, GF_TRY)) != NULL;) {
-        if (is_undone_in(gf_node_child(attempt, GF_AS_FINALLY), swap, undo))
-            return true;
-        GF_EACH_CHILD (handler, node->kind == GF_RETURN ? NULL : attempt)
-            if (handler->kind == GF_CATCH && catches_all(handler) &&
-                (is_undone_in(handler, swap, undo) ||
-                 (!gf_node_within(undo->at, attempt) &&
-                  !gf_exit_of(gf_node_child(handler, GF_AS_BODY)))))
-                return true;
-    }
-    return false;
-}
-
-static bool can_raise(const gf_node *node)
-{
-    const gf_node *root = gf_node_root(node);
-    if (node->kind != GF_CALL)
-        return node->kind == GF_YIELD || node->kind == GF_RAISE;
-    if (((gf_node_tags(node) | gf_node_tags(root)) & GF_NOISE) || change_at(node).at)
+    const gf_symbol *context = gf_access_context(change);
+    /* A token that is handed on may be used where we do not see. */
+    if (context == NULL || (change->flags & GF_IS_USED) ||
+        gf_function_of(change)->summary.role != GF_IR_AS_CONTEXT_MANAGER)
         return false;
-    /* A `get` that is awaited, or has options, goes over the network. */
-    if (gf_node_named(node, "get") &&
-        ((node->flags & GF_AWAITED) || gf_node_find(node, GF_KEYWORD)))
-        return true;
-    /* A builtin has no variable. */
-    return gf_variable_of(root) &&
-           !gf_node_named(node, "get append add items keys values join strip");
-}
-
-static bool leaves_early(const gf_node *exit, const change *swap, const change *undo)
-{
-    bool jumps_past = false;
-    for (const gf_node *each = undo->at;
-         exit->kind == GF_JUMP && each < gf_node_end(gf_function_of(exit)->node); each++)
-        jumps_past |=
-            each->kind == GF_ANCHOR && each->name == exit->name && !is_undone_in(each, swap, undo);
-    if (exit->kind != GF_RETURN && !jumps_past)
-        return false;
-    for (const gf_node *each = gf_node_parent(exit); each < exit; each++)
-        if (each > swap->at && each->size > 1 &&
-            is_undone_in(each->kind == GF_IF ? NULL : each, swap, undo))
+    GF_EACH_VALUE (value, gf_function_of(change))
+        if (value != change && value->op != GF_IR_GET && gf_access_context(value) == context)
             return false;
     return true;
 }
 
-static const gf_node *way_out(const change *swap, const change *undo)
+void gf_check_restore(gf_candidates *out, const gf_function *function)
 {
-    const gf_node *last = gf_node_statement(undo->at);
-    bool in_c = gf_node_in_c(last);
-    /* This passes over `if (swap() != 0) return`, where nothing was swapped. */
-    for (const gf_node *each = gf_node_end(gf_node_statement(swap->at)); each < last; each++) {
-        if (each->kind == GF_FUNCTION || each->kind == GF_LAMBDA)
-            each += each->size - 1;
-        else if ((leaves_early(each, swap, undo) || (!in_c && can_raise(each))) &&
-                 !is_covered(each, swap, undo))
-            return each;
-    }
-    return NULL;
-}
-
-/* A `return` between the swap and the `try` whose `finally` undoes it. */
-static const gf_node *way_around(const gf_node *attempt, const change *swap, const change *undo)
-{
-    const gf_node *statement = gf_node_statement(swap->at);
-    for (const gf_node *each = gf_node_end(statement);
-         each < attempt && gf_node_parent(statement) == gf_node_parent(attempt); each++) {
-        if (each->kind == GF_FUNCTION || each->kind == GF_LAMBDA)
-            each += each->size - 1;
-        else if (leaves_early(each, swap, undo) && !is_covered(each, swap, undo) &&
-                 !gf_node_mentions(gf_node_first(gf_node_above(each, GF_IF)), undo->value))
-            return each;
-    }
-    return NULL;
-}
-
-static bool is_on_error_path(const gf_node *node)
-{
-    for (; node->kind != GF_FUNCTION && node->kind != GF_MODULE; node = gf_node_parent(node))
-        if (node->kind == GF_CATCH || node->role == GF_AS_FINALLY)
-            return true;
-    return false;
-}
-
-/* The nearest earlier change that `undo` undoes, and that is on every path to it. */
-static change find_swap(const change *undo)
-{
-    const gf_node *function = gf_function_of(undo->at)->node;
-    for (const gf_node *each = gf_node_statement(undo->at) - 1; each > function; each--) {
-        change swap = change_at(each);
-        if (swap.at == NULL || gf_function_of(each)->node != function || !undoes(undo, &swap))
+    GF_EACH_VALUE (change, function) {
+        if (function->summary.at_startup || function->is_constructor || !is_change(change) ||
+            gf_candidates_are_late(out))
             continue;
-        const gf_node *branch = gf_node_above(each, GF_IF);
-        bool other_arm = gf_node_within(undo->at, gf_node_child(branch, GF_AS_ELSE)) &&
-                         !gf_node_within(each, gf_node_child(branch, GF_AS_ELSE));
-        if (!other_arm && !is_on_error_path(each) &&
-            (gf_node_within(undo->at, gf_node_parent(gf_node_statement(each))) ||
-             gf_last_value(undo->value) != NULL))
-            return swap;
+        const gf_value *undo = find_undo(change);
+        const gf_value *exit = undo || never_undoes(change) ? find_escape(change) : NULL;
+        if (exit == NULL)
+            continue;
+        const char *name = gf_candidates_spell(out, change);
+        gf_candidates_add(out, (gf_spot){level_of(change, undo, exit), change, name, function},
+                          "the change %s `%s` is not undone when %s",
+                          change->op == GF_IR_CALL ? "by" : "to", name,
+                          undo == NULL               ? "the block ends"
+                          : exit->op == GF_IR_RETURN ? "the function returns early"
+                                                     : "the work after it raises");
+        gf_candidates_relate(out, exit,
+                             exit->op == GF_IR_RETURN ? "it returns here" : "this can raise");
+        gf_candidates_relate(out, undo, "undone only here");
     }
-    return (change){0};
 }
-
-/* The change is meant to stay, and is taken back only if a call after it reports failure. */
-static bool is_rollback(const change *swap, const change *undo)
-{
-    const gf_node *branch = gf_node_above(undo->at, GF_IF), *test = gf_node_first(branch);
-    const gf_node *subject = gf_node_is(test, GF_NOT) ? test + 1 : test;
-    const gf_node *result = gf_last_value(subject) ? gf_last_value(subject) : subject;
-    return branch > swap->at && gf_node_is(result, GF_CALL) && result > swap->at &&
-           !gf_node_named(result, "getattr hasattr");
-}
-
-static void check(gf_suspects *suspects, const gf_node *node)
-{
-    change undo = change_at(node);
-    bool may_undo =
-        undo.at &&
-        (node->op == GF_OP_NONE
-             ? undo.value == NULL || undo.value->size == 1 || node->kind == GF_CALL
-             : node->op == GF_OP_INTERSECT || node->op == GF_OP_MINUS) &&
-        (node->role != GF_AS_VALUE || gf_node_in_c(node) || gf_node_named(node, "pop")) &&
-        node->role != GF_AS_ARGUMENT;
-    if (!may_undo || gf_function_of(node)->variable == NULL)
-        return;
-    const gf_node *cleanup = gf_node_parent(gf_node_statement(node));
-    const gf_node *attempt = cleanup->role == GF_AS_FINALLY ? gf_node_parent(cleanup) : NULL;
-    if (is_on_error_path(attempt ? attempt : node))
-        return;
-    change swap = find_swap(&undo);
-    if (swap.at == NULL || !is_scoped(&swap, &undo) || is_rollback(&swap, &undo) ||
-        gf_runs_at_startup(gf_function_of(node)))
-        return;
-    const gf_node *exit = attempt ? way_around(attempt, &swap, &undo) : way_out(&swap, &undo);
-    if (exit == NULL)
-        return;
-    bool exact = gf_last_value(undo.value) != NULL;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){exact ? GF_CERTAIN : GF_LIKELY, swap.at, swap.state, swap.at},
-        "the change %s `%s` is not undone when %s",
-        swap.state->role == GF_AS_CALLEE ? "made by" : "to", gf_spelled(suspects, swap.state),
-        exit->kind == GF_RETURN || exit->kind == GF_JUMP ? "the function leaves early"
-                                                         : "the work after it raises");
-    gf_relate(finding, exit, "it can leave here");
-    gf_relate(finding, node, "undone only here");
-}
-
-const gf_static_rule gf_rule_restore = {
-    "missing-restore", GF_KIND(GF_ASSIGN) | GF_KIND(GF_CALL) | GF_KIND(GF_DELETE), check};

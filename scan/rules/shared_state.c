@@ -1,372 +1,413 @@
-/* shared-session-state: a write of one caller's value to a place that all share, and a read of it
- * elsewhere. */
-#include "scan/facts/assume.h"
-#include "scan/facts/caller.h"
-#include "scan/facts/calls.h"
-#include "scan/facts/carry.h"
-#include "scan/facts/checks.h"
-#include "scan/facts/gate.h"
-#include "scan/facts/memo.h"
-#include "scan/facts/slot.h"
+/* shared-session-state: one caller's value is written where it outlives the request, under no key
+ * of that caller's, and read back. */
+#include <string.h>
+
+#include "scan/analysis/grant.h"
+#include "scan/analysis/memo.h"
 #include "scan/rules/rules.h"
 
-/* In a longer function, nearly every value has some part of a request in it. */
-enum { MAX_SETTER_NODES = 200 };
+enum { MAX_CALLERS = 12 };
 
-/* A switch that one caller's request throws, and that a refusal then depends on. */
-static bool lifts_a_check(const gf_node *use, const gf_write *write)
+#define PERSONAL (GF_SESSION | GF_SECRET | GF_SCOPE | GF_GRANT)
+
+static bool takes_other_field(const gf_value *read, const gf_name *field)
 {
-    if (!write->whole || gf_known_literal(write->value).number != 1 ||
-        gf_sharing_at(use) != GF_SHARED || !gf_node_above(use, GF_IF) ||
-        !gf_parameter_with(gf_function_of(use), GF_SESSION | GF_REQUEST))
-        return false;
-    GF_EACH_USE (read, use->variable->uses)
-        if (gf_function_of(read) != gf_function_of(use) && !gf_is_affirmed(read) &&
-            gf_turns_away(gf_node_child(gf_decision_of(read), GF_AS_BODY)))
+    const gf_value *next = read < gf_block_last(read->block) ? read + 1 : NULL;
+    return field != NULL && gf_value_is(next, GF_IR_GET) && next->count == 1 &&
+           next->operands[0] == read && next->name != field;
+}
+
+static const gf_value *find_read(gf_variable state, const gf_value *write)
+{
+    const gf_value *own = NULL;
+    GF_EACH_USE (use, state.symbol ? state.symbol->uses : NULL) {
+        const gf_value *read = use->value;
+        if (gf_value_is_write(read) || (read->flags & GF_IS_WRITTEN) ||
+            takes_other_field(read, state.field) || gf_function_of(read)->outer == NULL ||
+            gf_function_of(read)->is_constructor)
+            continue;
+        if (gf_function_of(read) != gf_function_of(write))
+            return read;
+        own = own ? own : read;
+    }
+    /* A library reads its own settings, and an object its own fields. */
+    return own || (state.symbol && state.symbol->path == NULL && state.field == NULL) ? own
+                                                                                      : state.root;
+}
+
+/* Each object is made with a value of its own for the member. */
+static bool is_own_identity(const gf_symbol *member)
+{
+    GF_EACH_USE (use, member->uses)
+        if (use->value->op == GF_IR_SET && gf_function_of(use->value)->is_constructor &&
+            gf_value_base(gf_write_value(use->value))->op == GF_IR_PARAMETER)
             return true;
     return false;
 }
 
-static const gf_node *find_read(const gf_node *use, const gf_write *write)
+/* One request's value is parked in a member, and read back later in the same call. */
+static const gf_value *parked_read(const gf_value *write, gf_variable state)
 {
-    const gf_function *writer = gf_function_of(use);
-    GF_EACH_USE (read, use->variable->uses) {
-        const gf_function *reader = gf_function_of(read);
-        const gf_node *key = gf_key_at(read);
-        if (reader->variable == NULL || !gf_reads_at(read) ||
-            (gf_node_is_literal(write->key) && gf_node_is_literal(key) &&
-             !gf_node_same(key, write->key)))
-            continue;
-        if (reader != writer ||
-            (use->variable->in_class_body && gf_node_calls(write->at, "append extend")) ||
-            gf_awaits_between(write->at, read) ||
-            (gf_node_in_c(use) && read >= gf_node_end(write->at)))
-            return read;
+    const gf_function *function = gf_function_of(write);
+    const gf_symbol *class = gf_function_class(function);
+    if (class == NULL || gf_class_is_per_caller(class) || is_own_identity(state.symbol) ||
+        gf_value_plain(gf_write_value(write))->op == GF_IR_PARAMETER)
+        return NULL;
+    bool has_waited = false;
+    GF_EACH_VALUE (value, function) {
+        if (value > write && has_waited && value->op == GF_IR_GET &&
+            value->symbol == state.symbol && !(value->flags & GF_IS_WRITTEN))
+            return value;
+        GF_EACH_USE (use, value > write && has_waited && value->op == GF_IR_CALL && value->function
+                              ? state.symbol->uses
+                              : NULL)
+            if (gf_function_of(use->value) == value->function && use->value->op == GF_IR_GET)
+                return use->value;
+        has_waited |= value > write && (value->flags & GF_IS_AWAITED);
     }
-    /* A library reads the settings of its own module or object. */
-    const gf_variable *holder = use->variable->holder;
-    bool foreign = holder && !holder->is_server && !gf_node_is(holder->definition, GF_CLASS) &&
-                   (holder->definition ? holder->definition->kind == GF_IMPORT
-                                       : gf_node_is(holder->value, GF_CALL));
-    GF_EACH_USE (read, foreign ? holder->uses : NULL)
-        if (gf_node_parent(read)->role != GF_AS_TARGET && !gf_node_within(read, write->at) &&
-            read->role == GF_AS_OBJECT && gf_function_of(read)->variable &&
-            gf_node_above(read, GF_CALL))
-            return read;
     return NULL;
 }
 
-static bool asks_user(const gf_origins *origins)
+/* A call that gives one request's value to a method of an object that the caller keeps. */
+static const gf_value *lending_call(const gf_use *calls, const gf_value *parameter)
 {
-    for (size_t i = 0; i < origins->count; i++)
-        if (origins->items[i]->kind == GF_CALL && (gf_node_tags(origins->items[i]) & GF_PROMPT))
-            return true;
-    return false;
-}
-
-/* A method that is told a session, and keeps its grant or who it is. */
-static bool is_switch(const gf_function *method, gf_tags stored)
-{
-    bool lasts = method->class == NULL || method->class->has_one_object;
-    return gf_parameter_with(method, GF_SESSION | GF_SCOPE) && !(stored & GF_CONFIG) &&
-           (lasts || (stored & GF_SECRET) || gf_tags_name_grant(stored) ||
-            gf_awaits_between(gf_node_first(method->node), gf_node_end(method->node)));
-}
-
-/* One call keeps its request's credential on `self` across an await, in an object that nothing
- * marks as one session's own. */
-static bool is_parked_on_object(const gf_node *use, const gf_write *write)
-{
-    const gf_function *method = gf_function_of(use);
-    if (gf_sharing_at(use) != GF_ON_OBJECT || method->class == NULL ||
-        (method->class->name->tags & (GF_SESSION | GF_REQUEST | GF_HANDLER | GF_CONTEXT)) ||
-        !(((gf_node_tags(use) | gf_node_tags(write->key) | gf_slot_tags_of_keys(write->at)) &
-           GF_CALLER) ||
-          gf_tags_name_grant(gf_node_tags(use))))
-        return false;
-    return gf_slot_is_read_after_await(use, write);
-}
-
-/* Whether some caller of a setter lets other tasks run, and then uses the same object again. */
-static bool is_called_before_await(const gf_function *setter)
-{
-    GF_EACH_USE (call, setter->calls)
-        for (const gf_node *each = gf_node_end(call);
-             each < gf_node_end(gf_function_of(call)->node); each++)
-            if (each->kind == GF_CALL &&
-                gf_node_same(gf_call_receiver(each), gf_call_receiver(call)) &&
-                gf_awaits_between(call, each + 1))
-                return true;
-    return false;
-}
-
-/* False if the value is the same whoever calls. */
-static bool weigh(const gf_node *use, const gf_write *write, gf_level *level)
-{
-    gf_origins origins = {0};
-    gf_origins_add(&origins, write->value);
-    gf_origins_add(&origins, write->key);
-    bool direct = gf_passed_in(&origins, GF_SESSION | GF_REQUEST) != NULL;
-    /* `client.sign_in(request.token)`, on an object that outlives the request */
-    bool relayed =
-        !(gf_node_tags(use) & GF_LASTING) &&
-        (gf_sharing_at(use) == GF_SHARED || gf_slot_is_called_on_global(gf_function_of(use))) &&
-        gf_carried_among(&origins, GF_CARRIER);
-    /* Settings that are read anew are the same for everyone. */
-    bool reloads = write->whole && gf_passed_in(&origins, GF_CONFIG | GF_LOCATION) &&
-                   !gf_passed_in(&origins, GF_CALLER | GF_GRANT | GF_SELECT);
-    bool varies = (gf_passed_in(&origins, 0) && !reloads) || asks_user(&origins);
-    gf_scope_use scope = gf_scope_use_among(&origins);
-    gf_origins_clear(&origins);
-    gf_tags tags = gf_node_tags(use);
-    direct |=
-        (scope.at != NULL && scope.depth == 0) ||
-        ((tags & GF_ADMITTED) && gf_parameter_with(gf_function_of(use), GF_SESSION | GF_REQUEST));
-    if (!varies && !direct && !relayed)
-        return false;
-    if (gf_sharing_at(use) == GF_ON_OBJECT) {
-        *level = (is_parked_on_object(use, write)
-                      ? direct
-                      : relayed && is_called_before_await(gf_function_of(use)))
-                     ? GF_LIKELY
-                     : GF_POSSIBLE;
-    } else if (gf_sharing_at(use) == GF_ON_SERVER) {
-        const gf_function *method = gf_function_of(use);
-        bool handles = gf_parameter_with(method, GF_REQUEST) || (tags & GF_CURRENT) ||
-                       (gf_node_tags(method->node) & (GF_HANDLER | GF_DISPATCH));
-        tags |= gf_node_tags(write->key) | gf_slot_tags_of_keys(write->at);
-        *level = relayed || (direct && (handles || is_switch(method, tags)) &&
-                             (gf_slot_kind_named(tags) || (tags & GF_TOOL) ||
-                              gf_slot_is_read_after_await(use, write)))
-                     ? GF_LIKELY
-                     : GF_POSSIBLE;
-    } else if (direct && write->whole && gf_slot_kind_named(tags)) {
-        *level = GF_CERTAIN;
-    } else {
-        /* What a method stores in its class, it most likely meant for one object. */
-        bool misplaced = gf_function_of(use)->class && use->variable->in_class_body &&
-                         !gf_node_named(gf_node_root(use), "cls");
-        *level =
-            direct || relayed || misplaced ||
-                    (gf_node_in_c(use) && (gf_node_tags(gf_function_of(use)->node) & GF_HANDLER)) ||
-                    (tags & GF_CURRENT) ||
-                    (!(tags & (GF_CACHE | GF_LASTING)) && gf_serves_callers(use, 3))
-                ? GF_LIKELY
-                : GF_POSSIBLE;
+    size_t count = 0;
+    for (const gf_use *use = calls; use != NULL && count++ < MAX_CALLERS; use = use->next) {
+        const gf_value *call = use->value;
+        const gf_symbol *class = gf_function_class(gf_function_of(call));
+        const gf_value *object = call->operands[0];
+        /* What a table of tools gives out lasts as long as the table. */
+        while (object->op == GF_IR_CALL && (object->flags & GF_ON_RECEIVER) &&
+               (gf_name_labels(object->name) & GF_GETS))
+            object = object->operands[0];
+        gf_variable holder = gf_variable_of(object);
+        bool lasts = holder.lifetime == GF_FOR_EVERYONE ||
+                     (holder.lifetime == GF_WITH_OBJECT && class != NULL &&
+                      !gf_class_is_per_caller(class) && !(class->name->labels & GF_CONFIG));
+        const gf_value *key = gf_access_key(call->operands[0]);
+        if (lasts && !(key && gf_slice_labels(key, GF_VIA_OPERANDS, GF_CALLER)) &&
+            gf_value_origin(gf_call_argument(call, parameter), GF_VIA_PARTS,
+                            GF_SESSION | GF_REQUEST) != NULL)
+            return call;
     }
-    return true;
+    return NULL;
 }
 
-/* The global, class attribute or default argument that a local is another name for. */
-static const gf_node *shared_behind(const gf_node *use)
+/* An object of unknown lifetime is shared if a lasting holder aims it at each request in turn. */
+static const gf_value *find_lender(const gf_value *write)
 {
-    const gf_node *value = gf_last_value(use);
-    if (value != NULL)
-        return gf_variable_of(value) && gf_sharing_at(value) == GF_SHARED ? value : NULL;
-    value = gf_node_child(gf_parameter_of(use), GF_AS_VALUE);
-    return gf_node_is(value, GF_COLLECTION) ? value : NULL;
+    const gf_function *function = gf_function_of(write);
+    const gf_value *parameter = gf_value_base(gf_value_plain(gf_write_value(write)));
+    if (parameter->op != GF_IR_PARAMETER || gf_value_is_self(parameter) ||
+        function->class == NULL || gf_variable_is_keyed(write))
+        return NULL;
+    const gf_value *call = lending_call(function->callers, parameter);
+    return call ? call : lending_call(gf_function_namesakes(function), parameter);
 }
 
-/* `tool = TOOLS[name]; tool.token = session.token` */
-static void check_table_entry(gf_suspects *suspects, const gf_node *use, const gf_write *write)
+/* Whether the function puts the old value back: that is for missing-restore to judge. */
+static bool is_swap(const gf_value *write, gf_variable state)
 {
-    const gf_node *field = gf_node_parent(use), *entry = gf_last_value(use);
-    const char *kind = gf_slot_kind_named(gf_node_tags(field));
-    const gf_node *table = gf_node_is(entry, GF_INDEX)   ? entry + 1
-                           : gf_node_calls(entry, "get") ? gf_call_receiver(entry)
-                                                         : NULL;
-    if (kind == NULL || gf_variable_of(table) == NULL || !(gf_node_tags(table) & GF_TOOL) ||
-        gf_sharing_at(table) < GF_ON_SERVER || !gf_slot_is_from_session(write->value) ||
-        (gf_node_all_tags(gf_node_second(entry)) & GF_CALLER))
+    GF_EACH_VALUE (other, gf_function_of(write)) {
+        const gf_value *back =
+            other->op == write->op && other->symbol == write->symbol && other->name == write->name
+                ? gf_write_value(other)
+                : NULL;
+        if (back != NULL && (back->op == GF_IR_LOAD || back->op == GF_IR_GET) &&
+            state.symbol != NULL && gf_variable_of(back).symbol == state.symbol)
+            return true;
+    }
+    return false;
+}
+
+/* It is only kept to tell whether the same caller has come again. */
+static bool is_key(const gf_value *read, const gf_value *stored)
+{
+    GF_EACH_VALUE (test, read->block) {
+        const gf_value *other =
+            test->op == GF_IR_EQUAL ? test->operands[test->operands[0] == read] : NULL;
+        if (other != NULL && (test->operands[0] == read || test->operands[1] == read))
+            return other->op == GF_IR_PARAMETER && stored->op == GF_IR_PARAMETER &&
+                   other->name == stored->name;
+    }
+    return false;
+}
+
+static const char *kind_of(gf_labels labels)
+{
+    return labels & GF_GRANT     ? "grant"
+           : labels & GF_SECRET  ? "credential"
+           : labels & GF_SESSION ? "identity"
+           : labels & GF_SCOPE   ? "profile"
+                                 : "value";
+}
+
+static gf_advice is_given(const gf_value *value, void *context)
+{
+    (void)context;
+    return value->op == GF_IR_PARAMETER && !gf_value_is_self(value) ? GF_FOUND : GF_GO_ON;
+}
+
+/* Where one caller's value enters; NULL if what is written is nobody's. */
+static const gf_value *find_origin(const gf_value *write, gf_variable state, gf_labels slot)
+{
+    const gf_function *function = gf_function_of(write);
+    const gf_value *value = gf_write_value(write);
+    const gf_value *origin =
+        gf_value_origin(value, GF_VIA_DATA, GF_SESSION | GF_REQUEST | GF_SCOPE);
+    if (origin != NULL || !((slot | gf_value_labels(value)) & (PERSONAL | GF_OVERRIDE)))
+        return origin;
+    const gf_value *given = gf_slice(value, GF_VIA_OPERANDS, is_given, NULL),
+                   *caller = gf_function_parameter(function, GF_SESSION | GF_REQUEST);
+    /* Every object of the class writes to the same place. */
+    bool is_of_class =
+        state.symbol && state.symbol->storage == GF_MEMBER && state.lifetime == GF_FOR_EVERYONE &&
+        !state.symbol->per_instance &&
+        (function->is_constructor || gf_value_is_self(gf_value_base(write->operands[0])));
+    if (given != NULL && (slot & PERSONAL) &&
+        (caller != NULL || (is_of_class && (function->is_constructor || write->op == GF_IR_ADD)) ||
+         (write->op == GF_IR_ADD && function->summary.is_served)))
+        return given;
+    if (value->op == GF_IR_CONSTANT)
+        return value->kinds == GF_IS_TRUE && (slot & (GF_ALLOW | GF_OVERRIDE)) &&
+                       state.field == NULL && state.symbol->storage == GF_GLOBAL
+                   ? caller
+                   : NULL;
+    return gf_value_origin(value, GF_VIA_DATA | GF_VIA_CALLERS,
+                           GF_SESSION | GF_REQUEST | (slot & GF_CURRENT ? GF_GRANT : 0));
+}
+
+static gf_advice is_personal(const gf_value *value, void *context)
+{
+    (void)context;
+    return gf_value_stands_for(value, GF_CALLER) && gf_value_base(value)->op == GF_IR_PARAMETER &&
+                   !gf_value_is_self(gf_value_base(value))
+               ? GF_FOUND
+               : GF_GO_ON;
+}
+
+/* It is made from the session or the request that the function serves. */
+static bool comes_from_caller(const gf_value *value, const gf_value *origin)
+{
+    return gf_value_base(origin)->op == GF_IR_PARAMETER && gf_value_plain(value)->op != GF_IR_PHI &&
+           gf_labels_have(gf_value_labels(gf_value_base(origin)), GF_SESSION | GF_REQUEST,
+                          GF_ONE_WORD);
+}
+
+/* A setter is given a user's name as readily once, by the operator, as for each request. So the
+ * value must be taken out of a request or a session, or else go where the name says that it
+ * changes. */
+static bool is_per_request(const gf_value *write, gf_variable state, gf_labels slot,
+                           const gf_value *origin)
+{
+    const gf_value *value = gf_write_value(write), *base = gf_value_base(origin);
+    const gf_function *function = gf_function_of(write);
+    if (write->op == GF_IR_ADD)
+        return gf_value_labels(value) & (GF_DETAIL | GF_TOOL | GF_PROGRAM | GF_LOCATION);
+    if ((slot & GF_CURRENT) || base->op != GF_IR_PARAMETER || value->op == GF_IR_CONSTANT)
+        return true;
+    if (gf_function_of(origin) != function)
+        return (slot & GF_SESSION) || gf_value_stands_for(origin, GF_SESSION) ||
+               ((slot & GF_SECRET) && gf_value_stands_for(base, GF_REQUEST));
+    if (gf_value_plain(value) != origin ||
+        (origin != base && gf_value_stands_for(base, GF_SESSION | GF_REQUEST)))
+        return true;
+    bool is_of_class =
+        state.symbol != NULL && state.symbol->storage == GF_MEMBER && !state.symbol->per_instance;
+    return is_of_class ||
+           (state.lifetime == GF_FOR_EVERYONE &&
+            function->parameter_count > 1U + function->has_self &&
+            !(gf_name_labels(function->name) & GF_ENTER)) ||
+           gf_value_origin(origin, GF_VIA_PARTS | GF_VIA_CALLERS, GF_REQUEST) != NULL;
+}
+
+/* A request that changes the settings is meant to change them for everyone. */
+static bool is_setting(gf_variable state, const gf_value *origin)
+{
+    return (gf_name_labels(state.root->name) & GF_CONFIG) &&
+           !gf_value_stands_for(origin, GF_SESSION) &&
+           gf_function_of(origin)->summary.role == GF_IR_AS_ROUTE;
+}
+
+/* That an object is shared is only inferred. Unless a server fills its own member, the value must
+ * be a part of what a request brought, and not merely made with it. */
+static bool is_plainly_a_callers(const gf_value *write, gf_variable state, const gf_value *origin)
+{
+    if (state.symbol != NULL && state.symbol->storage == GF_CAPTURED &&
+        state.lifetime == GF_WITH_OBJECT)
+        return state.field == NULL;
+    if (state.symbol == NULL || !state.symbol->per_instance)
+        return true;
+    const gf_symbol *class = gf_function_class(gf_function_of(write));
+    if (class != NULL && (class->name->labels & GF_SERVER) &&
+        gf_function_of(origin) == gf_function_of(write))
+        return true;
+    return gf_slice_reaches(gf_write_value(write), GF_VIA_PARTS | GF_VIA_CALLERS, origin);
+}
+
+static gf_level level_of(const gf_value *write, gf_variable state, gf_labels slot,
+                         const gf_value *origin)
+{
+    const gf_function *function = gf_function_of(write);
+    const gf_value *value = gf_write_value(write);
+    bool is_own = gf_function_of(origin) == function;
+    const gf_symbol *class = gf_function_class(function);
+    if (gf_function_is_aside(function) ||
+        (((class ? class->name->labels : 0) | function->module->labels) & GF_NOISE) ||
+        is_setting(state, origin) || !is_per_request(write, state, slot, origin) ||
+        !is_plainly_a_callers(write, state, origin))
+        return GF_LEVEL_NOTE;
+    if (!(slot & PERSONAL) && value->op != GF_IR_CONSTANT)
+        return is_own && state.lifetime == GF_FOR_EVERYONE && !(slot & (GF_CACHE | GF_REQUEST)) &&
+                       comes_from_caller(value, origin) &&
+                       gf_slice(value, GF_VIA_OPERANDS, is_personal, NULL)
+                   ? GF_LEVEL_WARNING
+                   : GF_LEVEL_NOTE;
+    bool is_direct = is_own && gf_value_stands_for(origin, GF_SESSION | GF_REQUEST) &&
+                     origin != gf_value_plain(value) &&
+                     gf_slice_reaches(value, GF_VIA_PARTS, origin) &&
+                     (slot & (GF_SESSION | GF_SECRET | GF_GRANT));
+    return is_direct && state.symbol && state.symbol->storage == GF_GLOBAL && state.field == NULL
+               ? GF_LEVEL_ERROR
+               : GF_LEVEL_WARNING;
+}
+
+/* Variables that are filled one after another are one fault. */
+static const void *cause_of(const gf_candidates *out, const gf_value *write, gf_variable state,
+                            const gf_value *lender)
+{
+    const gf_candidate *latest = out->list.count > 0 ? &out->list.items[out->list.count - 1] : NULL;
+    if (latest != NULL && latest->at->block == write->block &&
+        latest->finding->level != GF_LEVEL_NOTE && strcmp(latest->finding->rule, out->rule) == 0)
+        return latest->cause;
+    return lender ? (const void *)gf_function_of(write) : state.symbol;
+}
+
+static void check_write(gf_candidates *out, const gf_value *write, gf_variable state)
+{
+    const gf_value *value = gf_write_value(write), *plain = gf_value_plain(value), *lender = NULL,
+                   *read = NULL;
+    gf_labels slot = gf_name_labels(state.field ? state.field : state.root->name);
+    /* `current.value` is what `current` says. */
+    slot |= state.field != NULL && (gf_name_labels(state.root->name) & GF_CURRENT)
+                ? state.root->name->labels & (PERSONAL | GF_CURRENT)
+                : 0;
+    /* A list of profiles or users is no one's own. */
+    slot &= slot & GF_PLURAL ? ~(GF_SCOPE | GF_SESSION) : ~(gf_labels)0;
+    gf_labels labels =
+        (slot | (plain->op == GF_IR_CONSTANT ? 0 : gf_value_labels(value))) & PERSONAL;
+    bool is_collected = write->op == GF_IR_ADD;
+    if ((slot & (GF_NOISE | GF_COUNTED | GF_DENY | GF_PLUMBING)) ||
+        gf_labels_have(slot, GF_CACHE, GF_GRANT) || (gf_name_labels(plain->name) & GF_NOISE) ||
+        (is_collected && !gf_labels_have(slot, GF_GRANT, GF_ALLOW)) || plain->op == GF_IR_CLOSURE ||
+        plain->op == GF_IR_LENGTH)
         return;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, field, field, use->variable},
-                       "one session's %s is stored in `%s`, on an object that every session shares",
-                       kind, gf_spelled(suspects, field));
-    gf_relate(finding, entry, "shared here, not copied");
+    const gf_value *origin = find_origin(write, state, slot);
+    if (origin == NULL || gf_slice_reaches(value, GF_VIA_OPERANDS, state.root) ||
+        (labels == 0 && plain->op != GF_IR_CONSTANT &&
+         gf_slice_labels(value, GF_VIA_OPERANDS, GF_CALLER) == NULL))
+        return;
+    if (state.lifetime == GF_WITH_OBJECT && state.symbol->storage == GF_MEMBER &&
+        (labels == 0 || ((lender = find_lender(write)) == NULL &&
+                         (gf_function_of(origin) != gf_function_of(write) ||
+                          (read = parked_read(write, state)) == NULL))))
+        return;
+    read = read ? read : find_read(state, write);
+    if (read == NULL || is_swap(write, state) || is_key(read, plain) ||
+        (is_collected ? gf_slice_labels(value, GF_VIA_PARTS, GF_SESSION) != NULL
+                      : plain->op != GF_IR_CONSTANT && gf_memo_of(write).guard != NULL))
+        return;
+    const char *name = gf_candidates_spell(out, write->op == GF_IR_SET ? write : state.root);
+    gf_candidates_add(out,
+                      (gf_spot){level_of(write, state, slot, origin), write, name,
+                                cause_of(out, write, state, lender)},
+                      "one session's %s is stored in `%s`, which every session shares",
+                      kind_of(labels), name);
+    gf_candidates_relate(out, read, "read here");
+    gf_candidates_relate(out, lender, "a lasting object is given each request's value here");
+    gf_candidates_relate(out, gf_function_of(origin) != gf_function_of(write) ? origin : NULL,
+                         "one caller's value comes from here");
 }
 
-/* Until a context variable is set, every context gets the one object that is its default. */
-static void check_context_default(gf_suspects *suspects, const gf_node *use)
+/* A store takes the session that asks, does nothing with it, and looks in a table of everyone's. */
+static void check_ignored_session(gf_candidates *out, const gf_function *function)
 {
-    const gf_node *usual = gf_call_argument(use->variable->value, UINT8_MAX, "default");
-    const gf_node *got = gf_node_parent(gf_node_parent(use));
-    if (!gf_node_calls(got, "get") ||
-        !(gf_node_is(usual, GF_COLLECTION) || gf_node_calls(usual, "set dict list")))
+    const gf_value *session = function->class && !function->is_constructor
+                                  ? gf_function_parameter(function, GF_SESSION)
+                                  : NULL;
+    if (session == NULL || (session->flags & GF_IS_USED) ||
+        !(gf_name_labels(session->name) & GF_DETAIL) || gf_class_is_per_caller(function->class))
         return;
-    GF_EACH_USE (other, use->variable->uses)
-        if (other->role == GF_AS_OBJECT && gf_node_named(gf_node_parent(other), "set"))
+    GF_EACH_FUNCTION (inner, function->module)
+        if (inner->outer == function)
             return;
-    const gf_variable *local =
-        got->role == GF_AS_VALUE ? gf_variable_of(gf_node_first(gf_node_parent(got))) : NULL;
-    gf_write write = gf_write_at(got);
-    GF_EACH_USE (other, local ? local->uses : NULL)
-        if (write.at == NULL && other->role == GF_AS_OBJECT)
-            write = gf_write_at(other);
-    if (write.at == NULL || gf_node_is_literal(write.value))
-        return;
-    gf_finding *finding = gf_suspect_add(
-        suspects, (gf_claim){GF_CERTAIN, write.at, use, use->variable},
-        "one session's value is stored in the default of `%s`, which every context shares",
-        gf_spelled(suspects, use));
-    gf_relate(finding, usual, "shared here, not copied");
-}
-
-static void check_alias(gf_suspects *suspects, const gf_node *use)
-{
-    gf_write write = use->role == GF_AS_OBJECT || gf_node_parent(use)->op == GF_OP_PLUS
-                         ? gf_write_at(use)
-                         : (gf_write){0};
-    if (write.at && write.to_field)
-        check_table_entry(suspects, use, &write);
-    if (write.at == NULL || write.to_field || gf_is_environment(use))
-        return;
-    gf_tags tags = gf_node_tags(use);
-    bool grows = !write.key && (tags & GF_PLURAL) && ((tags & GF_TOOL) || gf_tags_name_grant(tags));
-    const char *kind = grows ? "grant" : gf_slot_kind_stored(use, &write);
-    const gf_node *shared = shared_behind(use);
-    if (shared && kind == NULL && gf_node_is(write.key, GF_STRING) &&
-        gf_carried_in(write.value, GF_CALLER))
-        kind = "value";
-    if (shared == NULL || kind == NULL)
-        return;
-    gf_level level = GF_POSSIBLE;
-    /* `+=` changes a list in place, but not a tuple. */
-    const gf_node *made = gf_variable_of(shared) ? shared->variable->value : shared;
-    if (gf_node_calls(made, "frozenset tuple") || (made && (made->flags & GF_FROZEN)) ||
-        gf_runs_at_startup(gf_function_of(use)) || !(weigh(use, &write, &level) || grows))
-        return;
-    gf_finding *finding = gf_suspect_add(
-        suspects,
-        (gf_claim){gf_parameter_with(gf_function_of(use), GF_CALLER) ? GF_LIKELY : level, use, use,
-                   use->variable},
-        "one session's %s is stored in `%s`, which is the same object for every call", kind,
-        gf_node_text(use));
-    gf_relate(finding, shared, "shared here, not copied");
-}
-
-/* A decorator that fills a table does so on import, unless it is in the wrapper that it makes. */
-static bool is_registration(const gf_node *use)
-{
-    const gf_function *function = gf_function_of(use),
-                      *outer = gf_function_of(gf_node_parent(function->node));
-    if (outer && outer->variable &&
-        gf_node_named(gf_node_child(function->node, GF_AS_ARGUMENT),
-                      "f fn func function cls handler"))
-        function = outer;
-    GF_EACH_USE (each, function->variable ? function->variable->uses : NULL)
-        if (each->role == GF_AS_DECORATOR || gf_node_parent(each)->role == GF_AS_DECORATOR)
-            return true;
-    return false;
-}
-
-/* Whatever it is called: a setter and a getter are each told the session, and share one slot. */
-static bool poses_as_per_session(const gf_node *use, const gf_write *write)
-{
-    if (!write->whole || (gf_node_tags(use) & (GF_NOISE | GF_COUNTED | GF_CONFIG | GF_CACHE)) ||
-        !gf_parameter_with(gf_function_of(use), GF_SESSION))
-        return false;
-    GF_EACH_USE (read, use->variable->uses)
-        if (gf_node_parent(read)->kind == GF_RETURN &&
-            gf_function_of(read) != gf_function_of(use) &&
-            gf_parameter_with(gf_function_of(read), GF_SESSION))
-            return true;
-    return false;
-}
-
-/* A slot that is only asked whether it holds this caller records who owns one resource. */
-static bool is_only_compared(const gf_variable *slot)
-{
-    bool with_caller = false;
-    GF_EACH_USE (read, slot->uses) {
-        const gf_node *test = gf_node_parent(read);
-        if (!gf_reads_at(read))
+    GF_EACH_VALUE (read, function) {
+        const gf_value *key =
+            read->op == GF_IR_GET && (read->flags & GF_FEEDS_RESULT) ? gf_access_key(read) : NULL;
+        gf_variable state = key && key->op == GF_IR_PARAMETER && !(gf_value_labels(key) & GF_CALLER)
+                                ? gf_variable_of(read)
+                                : (gf_variable){0};
+        if (state.lifetime == GF_FOR_A_CALL)
             continue;
-        if (test->kind != GF_BINARY || (test->op != GF_OP_EQUAL && test->op != GF_OP_UNEQUAL))
-            return false;
-        with_caller |= gf_node_named(
-            gf_parameter_of(read == test + 1 ? gf_node_next(read) : test + 1), "owner");
+        const char *name = gf_candidates_spell(out, state.root);
+        gf_candidates_add(out, (gf_spot){GF_LEVEL_WARNING, read, name, state.symbol},
+                          "`%s` is ignored, so any session can read what another put in `%s`",
+                          gf_name_text(session->name), name);
+        gf_candidates_relate(out, session, "the session is given here");
+        return;
     }
-    return with_caller;
 }
 
-/* `api.set_token(request.token)`, on a library's object that is kept in a global. */
-static void check_setter(gf_suspects *suspects, const gf_node *use)
+/* `tools = DEFAULT_TOOLS`, and then more is added for one caller: to the list that all start from.
+ */
+static void check_default_grant(gf_candidates *out, const gf_function *function)
 {
-    const gf_node *method = gf_node_parent(use), *call = gf_node_parent(method);
-    const char *kind = gf_slot_kind_named(gf_node_tags(method));
-    if (method->role != GF_AS_CALLEE || kind == NULL || method->variable || call->function ||
-        !(gf_node_tags(method) & GF_ENTER) || !gf_node_is(use->variable->value, GF_CALL) ||
-        gf_call_argument(call, 1, NULL) || gf_sharing_at(use) != GF_SHARED ||
-        !gf_slot_is_from_session(gf_node_second(call)) || gf_runs_at_startup(gf_function_of(use)))
-        return;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){GF_LIKELY, call, use, use->variable},
-                       "one session's %s is stored in `%s`, which every session shares", kind,
-                       gf_spelled(suspects, use));
-    gf_relate(finding, use->variable->value, "made once, here");
+    const gf_value *caller = gf_function_parameter(function, GF_SESSION | GF_REQUEST);
+    GF_EACH_VALUE (write, function) {
+        const gf_value *list = caller && (write->op == GF_IR_ADD || write->op == GF_IR_MERGE)
+                                   ? write->operands[0]
+                                   : NULL;
+        if (!gf_value_is(list, GF_IR_LOAD) || list->bound == NULL ||
+            list->symbol->storage != GF_GLOBAL || !gf_value_is_fixed(list) ||
+            !gf_value_may_be_grant(list))
+            continue;
+        gf_candidates_add(out, (gf_spot){GF_LEVEL_WARNING, write, list->name->text, list->symbol},
+                          "one session's grant is added to `%s`, which every session starts from",
+                          list->name->text);
+        gf_candidates_relate(out, list, "this is the list itself, and no copy");
+    }
 }
 
-static void check(gf_suspects *suspects, const gf_node *use)
+/* `tools[name].user = user`: the key is the tool's, and not the caller's. */
+static bool aims_tool(const gf_value *write)
 {
-    if (use->variable == NULL || (use->role != GF_AS_TARGET && use->role != GF_AS_OBJECT &&
-                                  use->role != GF_AS_ARGUMENT && !gf_node_binder(use)))
-        return;
-    if (use->variable->storage == GF_GLOBAL && gf_is_context_variable(use->variable)) {
-        check_context_default(suspects, use);
-        return;
-    }
-    if (use->variable->storage == GF_LOCAL && gf_sharing_at(use) == GF_PRIVATE) {
-        check_alias(suspects, use);
-        return;
-    }
-    if (use->variable->storage == GF_GLOBAL && use->role == GF_AS_OBJECT)
-        check_setter(suspects, use);
-    gf_write write = gf_write_at(use);
-    gf_memo memo;
-    gf_level level = GF_POSSIBLE;
-    /* `set(value)` on a table's entry is a context variable's or an event's. */
-    if (write.at == NULL || write.to_field ||
-        (gf_node_calls(write.at, "set") && gf_node_parent(use)->kind == GF_INDEX) ||
-        (gf_sharing_at(use) < GF_ON_SERVER && !is_parked_on_object(use, &write) &&
-         !(gf_sharing_at(use) == GF_ON_OBJECT &&
-           gf_slot_is_called_on_global(gf_function_of(use)))) ||
-        gf_node_means(use, "os.environ") ||
-        (gf_node_named(gf_function_of(use)->node, "__init__ __post_init__") &&
-         gf_sharing_at(use) != GF_SHARED))
-        return;
-    const char *kind = gf_slot_kind_stored(use, &write);
-    if (kind == NULL && poses_as_per_session(use, &write))
-        kind = "value";
-    bool by_flow = kind == NULL;
-    /* A static local is scratch space, and a memo is the business of the rules for those. */
-    if (kind == NULL && gf_function_of(use)->variable &&
-        use->variable->owner != gf_function_of(use)->node && !gf_memo_at(use, &memo) &&
-        gf_function_of(use)->node->size < MAX_SETTER_NODES)
-        kind = gf_slot_kind_by_flow(use, &write);
-    bool lifts = kind == NULL && lifts_a_check(use, &write);
-    if (lifts) {
-        kind = "permission";
-        level = GF_LIKELY;
-    }
-    if (kind == NULL || gf_runs_at_startup(gf_function_of(use)) || is_registration(use) ||
-        !(lifts || weigh(use, &write, &level)) ||
-        (gf_memo_at(use, &memo) && gf_memo_omission(&memo).at != NULL))
-        return;
-    const gf_node *read = find_read(use, &write);
-    if (read == NULL || (by_flow && gf_is_in_adapter(use)))
-        return;
-    if (is_only_compared(use->variable))
-        level = GF_POSSIBLE;
-    gf_finding *finding =
-        gf_suspect_add(suspects, (gf_claim){level, use, use, use->variable},
-                       "one session's %s is stored in `%s`, which every session shares", kind,
-                       gf_spelled(suspects, use));
-    gf_relate(finding, read, "read here");
-    GF_EACH_USE (other, read->next_use)
-        if (finding->related.count < 4 && gf_function_of(other)->variable && gf_reads_at(other))
-            gf_relate(finding, other, "read here");
+    const gf_value *tool = write->operands[0];
+    return write->op == GF_IR_SET && write->count == 2 &&
+           (gf_name_labels(write->name) & GF_CALLER) &&
+           (tool->op == GF_IR_GET || tool->op == GF_IR_ITEM) &&
+           gf_labels_have(gf_value_labels(tool->operands[0]), GF_TOOL, GF_ABILITY) &&
+           !gf_variable_is_keyed(tool->operands[0]);
 }
 
-const gf_static_rule gf_rule_shared_state = {"shared-session-state",
-                                             GF_KIND(GF_NAME) | GF_KIND(GF_FIELD), check};
+void gf_check_shared_state(gf_candidates *out, const gf_function *function)
+{
+    if (function->summary.at_startup)
+        return;
+    check_ignored_session(out, function);
+    check_default_grant(out, function);
+    GF_EACH_VALUE (write, function) {
+        /* `queue.put(item)` and `variable.set(value)` are calls of an object that we do not know.
+         */
+        bool is_opaque =
+            write->op == GF_IR_SET && (write->flags & GF_WAS_CALL) && write->count == 2;
+        if (!gf_value_is_write(write) || gf_write_value(write) == NULL || is_opaque ||
+            (gf_variable_is_keyed(write) && !aims_tool(write)))
+            continue;
+        gf_variable state = gf_variable_of(write);
+        bool is_new = function->is_constructor && state.symbol != NULL &&
+                      state.symbol->per_instance &&
+                      gf_value_is_self(gf_value_base(write->operands[0]));
+        if (state.lifetime != GF_FOR_A_CALL && !is_new && !gf_candidates_are_late(out))
+            check_write(out, write, state);
+    }
+}

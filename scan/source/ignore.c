@@ -28,7 +28,7 @@ void gf_ignores_load(gf_ignores *ignores, const char *folder, const char *name)
     char *path = gf_format("%s/%s", folder, name), *rest = NULL;
     gf_text text = {0};
     gf_error unread;
-    if (gf_source_read(path, &text, &unread) && text.size > 0)
+    if (gf_source_read(path, GF_SOURCE_PYTHON, &text, &unread) == GF_SOURCE_READ && text.size > 0)
         for (char *line = strtok_r(text.data, "\n", &rest); line;
              line = strtok_r(NULL, "\n", &rest))
             gf_ignores_add(ignores, folder, line);

@@ -1,7 +1,6 @@
 #include "scan/source/read.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +9,7 @@
 
 #include "base/file.h"
 
-enum { MAX_ENCODING = 32, MAX_SHOWN = 200, MAX_UTF8_BYTES = 4 };
+enum { MAX_ENCODING = 32, MAX_SHOWN = 200, MAX_UTF8_BYTES = 4, MAX_MEAN_LINE = 300 };
 
 /* PEP 263: a comment on one of the first two lines. */
 static bool find_declared_encoding(const char *text, char name[MAX_ENCODING])
@@ -26,43 +25,43 @@ static bool find_declared_encoding(const char *text, char name[MAX_ENCODING])
     return false;
 }
 
-/* Python writes latin-1, latin_1 or iso8859_1 where iconv knows LATIN1 and ISO8859-1. */
-static bool open_converter(const char *encoding, iconv_t *converter)
+/* Python writes latin-1 or latin_1 where iconv knows LATIN1. */
+static void respell_encoding(char *name)
 {
-    char dashed[MAX_ENCODING] = {0}, joined[MAX_ENCODING] = {0};
-    for (size_t i = 0, used = 0; encoding[i] != '\0'; i++) {
-        dashed[i] = (char)(encoding[i] == '_' ? '-' : encoding[i]);
-        if (dashed[i] != '-')
-            joined[used++] = dashed[i];
-    }
-    return (intptr_t)(*converter = iconv_open("UTF-8", dashed)) != -1 ||
-           (intptr_t)(*converter = iconv_open("UTF-8", joined)) != -1;
+    bool joins = strncasecmp(name, "latin", 5) == 0;
+    char *out = name;
+    for (const char *in = name; *in != '\0'; in++)
+        if (!joins || (*in != '-' && *in != '_'))
+            *out++ = (char)(*in == '_' ? '-' : *in);
+    *out = '\0';
 }
 
-/* Text that does not convert stays as it is: the parser gets past stray bytes. */
-static void convert(gf_text *text, const char *encoding)
+static bool decode(gf_text *text, const char *encoding, gf_error *error)
 {
-    iconv_t converter = NULL;
-    if (!open_converter(encoding, &converter))
-        return;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return gf_fail(error, "its encoding, %s, is unknown", encoding);
     size_t left = text->size, room = text->size * MAX_UTF8_BYTES;
-    char *buffer = gf_alloc(room + 1, 1), *in = text->data, *out = buffer;
-    if (iconv(converter, &in, &left, &out, &room) != (size_t)-1) {
-        text->size = 0;
-        gf_text_append(text, buffer, (size_t)(out - buffer));
-    }
+    char *buffer = gf_resize(NULL, room + 1, 1), *in = text->data, *out = buffer;
+    bool decoded = iconv(converter, &in, &left, &out, &room) != (size_t)-1;
+    text->size = 0;
+    gf_text_append(text, buffer, (size_t)(out - buffer));
     iconv_close(converter);
     free(buffer);
+    return decoded || gf_fail(error, "it is not valid %s", encoding);
 }
 
-static void normalise(gf_text *text)
+static bool normalise(gf_text *text, gf_source_language language, gf_error *error)
 {
-    char encoding[MAX_ENCODING];
+    char encoding[MAX_ENCODING] = "UTF-8";
     bool marked = strncmp(text->data, "\xEF\xBB\xBF", 3) == 0;
     if (strncmp(text->data, "\xFF\xFE", 2) == 0 || strncmp(text->data, "\xFE\xFF", 2) == 0)
-        convert(text, "UTF-16");
-    else if (!marked && find_declared_encoding(text->data, encoding))
-        convert(text, encoding);
+        snprintf(encoding, sizeof encoding, "UTF-16");
+    else if (!marked && language == GF_SOURCE_PYTHON &&
+             find_declared_encoding(text->data, encoding))
+        respell_encoding(encoding);
+    if (!decode(text, encoding, error))
+        return false;
 
     size_t used = 0;
     for (size_t i = marked ? 3 : 0; i < text->size; i++)
@@ -70,6 +69,21 @@ static void normalise(gf_text *text)
             text->data[used++] = (char)(text->data[i] == '\r' ? '\n' : text->data[i]);
     text->data[text->size = used] = '\0';
     text->data = gf_resize(text->data, text->capacity = used + 1, 1);
+    return strlen(text->data) == text->size || gf_fail(error, "it holds NUL bytes, so is not text");
+}
+
+/* A minifier leaves few lines, and a compiler or a bundler its own marks. */
+static bool is_generated(const gf_text *text)
+{
+    static const char *const marks[] = {"\n//# sourceMappingURL=", "function __webpack_require__(",
+                                        "\nvar __commonJS = ", "\nvar __defProp = "};
+    size_t lines = 1;
+    for (const char *at = text->data; (at = strchr(at, '\n')) != NULL; at++)
+        lines++;
+    bool found = text->size / lines > MAX_MEAN_LINE && text->size > MAX_MEAN_LINE * 8;
+    for (size_t i = 0; i < GF_COUNT(marks); i++)
+        found = found || strstr(text->data, marks[i]) != NULL;
+    return found;
 }
 
 /* A C adapter's policy is JSON, which is no C to a parser that expands no macro. */
@@ -89,24 +103,29 @@ static void blank_policies(char *text)
     }
 }
 
-bool gf_source_read(const char *path, gf_text *text, gf_error *error)
+gf_source_status gf_source_read(const char *path, gf_source_language language, gf_text *text,
+                                gf_error *error)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return gf_fail(error, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode))
-        return gf_fail(error, "it is not a regular file");
-    if (status.st_size > GF_MAX_SOURCE_BYTES)
-        return gf_fail(error, "it is larger than %d MiB", GF_MAX_SOURCE_BYTES >> 20);
+    bool is_there = stat(path, &status) == 0;
+    if (is_there && (!S_ISREG(status.st_mode) || status.st_size > GF_MAX_SOURCE_BYTES)) {
+        (void)(S_ISREG(status.st_mode)
+                   ? gf_fail(error, "it is larger than %d MiB", GF_MAX_SOURCE_BYTES >> 20)
+                   : gf_fail(error, "it is not a regular file"));
+        return GF_SOURCE_SKIPPED;
+    }
     if (!gf_file_read(path, GF_MAX_SOURCE_BYTES, text, error))
-        return false;
+        return GF_SOURCE_UNREADABLE;
     if (text->size == 0)
-        return true;
-    normalise(text);
-    const char *suffix = strrchr(path, '.');
-    if (suffix != NULL && (strcmp(suffix, ".c") == 0 || strcmp(suffix, ".h") == 0))
+        return GF_SOURCE_READ;
+    if (!normalise(text, language, error))
+        return GF_SOURCE_SKIPPED;
+    if (language == GF_SOURCE_C)
         blank_policies(text->data);
-    return strlen(text->data) == text->size || gf_fail(error, "it holds NUL bytes, so is not text");
+    if (language >= GF_SOURCE_TYPESCRIPT && is_generated(text) &&
+        !gf_fail(error, "it is a bundle, or minified"))
+        return GF_SOURCE_GENERATED;
+    return GF_SOURCE_READ;
 }
 
 char *gf_source_line(gf_bytes source, unsigned line)

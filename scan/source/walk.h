@@ -6,9 +6,11 @@
 #include "scan/syntax/parse.h"
 
 typedef struct gf_source_file {
-    char *path;  /* absolute */
-    char *shown; /* as findings name it */
+    char *path;   /* absolute */
+    char *shown;  /* as findings name it */
+    size_t named; /* how much of `path` the user gave */
     gf_source_language language;
+    bool is_personal; /* a script of an app that has one user */
 } gf_source_file;
 
 typedef GF_ARRAY(gf_source_file) gf_source_files;

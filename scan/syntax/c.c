@@ -3,88 +3,88 @@
 
 const TSLanguage *tree_sitter_c(void);
 
-static void lower_identifier(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_identifier(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    const gf_node *parent = &lowering->nodes.items[slot.parent];
+    const gf_node *parent = &lowering->nodes.items[spot.parent];
     bool declares = parent->kind == GF_FUNCTION || parent->kind == GF_PARAMETER;
-    if (declares && slot.role == GF_AS_TARGET)
-        gf_lower_label(lowering, slot, kind);
+    if (declares && spot.role == GF_AS_TARGET)
+        gf_lower_label(lowering, spot, kind);
     else
-        gf_lower_leaf(lowering, slot, kind);
+        gf_lower_leaf(lowering, spot, kind);
 }
 
 /* Of `*name[size]` only the name is wanted. */
-static void lower_declarator(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_declarator(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
     if (!ts_tree_cursor_goto_first_child(&lowering->cursor))
         return;
     do {
-        gf_role role = lowering->dialect->roles[ts_tree_cursor_current_field_id(&lowering->cursor)];
+        gf_role role = gf_lower_role(lowering);
         if (role == GF_AS_TARGET)
-            gf_lower_any(lowering, slot);
-        else if (role == GF_AS_ARGUMENT && lowering->nodes.items[slot.parent].kind == GF_FUNCTION)
-            gf_lower_any(lowering, (gf_slot){slot.parent, role});
+            gf_lower_any(lowering, spot);
+        else if (role == GF_AS_ARGUMENT && lowering->nodes.items[spot.parent].kind == GF_FUNCTION)
+            gf_lower_any(lowering, (gf_tree_spot){spot.parent, role});
     } while (ts_tree_cursor_goto_next_sibling(&lowering->cursor));
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
 
 /* A type is reduced to its name, as a string. */
-static void lower_tagged_type(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_tagged_type(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    TSNode name = ts_node_child_by_field_name(gf_lower_here(lowering), "name", 4);
-    if (slot.role == GF_AS_TYPE)
-        gf_lower_add(lowering, slot, kind, gf_lower_text(lowering, name));
+    TSNode name = gf_lower_field(gf_lower_here(lowering), "name");
+    if (spot.role == GF_AS_TYPE)
+        gf_lower_add(lowering, spot, kind, gf_lower_text(lowering, name));
 }
 
-static void lower_storage(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_storage(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
     gf_bytes word = gf_lower_text(lowering, gf_lower_here(lowering));
-    lowering->nodes.items[slot.parent].flags |= gf_bytes_contain(word, "static")   ? GF_STATIC
+    lowering->nodes.items[spot.parent].flags |= gf_bytes_contain(word, "static")   ? GF_STATIC
                                                 : gf_bytes_contain(word, "extern") ? GF_EXTERN
                                                 : gf_bytes_contain(word, "hread")  ? GF_PER_THREAD
                                                                                    : 0;
 }
 
-static void lower_field(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_field(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    uint32_t index = gf_lower_add(lowering, slot, kind, (gf_bytes){0});
+    uint32_t index = gf_lower_add(lowering, spot, kind, (gf_bytes){0});
     TSNode arrow = ts_node_child(gf_lower_here(lowering), 1);
     if (gf_bytes_equal(gf_lower_text(lowering, arrow), gf_bytes_of("->")))
-        lowering->nodes.items[index].flags |= GF_DEREFERENCED;
-    gf_lower_children(lowering, (gf_slot){index, GF_AS_OBJECT});
+        lowering->nodes.items[index].flags |= GF_ARROW;
+    gf_lower_children(lowering, (gf_tree_spot){index, GF_AS_OBJECT});
 }
 
 /* A cast stands for its operand. */
-static void lower_cast(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_cast(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
     if (!ts_tree_cursor_goto_last_child(&lowering->cursor))
         return;
-    gf_lower_any(lowering, slot);
+    gf_lower_any(lowering, spot);
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
 
 /* `*p` is `p[0]`, and `&x` an operator with one operand. */
-static void lower_pointer(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_pointer(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     size_t index = lowering->nodes.count;
     if (*gf_lower_text(lowering, gf_lower_here(lowering)).data == '&') {
-        gf_lower_node(lowering, slot, kind);
+        gf_lower_node(lowering, spot, kind);
         return;
     }
-    gf_lower_index(lowering, slot, GF_INDEX);
-    gf_lower_add(lowering, (gf_slot){index, GF_AS_ARGUMENT}, GF_NUMBER, gf_bytes_of("0"));
+    gf_lower_index(lowering, spot, GF_INDEX);
+    gf_lower_add(lowering, (gf_tree_spot){index, GF_AS_ARGUMENT}, GF_NUMBER, gf_bytes_of("0"));
 }
 
-static void lower_sizeof(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_sizeof(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    gf_lower_add(lowering, slot, kind, gf_bytes_of("sizeof"));
+    gf_lower_add(lowering, spot, kind, gf_bytes_of("sizeof"));
 }
 
 /* What lies under `#if` belongs to the enclosing block. */
-static void lower_conditional(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_conditional(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
     if (!ts_tree_cursor_goto_first_child(&lowering->cursor))
@@ -92,7 +92,7 @@ static void lower_conditional(gf_lowering *lowering, gf_slot slot, gf_kind kind)
     do {
         const char *field = ts_tree_cursor_current_field_name(&lowering->cursor);
         if (field == NULL || !gf_is_one_of(field, "condition name"))
-            gf_lower_any(lowering, slot);
+            gf_lower_any(lowering, spot);
     } while (ts_tree_cursor_goto_next_sibling(&lowering->cursor));
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
@@ -102,7 +102,7 @@ static const gf_symbol_row symbols[] = {
     {"field_identifier statement_identifier", GF_OTHER, gf_lower_label},
     {"field_expression", GF_FIELD, lower_field},
     {"subscript_expression", GF_INDEX, gf_lower_index},
-    {"pointer_expression", GF_BINARY, lower_pointer},
+    {"pointer_expression", GF_OPERATION, lower_pointer},
     {"call_expression", GF_CALL, NULL},
     {"string_literal char_literal", GF_STRING, NULL},
     {"string_content character escape_sequence", GF_OTHER, gf_lower_content},
@@ -113,7 +113,7 @@ static const gf_symbol_row symbols[] = {
     {"null", GF_NONE, gf_lower_leaf},
     {"initializer_list", GF_COLLECTION, NULL},
     {"initializer_pair", GF_KEYWORD, NULL},
-    {"binary_expression unary_expression update_expression", GF_BINARY, NULL},
+    {"binary_expression unary_expression update_expression", GF_OPERATION, NULL},
     {"conditional_expression", GF_CHOICE, NULL},
     {"cast_expression compound_literal_expression", GF_OTHER, lower_cast},
     {"concatenated_string comma_expression", GF_OTHER, NULL},
@@ -125,8 +125,9 @@ static const gf_symbol_row symbols[] = {
     {"case_statement", GF_CASE, NULL},
     {"labeled_statement", GF_ANCHOR, NULL},
     {"return_statement", GF_RETURN, NULL},
-    {"goto_statement", GF_JUMP, NULL},
-    {"break_statement continue_statement", GF_JUMP, gf_lower_leaf},
+    {"goto_statement", GF_GOTO, NULL},
+    {"break_statement", GF_BREAK, NULL},
+    {"continue_statement", GF_CONTINUE, NULL},
     {"function_definition", GF_FUNCTION, NULL},
     {"parameter_declaration", GF_PARAMETER, NULL},
     {"declaration", GF_DECLARE, NULL},
@@ -149,6 +150,8 @@ static const gf_field_row fields[] = {
     {"alternative", GF_AS_ELSE},
     {"left declarator", GF_AS_TARGET},
     {"right value", GF_AS_VALUE},
+    {"initializer", GF_AS_START},
+    {"update", GF_AS_STEP},
     {"type", GF_AS_TYPE},
     {"function", GF_AS_CALLEE},
     {"arguments parameters", GF_AS_ARGUMENT},

@@ -4,17 +4,15 @@
 #include <string.h>
 
 /* Longer strings are prose, and only their start is kept. */
-enum { MAX_STRING = 48 };
-
-/* `and`, `or` and `not` make a node of another kind, where the rest name its operator. */
-enum { AND = GF_OP_OTHER + 1, OR, NOT };
+enum { MAX_STRING = 64 };
+enum { PUNCTUATION = UINT8_MAX };
 
 static const struct {
     const char *tokens;
     uint8_t op;
 } operators[] = {
-    {"== is", GF_OP_EQUAL},
-    {"!= <>", GF_OP_UNEQUAL},
+    {"== === is", GF_OP_EQUAL},
+    {"!= !== <>", GF_OP_UNEQUAL},
     {"<", GF_OP_LESS},
     {"<=", GF_OP_AT_MOST},
     {">", GF_OP_MORE},
@@ -23,10 +21,14 @@ static const struct {
     {"+ += | |=", GF_OP_PLUS},
     {"- -=", GF_OP_MINUS},
     {"& &=", GF_OP_INTERSECT},
-    {"* *= / /= // //= % %= ^ ^= << <<= >> >>= ~ ++ --", GF_OP_OTHER},
-    {"and &&", AND},
-    {"or ||", OR},
-    {"!", NOT},
+    {"* *= / /= // //= % %= ^ ^= << <<= >> >>= ~ ** typeof instanceof", GF_OP_OTHER},
+    {"++ --", GF_OP_STEP},
+    {"and && &&=", GF_OP_AND},
+    {"or || ||=", GF_OP_OR},
+    {"?? ?"
+     "?=",
+     GF_OP_IF_NONE},
+    {"! not", GF_OP_NOT},
 };
 
 static uint8_t operator_of(const char *token)
@@ -38,7 +40,7 @@ static uint8_t operator_of(const char *token)
     for (size_t i = 0; i < GF_COUNT(operators); i++)
         if (gf_is_one_of(token, operators[i].tokens))
             return operators[i].op;
-    return GF_OP_NONE;
+    return PUNCTUATION;
 }
 
 void gf_dialect_init(gf_dialect *dialect, const gf_grammar *grammar)
@@ -84,27 +86,47 @@ gf_bytes gf_lower_text(const gf_lowering *lowering, TSNode node)
     return (gf_bytes){lowering->source.data + start, ts_node_end_byte(node) - start};
 }
 
-uint32_t gf_lower_add(gf_lowering *lowering, gf_slot slot, gf_kind kind, gf_bytes name)
+TSNode gf_lower_field(TSNode node, const char *field)
+{
+    return ts_node_child_by_field_name(node, field, strlen(field));
+}
+
+bool gf_lower_is(TSNode node, const char *types)
+{
+    return !ts_node_is_null(node) && gf_is_one_of(ts_node_type(node), types);
+}
+
+gf_role gf_lower_role(const gf_lowering *lowering)
+{
+    return lowering->dialect->roles[ts_tree_cursor_current_field_id(&lowering->cursor)];
+}
+
+void gf_lower_cast(gf_lowering *lowering, size_t index, const gf_role *roles, size_t count)
+{
+    for (size_t i = index + 1, used = 0; i < lowering->nodes.count && used < count; i++)
+        if (lowering->nodes.items[i].up == index)
+            lowering->nodes.items[i].role = roles[used++];
+}
+
+uint32_t gf_lower_add(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind, gf_bytes name)
 {
     GF_PUSH(&lowering->nodes,
             (gf_node){.kind = kind,
-                      .role = slot.role,
+                      .role = spot.role,
                       .line = ts_node_start_point(gf_lower_here(lowering)).row + 1,
                       .size = 1,
-                      .up = slot.parent,
+                      .up = spot.parent,
                       .name = name.data ? gf_lexicon_intern(lowering->names, name) : NULL});
     return lowering->nodes.count - 1;
 }
 
 static void set_operator(gf_node *node, uint8_t op)
 {
-    if (node->kind == GF_BINARY && op >= AND)
-        node->kind = op == AND ? GF_AND : op == OR ? GF_OR : GF_NOT;
-    else if ((node->kind == GF_BINARY || node->kind == GF_ASSIGN) && node->op == GF_OP_NONE)
+    if ((node->kind == GF_OPERATION || node->kind == GF_ASSIGN) && node->op == GF_OP_NONE)
         node->op = op;
 }
 
-void gf_lower_any(gf_lowering *lowering, gf_slot slot)
+void gf_lower_any(gf_lowering *lowering, gf_tree_spot spot)
 {
     const gf_dialect *dialect = lowering->dialect;
     TSSymbol symbol = ts_node_symbol(gf_lower_here(lowering));
@@ -112,49 +134,56 @@ void gf_lower_any(gf_lowering *lowering, gf_slot slot)
     if (++lowering->depth > GF_MAX_NESTING)
         lowering->too_deep = true;
     else if (row != NULL)
-        (row->hook ? row->hook : gf_lower_node)(lowering, slot, row->kind);
+        (row->hook ? row->hook : gf_lower_node)(lowering, spot, row->kind);
     else if (symbol >= dialect->symbol_count || dialect->operators[symbol] == GF_OP_NONE)
-        gf_lower_children(lowering, slot);
+        gf_lower_children(lowering, spot);
     /* An operator counts only as a direct child: the `*` of a cast's type is none. */
-    else if (slot.role == GF_AS_PART)
-        set_operator(&lowering->nodes.items[slot.parent], dialect->operators[symbol]);
+    else if (spot.role == GF_AS_PART && dialect->operators[symbol] != PUNCTUATION)
+        set_operator(&lowering->nodes.items[spot.parent], dialect->operators[symbol]);
     lowering->depth--;
 }
 
-void gf_lower_children(gf_lowering *lowering, gf_slot slot)
+/* Half of all nodes are, and finding a node's field takes long. */
+static bool is_punctuation(const gf_lowering *lowering)
+{
+    TSSymbol symbol = ts_node_symbol(gf_lower_here(lowering));
+    return symbol < lowering->dialect->symbol_count &&
+           lowering->dialect->operators[symbol] == PUNCTUATION;
+}
+
+void gf_lower_children(gf_lowering *lowering, gf_tree_spot spot)
 {
     if (!ts_tree_cursor_goto_first_child(&lowering->cursor))
         return;
     do {
-        gf_slot own = slot;
-        if (own.role == GF_AS_PART)
-            own.role = lowering->dialect->roles[ts_tree_cursor_current_field_id(&lowering->cursor)];
-        gf_lower_any(lowering, own);
+        if (!is_punctuation(lowering))
+            gf_lower_any(lowering, (gf_tree_spot){spot.parent,
+                                                  spot.role ? spot.role : gf_lower_role(lowering)});
     } while (!lowering->too_deep && ts_tree_cursor_goto_next_sibling(&lowering->cursor));
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
 
-void gf_lower_node(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_node(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    uint32_t index = gf_lower_add(lowering, slot, kind, (gf_bytes){0});
-    gf_lower_children(lowering, (gf_slot){index, GF_AS_PART});
+    uint32_t index = gf_lower_add(lowering, spot, kind, (gf_bytes){0});
+    gf_lower_children(lowering, (gf_tree_spot){index, GF_AS_PART});
 }
 
-void gf_lower_leaf(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_leaf(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    gf_lower_add(lowering, slot, kind, gf_lower_text(lowering, gf_lower_here(lowering)));
+    gf_lower_add(lowering, spot, kind, gf_lower_text(lowering, gf_lower_here(lowering)));
 }
 
-void gf_lower_nothing(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_nothing(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)lowering;
-    (void)slot;
+    (void)spot;
     (void)kind;
 }
 
-void gf_lower_comment(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_comment(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    (void)slot;
+    (void)spot;
     (void)kind;
     TSNode node = gf_lower_here(lowering);
     gf_bytes text = gf_lower_text(lowering, node);
@@ -162,26 +191,37 @@ void gf_lower_comment(gf_lowering *lowering, gf_slot slot, gf_kind kind)
         GF_PUSH(&lowering->syntax->comments, (gf_comment){text, ts_node_start_point(node).row + 1});
 }
 
-void gf_lower_label(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_label(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    lowering->nodes.items[slot.parent].name =
+    lowering->nodes.items[spot.parent].name =
         gf_lexicon_intern(lowering->names, gf_lower_text(lowering, gf_lower_here(lowering)));
 }
 
-void gf_lower_content(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_content(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    gf_node *string = &lowering->nodes.items[slot.parent];
+    gf_node *string = &lowering->nodes.items[spot.parent];
     gf_bytes text = gf_lower_text(lowering, gf_lower_here(lowering));
     size_t size = 0;
     while (size < text.size && size < MAX_STRING && text.data[size] != '\n')
         size++;
     while (size > 0 && size < text.size && (text.data[size] & 0xC0) == 0x80)
         size--;
-    if (string->kind == GF_STRING && string->name == NULL)
-        string->name = gf_lexicon_intern(lowering->names,
-                                         size ? (gf_bytes){text.data, size} : gf_bytes_of(" "));
+    gf_bytes start = size ? (gf_bytes){text.data, size} : gf_bytes_of(" ");
+    if (string->kind != GF_STRING)
+        return;
+    if (string->name == NULL && spot.parent + 1 == lowering->nodes.count)
+        string->name = gf_lexicon_intern(lowering->names, start);
+    else if (spot.parent + 1 < lowering->nodes.count)
+        gf_lower_add(lowering, spot, GF_STRING, start);
+}
+
+void gf_lower_pair(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
+{
+    size_t index = lowering->nodes.count;
+    gf_lower_node(lowering, spot, kind);
+    gf_lower_cast(lowering, index, (gf_role[]){GF_AS_TARGET, GF_AS_VALUE}, 2);
 }
 
 /* `table[a, b]` has one key, the tuple `(a, b)`. */
@@ -193,7 +233,7 @@ static void gather_key(gf_lowering *lowering, uint32_t index)
             first = i;
     if (parts < 2)
         return;
-    gf_lower_add(lowering, (gf_slot){index, GF_AS_ARGUMENT}, GF_COLLECTION, (gf_bytes){0});
+    gf_lower_add(lowering, (gf_tree_spot){index, GF_AS_ARGUMENT}, GF_COLLECTION, (gf_bytes){0});
     gf_node *nodes = lowering->nodes.items, tuple = nodes[end];
     for (uint32_t i = end; i > first; i--) {
         nodes[i] = nodes[i - 1];
@@ -203,10 +243,10 @@ static void gather_key(gf_lowering *lowering, uint32_t index)
     nodes[first] = tuple;
 }
 
-void gf_lower_index(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+void gf_lower_index(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    uint32_t index = gf_lower_add(lowering, slot, kind, (gf_bytes){0});
-    gf_lower_children(lowering, (gf_slot){index, GF_AS_ARGUMENT});
+    uint32_t index = gf_lower_add(lowering, spot, kind, (gf_bytes){0});
+    gf_lower_children(lowering, (gf_tree_spot){index, GF_AS_ARGUMENT});
     if (index + 1 < lowering->nodes.count)
         lowering->nodes.items[index + 1].role = GF_AS_OBJECT;
     gather_key(lowering, index);
@@ -234,9 +274,6 @@ static void measure(gf_node *nodes, size_t count)
         gf_node *parent = &nodes[nodes[i].up];
         parent->size += nodes[i].size;
         nodes[i].up = i - nodes[i].up;
-        /* The grammars call operands `left` and `right`, as they do an assignment's sides. */
-        if (parent->kind >= GF_NOT && parent->kind <= GF_BINARY)
-            nodes[i].role = GF_AS_PART;
     }
 }
 
@@ -248,7 +285,7 @@ bool gf_lower(const gf_dialect *dialect, gf_lexicon *names, gf_bytes source, TSN
                             .source = source,
                             .syntax = syntax,
                             .cursor = ts_tree_cursor_new(root)};
-    gf_lower_node(&lowering, (gf_slot){0}, GF_MODULE);
+    gf_lower_node(&lowering, (gf_tree_spot){0}, GF_MODULE);
     ts_tree_cursor_delete(&lowering.cursor);
     if (lowering.too_deep) {
         free(lowering.nodes.items);

@@ -9,16 +9,17 @@
 typedef struct gf_lowering gf_lowering;
 
 /* Where the cursor's node is to go. */
-typedef struct gf_slot {
+typedef struct gf_tree_spot {
     uint32_t parent;
     gf_role role;
-} gf_slot;
+} gf_tree_spot;
 
 /* What becomes of one of the grammar's symbols. Those with no row pass their children up. */
 typedef struct gf_symbol_row {
     const char *symbol;
     gf_kind kind;
-    void (*hook)(gf_lowering *lowering, gf_slot slot, gf_kind kind); /* NULL: gf_lower_node() */
+    void (*hook)(gf_lowering *lowering, gf_tree_spot spot,
+                 gf_kind kind); /* NULL: gf_lower_node() */
 } gf_symbol_row;
 
 typedef struct gf_field_row {
@@ -34,6 +35,8 @@ typedef struct gf_grammar {
 
 const gf_grammar *gf_python_grammar(void);
 const gf_grammar *gf_c_grammar(void);
+const gf_grammar *gf_typescript_grammar(void);
+const gf_grammar *gf_tsx_grammar(void);
 
 /* A grammar's tables, indexed by tree-sitter's numbers. */
 typedef struct gf_dialect {
@@ -64,23 +67,32 @@ bool gf_lower(const gf_dialect *dialect, gf_lexicon *names, gf_bytes source, TSN
 /* For hooks. Each works on the cursor's node, and leaves the cursor there. */
 TSNode gf_lower_here(const gf_lowering *lowering);
 gf_bytes gf_lower_text(const gf_lowering *lowering, TSNode node);
+TSNode gf_lower_field(TSNode node, const char *field);
+/* Whether the node's type is one of `types`, which spaces separate. */
+bool gf_lower_is(TSNode node, const char *types);
+/* The role that the node's field gives it. */
+gf_role gf_lower_role(const gf_lowering *lowering);
+/* Gives the children of the node at `index` the roles listed, in order. */
+void gf_lower_cast(gf_lowering *lowering, size_t index, const gf_role *roles, size_t count);
 /* Adds a node with no children and returns its index. `name` may have no data. */
-uint32_t gf_lower_add(gf_lowering *lowering, gf_slot slot, gf_kind kind, gf_bytes name);
+uint32_t gf_lower_add(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind, gf_bytes name);
 /* Lowers the node as its row says. */
-void gf_lower_any(gf_lowering *lowering, gf_slot slot);
-/* Lowers each child into `slot`, under its field's role unless the slot has one. */
-void gf_lower_children(gf_lowering *lowering, gf_slot slot);
+void gf_lower_any(gf_lowering *lowering, gf_tree_spot spot);
+/* Lowers each child into `spot`, under its field's role unless the spot has one. */
+void gf_lower_children(gf_lowering *lowering, gf_tree_spot spot);
 
 /* Hooks that every language uses. */
-void gf_lower_node(gf_lowering *lowering, gf_slot slot, gf_kind kind);
-void gf_lower_leaf(gf_lowering *lowering, gf_slot slot, gf_kind kind);
-void gf_lower_nothing(gf_lowering *lowering, gf_slot slot, gf_kind kind);
-void gf_lower_comment(gf_lowering *lowering, gf_slot slot, gf_kind kind);
+void gf_lower_node(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
+void gf_lower_leaf(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
+void gf_lower_nothing(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
+void gf_lower_comment(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
 /* Names the parent after the node. */
-void gf_lower_label(gf_lowering *lowering, gf_slot slot, gf_kind kind);
-/* A string, whose gf_lower_content() child names it. */
-void gf_lower_content(gf_lowering *lowering, gf_slot slot, gf_kind kind);
+void gf_lower_label(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
+/* A string's text. The first names the string, and any more become its parts. */
+void gf_lower_content(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
+/* `target: value` and its like. */
+void gf_lower_pair(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
 /* `object[argument]` */
-void gf_lower_index(gf_lowering *lowering, gf_slot slot, gf_kind kind);
+void gf_lower_index(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind);
 
 #endif

@@ -88,7 +88,7 @@ gf_name *gf_lexicon_intern(gf_lexicon *names, gf_bytes text)
         name = gf_arena_alloc(&part->arena, 1, sizeof *name + text.size + 1);
         memcpy(name->text, text.data, text.size);
         name->hash = hash;
-        name->tags = gf_words_tag(names->words, text);
+        name->labels = gf_words_label(names->words, text);
         insert(part, name);
     }
     pthread_mutex_unlock(&part->lock);

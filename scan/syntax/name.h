@@ -7,13 +7,13 @@
 typedef struct gf_name {
     struct gf_name *next;
     uint64_t hash;
-    gf_tags tags;
+    gf_labels labels;
+    const struct gf_library_entry *library; /* the library's paths that end in this name */
     /* Indexes of the whole project, filled when it is linked. */
     struct gf_importable *modules; /* the files that an import of this name may mean */
     struct gf_function *methods;   /* the methods of this name */
-    struct gf_variable *symbol;    /* C's external symbol */
-    bool is_looked_up;             /* some call or subscript fetches by this string */
-    bool selects_scope;            /* an environment variable that says which profile is current */
+    struct gf_symbol *external;    /* C's external symbol */
+    struct gf_use *uses;           /* calls of it on objects of unknown class */
     char text[];
 } gf_name;
 
@@ -26,5 +26,15 @@ gf_name *gf_lexicon_intern(gf_lexicon *names, gf_bytes text);
 
 /* Whether `text` is one of `choices`, which spaces separate. */
 bool gf_is_one_of(const char *text, const char *choices);
+
+static inline gf_labels gf_name_labels(const gf_name *name)
+{
+    return name ? name->labels : 0;
+}
+
+static inline const char *gf_name_text(const gf_name *name)
+{
+    return name ? name->text : "";
+}
 
 #endif

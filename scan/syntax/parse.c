@@ -2,18 +2,21 @@
 
 #include <stdlib.h>
 
-#include "scan/allowance.h"
 #include "scan/syntax/heap.h"
 #include "scan/syntax/lower.h"
-#include "scan/syntax/nesting.h"
 #include "scan/syntax/respell.h"
+#include "scan/time_limit.h"
 
-/* A smaller file is parsed so soon that its depth can wait for the tree. */
-enum { LARGE_SOURCE_BYTES = 512 << 10 };
+static const gf_grammar *(*const grammars[GF_SOURCE_LANGUAGES])(void) = {
+    [GF_SOURCE_PYTHON] = gf_python_grammar,
+    [GF_SOURCE_C] = gf_c_grammar,
+    [GF_SOURCE_TYPESCRIPT] = gf_typescript_grammar,
+    [GF_SOURCE_TSX] = gf_tsx_grammar,
+};
 
 struct gf_parser {
     gf_lexicon *names;
-    gf_dialect dialects[2];
+    gf_dialect dialects[GF_SOURCE_LANGUAGES];
 };
 
 gf_parser *gf_parser_new(gf_lexicon *names)
@@ -21,14 +24,12 @@ gf_parser *gf_parser_new(gf_lexicon *names)
     gf_parser *parser = gf_alloc(1, sizeof *parser);
     gf_heap_install();
     parser->names = names;
-    gf_dialect_init(&parser->dialects[GF_SOURCE_PYTHON], gf_python_grammar());
-    gf_dialect_init(&parser->dialects[GF_SOURCE_C], gf_c_grammar());
     return parser;
 }
 
 void gf_parser_free(gf_parser *parser)
 {
-    for (size_t i = 0; i < GF_COUNT(parser->dialects); i++)
+    for (size_t i = 0; parser != NULL && i < GF_COUNT(parser->dialects); i++)
         gf_dialect_clear(&parser->dialects[i]);
     free(parser);
 }
@@ -44,7 +45,7 @@ static const char *read_source(void *payload, uint32_t offset, TSPoint point, ui
 /* Recovery from errors can take quadratic time. */
 static bool is_overdue(TSParseState *state)
 {
-    return gf_allowance_is_spent(state->payload);
+    return gf_time_limit_is_past(state->payload);
 }
 
 /* Names and comments are still taken from `source`. */
@@ -60,12 +61,10 @@ static gf_bytes respell(gf_source_language language, gf_bytes source, gf_text *c
 bool gf_parser_parse(gf_parser *parser, gf_source_language language, gf_bytes source,
                      gf_syntax *syntax, gf_error *error)
 {
-    unsigned line = source.size > LARGE_SOURCE_BYTES ? gf_nesting_excess(language, source.data) : 0;
-    if (line > 0)
-        return gf_fail(error, "it is nested more than %d deep at line %u", GF_MAX_NESTING, line);
-
-    const gf_dialect *dialect = &parser->dialects[language];
-    gf_allowance left = gf_allowance_for(source.size);
+    gf_dialect *dialect = &parser->dialects[language];
+    if (dialect->language == NULL)
+        gf_dialect_init(dialect, grammars[language]());
+    gf_time_limit left = gf_time_limit_for(source.size);
     TSParser *reader = ts_parser_new();
     ts_parser_set_language(reader, dialect->language);
     gf_text copy = {0};

@@ -3,14 +3,13 @@
 #define GF_PARSE_H
 
 #include "base/error.h"
+#include "scan/source/language.h"
 #include "scan/syntax/tree.h"
 
 /* Everything after the parser recurses over the tree, and relies on this limit. */
 enum { GF_MAX_NESTING = 500 };
 
 #define GF_COMMENT_MARK "grantfence:"
-
-typedef enum gf_source_language { GF_SOURCE_PYTHON, GF_SOURCE_C } gf_source_language;
 
 typedef struct gf_comment {
     gf_bytes text; /* within the source */

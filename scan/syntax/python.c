@@ -5,77 +5,44 @@
 
 const TSLanguage *tree_sitter_python(void);
 
-static TSNode field_of(TSNode node, const char *field)
+static void lower_identifier(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    return ts_node_child_by_field_name(node, field, strlen(field));
-}
-
-static bool has_type(TSNode node, const char *types)
-{
-    return gf_is_one_of(ts_node_type(node), types);
-}
-
-static void lower_identifier(gf_lowering *lowering, gf_slot slot, gf_kind kind)
-{
-    const gf_node *parent = &lowering->nodes.items[slot.parent];
+    const gf_node *parent = &lowering->nodes.items[spot.parent];
     bool defines = parent->kind == GF_FUNCTION || parent->kind == GF_LAMBDA;
     bool labelled = defines || parent->kind == GF_CLASS || parent->kind == GF_FIELD ||
                     parent->kind == GF_KEYWORD || parent->kind == GF_PARAMETER;
-    if (labelled && slot.role == GF_AS_PART)
-        gf_lower_label(lowering, slot, kind);
+    if (labelled && spot.role == GF_AS_PART)
+        gf_lower_label(lowering, spot, kind);
     else
-        gf_lower_leaf(lowering, slot, defines && slot.role == GF_AS_ARGUMENT ? GF_PARAMETER : kind);
+        gf_lower_leaf(lowering, spot, defines && spot.role == GF_AS_ARGUMENT ? GF_PARAMETER : kind);
 }
 
-/* Gives the children of the node at `index` the roles listed, in order. */
-static void cast(gf_lowering *lowering, size_t index, const gf_role *roles, size_t count)
-{
-    for (size_t i = index + 1, used = 0; i < lowering->nodes.count && used < count; i++)
-        if (lowering->nodes.items[i].up == index)
-            lowering->nodes.items[i].role = roles[used++];
-}
-
-static void lower_tuple(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_choice(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     size_t index = lowering->nodes.count;
-    gf_lower_node(lowering, slot, kind);
-    lowering->nodes.items[index].flags |= GF_FROZEN;
+    gf_lower_node(lowering, spot, kind);
+    gf_lower_cast(lowering, index, (gf_role[]){GF_AS_BODY, GF_AS_TEST, GF_AS_ELSE}, 3);
 }
 
-static void lower_choice(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_as(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     size_t index = lowering->nodes.count;
-    gf_lower_node(lowering, slot, kind);
-    cast(lowering, index, (gf_role[]){GF_AS_BODY, GF_AS_TEST, GF_AS_ELSE}, 3);
-}
-
-static void lower_as(gf_lowering *lowering, gf_slot slot, gf_kind kind)
-{
-    size_t index = lowering->nodes.count;
-    gf_lower_node(lowering, slot, kind);
-    cast(lowering, index, (gf_role[]){GF_AS_VALUE, GF_AS_TARGET}, 2);
-}
-
-/* `target := value` and `key: value` */
-static void lower_binding(gf_lowering *lowering, gf_slot slot, gf_kind kind)
-{
-    size_t index = lowering->nodes.count;
-    gf_lower_node(lowering, slot, kind);
-    cast(lowering, index, (gf_role[]){GF_AS_TARGET, GF_AS_VALUE}, 2);
+    gf_lower_node(lowering, spot, kind);
+    gf_lower_cast(lowering, index, (gf_role[]){GF_AS_VALUE, GF_AS_TARGET}, 2);
 }
 
 /* The grammar makes `elif` and `else` siblings; here each hangs from the test before it. */
-static void lower_if(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_if(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    uint32_t last = gf_lower_add(lowering, slot, kind, (gf_bytes){0});
+    uint32_t last = gf_lower_add(lowering, spot, kind, (gf_bytes){0});
     unsigned depth = lowering->depth;
     if (!ts_tree_cursor_goto_first_child(&lowering->cursor))
         return;
     do {
-        gf_role role = lowering->dialect->roles[ts_tree_cursor_current_field_id(&lowering->cursor)];
+        gf_role role = gf_lower_role(lowering);
         size_t index = lowering->nodes.count;
-        gf_lower_any(lowering, (gf_slot){last, role});
-        if (index < lowering->nodes.count && has_type(gf_lower_here(lowering), "elif_clause")) {
+        gf_lower_any(lowering, (gf_tree_spot){last, role});
+        if (index < lowering->nodes.count && gf_lower_is(gf_lower_here(lowering), "elif_clause")) {
             last = index;
             lowering->depth++;
         }
@@ -84,75 +51,67 @@ static void lower_if(gf_lowering *lowering, gf_slot slot, gf_kind kind)
     lowering->depth = depth;
 }
 
-static void lower_block(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_block(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    gf_lower_node(lowering, (gf_slot){slot.parent, slot.role ? slot.role : GF_AS_BODY}, kind);
+    gf_lower_node(lowering, (gf_tree_spot){spot.parent, spot.role ? spot.role : GF_AS_BODY}, kind);
 }
 
-static void lower_else(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_else(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    gf_lower_children(lowering, (gf_slot){slot.parent, GF_AS_ELSE});
+    gf_lower_children(lowering, (gf_tree_spot){spot.parent, GF_AS_ELSE});
 }
 
-static void lower_finally(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_finally(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    gf_lower_children(lowering, (gf_slot){slot.parent, GF_AS_FINALLY});
+    gf_lower_children(lowering, (gf_tree_spot){spot.parent, GF_AS_FINALLY});
 }
 
-static void lower_filter(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_filter(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    gf_lower_children(lowering, (gf_slot){slot.parent, GF_AS_TEST});
-}
-
-static void lower_await(gf_lowering *lowering, gf_slot slot, gf_kind kind)
-{
-    (void)kind;
-    size_t index = lowering->nodes.count;
-    gf_lower_children(lowering, slot);
-    if (index < lowering->nodes.count)
-        lowering->nodes.items[index].flags |= GF_AWAITED;
+    gf_lower_children(lowering, (gf_tree_spot){spot.parent, GF_AS_TEST});
 }
 
 /* The decorators become children of what they decorate. */
-static void lower_decorated(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_decorated(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    TSNode definition = field_of(gf_lower_here(lowering), "definition");
+    TSNode definition = gf_lower_field(gf_lower_here(lowering), "definition");
     if (ts_node_is_null(definition) || !ts_tree_cursor_goto_first_child(&lowering->cursor))
         return;
-    uint32_t index = gf_lower_add(
-        lowering, slot, has_type(definition, "class_definition") ? GF_CLASS : kind, (gf_bytes){0});
+    uint32_t index =
+        gf_lower_add(lowering, spot, gf_lower_is(definition, "class_definition") ? GF_CLASS : kind,
+                     (gf_bytes){0});
     lowering->nodes.items[index].line = ts_node_start_point(definition).row + 1;
     do {
         if (ts_node_eq(gf_lower_here(lowering), definition))
-            gf_lower_children(lowering, (gf_slot){index, GF_AS_PART});
+            gf_lower_children(lowering, (gf_tree_spot){index, GF_AS_PART});
         else
-            gf_lower_any(lowering, (gf_slot){index, GF_AS_DECORATOR});
+            gf_lower_any(lowering, (gf_tree_spot){index, GF_AS_DECORATOR});
     } while (ts_tree_cursor_goto_next_sibling(&lowering->cursor));
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
 
 /* A string that stands alone is documentation. */
-static void lower_string(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_string(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
-    gf_kind parent = lowering->nodes.items[slot.parent].kind;
+    gf_kind parent = lowering->nodes.items[spot.parent].kind;
     if (parent != GF_BLOCK && parent != GF_MODULE)
-        gf_lower_node(lowering, slot, kind);
+        gf_lower_node(lowering, spot, kind);
 }
 
-static void lower_outer(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_outer(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     uint32_t index = gf_lower_add(
-        lowering, slot, kind, gf_lower_text(lowering, ts_node_child(gf_lower_here(lowering), 0)));
-    gf_lower_children(lowering, (gf_slot){index, GF_AS_PART});
+        lowering, spot, kind, gf_lower_text(lowering, ts_node_child(gf_lower_here(lowering), 0)));
+    gf_lower_children(lowering, (gf_tree_spot){index, GF_AS_PART});
 }
 
-static void add_import(gf_lowering *lowering, gf_slot slot, gf_bytes module, TSNode item)
+static void add_import(gf_lowering *lowering, gf_tree_spot spot, gf_bytes module, TSNode item)
 {
-    bool aliased = has_type(item, "aliased_import");
-    gf_bytes name = gf_lower_text(lowering, aliased ? field_of(item, "name") : item);
+    bool aliased = gf_lower_is(item, "aliased_import");
+    gf_bytes name = gf_lower_text(lowering, aliased ? gf_lower_field(item, "name") : item);
     /* `import a.b` binds `a`. */
     if (!aliased && module.size == 0)
         name = gf_lower_text(lowering, ts_node_child(item, 0));
@@ -162,24 +121,25 @@ static void add_import(gf_lowering *lowering, gf_slot slot, gf_bytes module, TSN
         gf_text_add(&path, ".");
     gf_text_append(&path, name.data, name.size);
     uint32_t index =
-        gf_lower_add(lowering, slot, GF_IMPORT,
-                     aliased ? gf_lower_text(lowering, field_of(item, "alias")) : name);
-    gf_lower_add(lowering, (gf_slot){index, GF_AS_VALUE}, GF_STRING, gf_text_bytes(&path));
+        gf_lower_add(lowering, spot, GF_IMPORT,
+                     aliased ? gf_lower_text(lowering, gf_lower_field(item, "alias")) : name);
+    gf_lower_add(lowering, (gf_tree_spot){index, GF_AS_VALUE}, GF_STRING, gf_text_bytes(&path));
     gf_text_clear(&path);
 }
 
-static void lower_import(gf_lowering *lowering, gf_slot slot, gf_kind kind)
+static void lower_import(gf_lowering *lowering, gf_tree_spot spot, gf_kind kind)
 {
     (void)kind;
-    gf_bytes module = gf_lower_text(lowering, field_of(gf_lower_here(lowering), "module_name"));
+    gf_bytes module =
+        gf_lower_text(lowering, gf_lower_field(gf_lower_here(lowering), "module_name"));
     if (!ts_tree_cursor_goto_first_child(&lowering->cursor))
         return;
     do {
         const char *field = ts_tree_cursor_current_field_name(&lowering->cursor);
         if (field != NULL && strcmp(field, "name") == 0)
-            add_import(lowering, slot, module, gf_lower_here(lowering));
-        else if (has_type(gf_lower_here(lowering), "comment"))
-            gf_lower_any(lowering, slot);
+            add_import(lowering, spot, module, gf_lower_here(lowering));
+        else if (gf_lower_is(gf_lower_here(lowering), "comment"))
+            gf_lower_any(lowering, spot);
     } while (ts_tree_cursor_goto_next_sibling(&lowering->cursor));
     ts_tree_cursor_goto_parent(&lowering->cursor);
 }
@@ -196,19 +156,20 @@ static const gf_symbol_row symbols[] = {
     {"true", GF_TRUE, gf_lower_leaf},
     {"false", GF_FALSE, gf_lower_leaf},
     {"none", GF_NONE, gf_lower_leaf},
-    {"list set dictionary pattern_list tuple_pattern list_pattern", GF_COLLECTION, NULL},
-    {"tuple expression_list", GF_COLLECTION, lower_tuple},
-    {"pair", GF_PAIR, lower_binding},
+    {"list set dictionary pattern_list tuple_pattern list_pattern tuple expression_list",
+     GF_COLLECTION, NULL},
+    {"list_splat dictionary_splat", GF_SPREAD, NULL},
+    {"concatenated_string", GF_STRING, NULL},
+    {"pair", GF_PAIR, gf_lower_pair},
     {"list_comprehension set_comprehension dictionary_comprehension generator_expression",
      GF_COMPREHENSION, NULL},
     {"if_clause", GF_OTHER, lower_filter},
-    {"not_operator", GF_NOT, NULL},
-    {"boolean_operator binary_operator comparison_operator unary_operator", GF_BINARY, NULL},
+    {"not_operator boolean_operator binary_operator comparison_operator unary_operator",
+     GF_OPERATION, NULL},
     {"conditional_expression", GF_CHOICE, lower_choice},
-    {"await", GF_OTHER, lower_await},
-    {"slice concatenated_string generic_type union_type member_type case_pattern", GF_OTHER, NULL},
+    {"slice generic_type union_type member_type case_pattern", GF_OTHER, NULL},
     {"assignment augmented_assignment", GF_ASSIGN, NULL},
-    {"named_expression", GF_ASSIGN, lower_binding},
+    {"named_expression", GF_ASSIGN, gf_lower_pair},
     {"as_pattern", GF_ASSIGN, lower_as},
     {"block", GF_BLOCK, lower_block},
     {"if_statement", GF_IF, lower_if},
@@ -224,8 +185,10 @@ static const gf_symbol_row symbols[] = {
     {"return_statement", GF_RETURN, NULL},
     {"raise_statement", GF_RAISE, NULL},
     {"yield", GF_YIELD, NULL},
+    {"await", GF_AWAIT, NULL},
     {"assert_statement", GF_ASSERT, NULL},
-    {"break_statement continue_statement", GF_JUMP, gf_lower_leaf},
+    {"break_statement", GF_BREAK, NULL},
+    {"continue_statement", GF_CONTINUE, NULL},
     {"delete_statement", GF_DELETE, NULL},
     {"global_statement nonlocal_statement", GF_OUTER, lower_outer},
     {"import_statement import_from_statement", GF_IMPORT, lower_import},

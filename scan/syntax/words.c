@@ -4,133 +4,122 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LETTERS = 128, MAX_RUN = 3 };
+enum { MAX_LETTERS = 128, MAX_RUN = 3, SHORT_NAME = 5, SLOTS = 1 << 12 };
 
-/* A word also stands for its plural. A run of words ("api key") hides the words within it, so a
- * row with no tags takes a misleading phrase out. */
+#define HEADS (GF_CALLER | GF_REQUEST | GF_SERVER | GF_TOOL | GF_PROGRAM)
+
+/* A word also stands for its plural. A run of words ("api key") hides the words within it. */
 static const struct {
-    gf_tags tags;
+    gf_labels labels;
     const char *words;
 } vocabulary[] = {
-    {0, "useragent maxtoken tokencount numtoken inputtoken outputtoken totaltoken prompttoken "
-        "completiontoken tokenlimit tokenusage pagetoken canceltoken cancellationtoken tokenizer "
-        "dbsession httpsession clientsession asyncsession sqlsession sessionfactory sessionmaker "
-        "sessionmanager sessionstore usermanager "
-        "expanduser userdata usersite userbase accesslog accesstime retrypolicy looppolicy "
-        "filepermission commandline granttype tokenbudget maybe autherror guardenabled"},
-    {GF_ALLOW, "allow allowed allowable permit permitted granted approved authorized authorised "
-               "whitelisted allowlisted trusted entitled sanctioned accepted cleared exempt "
-               "admitted admit admits admissible eligible vetted licensed"},
-    {GF_GRANT, "allowlist whitelist safelist passlist permitlist grant acl permission perm scopes "
-               "entitlement rights privilege priv privs role toolset capabilities caps allowfrom "
-               "clearance accesslist admins memberof"},
-    {GF_SELECT,
-     "enabled enable only include included visible expose exposed selected resolved effective "
-     "active restrict restricted restriction filter session sandbox unlocked"},
-    {GF_TOOL,
-     "tool toolset toolkit toolbox command cmd function action skill plugin method operation op "
-     "verb capability procedure rpc program binary binaries executable"},
-    {GF_DENY, "deny denied denial denylist block blocked blocklist blacklist blacklisted forbid "
-              "forbidden disabled exclude excluded disallow disallowed refuse refused refusal "
-              "reject rejected unauthorized unauthorised unauthenticated banned revoked "
-              "notallowed notpermitted notauthorized notauthorised nopermission eperm eacces "
-              "dangerous unsafe violation "
-              "prohibited permissionerror hidden barred suspended noauth authrequired noperm "
-              "notentitled notamember noaccess insufficientscope"},
-    {GF_SESSION, "session sess sid user username uid tenant principal caller chat conversation "
-                 "account acct subject actor customer org organization organisation identity "
-                 "claims owner sender requester login viewer member peer clientid "
-                 "company merchant subscriber visitor employee patient student player buyer "
-                 "seller who whoami euid"},
-    {GF_REQUEST, "request req event message msg conn connection job task turn agent client "
-                 "headers call invocation interaction"},
-    {GF_SECRET, "token secret password passwd passphrase credential cred bearer apikey accesskey "
-                "secretkey privatekey jwt cookie authorization accesstoken authtoken authheader"},
+    {GF_PLUMBING,
+     "useragent pagetoken canceltoken cancellationtoken progresstoken dbsession "
+     "httpsession clientsession asyncsession sqlsession expanduser accesslog "
+     "userdata retrypolicy filepermission commandline granttype contentblock codeblock"},
+    {GF_SESSION, "session sess sid user username uid euid seteuid setegid setreuid setfsuid tenant "
+                 "principal caller chat conversation "
+                 "account subject actor customer org organization organisation identity claims "
+                 "owner sender requester login viewer member author who"},
+    {GF_SECRET, "token secret password passwd credential cred bearer apikey accesskey secretkey "
+                "privatekey jwt cookie authorization authheader auth"},
     {GF_SCOPE, "profile tenant workspace realm org organization organisation project team vhost "
-               "company merchant shop storefront brand guild clinic school persona"},
-    {GF_CURRENT, "current cur curr active last latest acting effective"},
-    {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
-              "authenticated authentication access policy policies rbac admin approval approve "
-              "confirm confirmation consent "
-              "signature hmac enforcer guard guardrail security may scope superuser"},
-    {GF_VERIFY, "check checker verify verifier validate validator require required requires "
-                "ensure guard enforce enforcer assert gate authorize authorise authenticate vet "
-                "passes evaluate"},
-    {GF_ASK, "is has can may should allows permits"},
-    {GF_DEFAULT, "default fallback public"},
-    {GF_DEMAND, "required requirement needed needs missing lacking pending"},
-    {GF_STORE, "put insert add store set save"},
-    {GF_REACHABLE, "accessible readable writable viewable usable admin superuser"},
-    {GF_ADMITTED, "authenticated authed authorized authorised loggedin"},
-    {GF_DISPLAY, "banner render display format print show preview"},
-    {GF_LASTING, "permanent persistent"},
-    {GF_WITHHELD, "hidden disabled exclude excluded block"},
-    {GF_SHARING, "multiplex multiplexed multiplexing multitenant multiuser multiprofile"},
-    {GF_TASTE,
-     "interest topic tag label category categories preference preferred favourite favorite "
-     "language locale keyword subscription subscribed followed following watched muted kind type "
-     "level genre filter"},
-    {GF_TERMINAL, "cli repl"},
-    {GF_VACANT, "empty isempty"},
-    {GF_NARROW, "filter where restrict"},
-    {GF_WIDE, "all every everything full any ceiling registry registered catalog catalogue "
-              "builtin available known unrestricted wildcard universe"},
-    {GF_COUNTED, "count cnt len length n nr num size total max limit"},
-    {GF_STARTUP, "main init initialize initialise setup configure bootstrap boot startup cli argv "
-                 "daemonize install wizard lifespan createapp entrypoint"},
-    {GF_HANDLER, "handle handler on serve dispatch view middleware route endpoint callback worker "
-                 "process"},
-    {GF_DISPATCH, "call invoke execute exec run dispatch perform forward proc handler arun "
-                  "acall ainvoke astream"},
-    {GF_LISTING, "list listing describe advertise advertised available visible exposed schema "
-                 "definition catalog catalogue manifest discover offer offered menu help spec"},
-    {GF_CACHE, "cache cached memo memoize memoized memoise lru redis memcache memcached"},
-    {GF_PATTERN, "prefix prefixes suffix suffixes pattern glob regex re wildcard substring keyword "
-                 "marker extension ext namespace"},
-    {GF_NOISE, "log logger logging logged warn warned warning debug trace span metric stat "
-               "counter lock mutex depth time timestamp ts ttl expiry expires print printed shown "
-               "seen notified at printf fprintf syslog perror"},
-    {GF_ERROR, "err error errno fail failed failure exception unavailable timeout"},
-    {GF_CONFIG, "config cfg conf configuration setting"},
-    {GF_RESTORE,
-     "reset restore clear pop unset leave exit revert unbind deactivate regain unbecome drop"},
-    {GF_ENTER, "set push enter switch bind activate swap use become assume impersonate elevate"},
-    {GF_SAVED, "prev previous old saved orig original prior backup outer before"},
+               "company guild site"},
+    {GF_REQUEST, "request req event message msg conn connection job task turn call invocation "
+                 "interaction headers ctx context payload peer ws websocket agent"},
     {GF_SERVER, "server gateway middleware service app application router dispatcher proxy relay "
-                "hub broker daemon registry bot host interceptor servicer"},
-    {GF_LOCATION, "path dir directory directories folder file filename root url uri home"},
-    {GF_LOAD, "load fetch read lookup get find query resolve open parse"},
-    {GF_CONTEXT, "context ctx contextvars"},
-    {GF_LABEL, "name id key slug"},
+                "hub broker daemon registry bot interceptor"},
+    {GF_TOOL, "tool toolset toolkit toolbox command cmd function action skill plugin method "
+              "operation op verb capability handler"},
+    {GF_PROGRAM, "command cmd commandline script code argv executable binary program shell"},
+    {GF_ALLOW, "allow allowed permit permitted granted approve approved authorized authorised "
+               "whitelisted allowlisted trusted entitled exempt admit accessible readable "
+               "writable authenticated"},
+    {GF_RIGHTS, "allowlist whitelist safelist grant acl permission perm scopes entitlement rights "
+                "privilege roles caps allowfrom admins operators passthrough validusers"},
+    {GF_SELECT, "enabled only include included visible expose exposed resolved effective filter "
+                "restrict restricted sandbox safe readonly"},
+    {GF_DENY, "deny denylist blocklist blacklist blacklisted disabled exclude excluded disallow "
+              "hidden ban banned barred revoked dangerous destructive unsafe block"},
+    {GF_DENY | GF_REFUSAL,
+     "denied blocked forbidden disallowed refuse refused reject rejected unauthorized unauthorised "
+     "unauthenticated notallowed notpermitted notauthorized notauthorised nopermission eperm "
+     "eacces permissionerror prohibited noauth noperm noaccess insufficientscope notinallowlist"},
+    {GF_AUTH, "auth authz authn authorize authorise authorizer authorization authenticate "
+              "authentication access policy rbac admin approval confirm confirmation consent "
+              "signature guard guardrail security superuser may"},
+    {GF_VERIFY, "check verify validate require ensure guard enforce assert authorize authorise "
+                "authenticate vet"},
+    {GF_ASK, "is has can may should needs requires allows permits bool boolean"},
+    {GF_DEMAND, "required requires requested needed needs missing pending"},
+    {GF_WIDE, "all every everything full ceiling registry catalog catalogue available supported "
+              "installed unrestricted"},
+    {GF_DEFAULT, "default fallback"},
+    {GF_CURRENT, "current cur active last latest acting"},
+    {GF_COUNTED, "count cnt len length n num size total max limit usage budget inputtoken "
+                 "outputtoken outtoken tokens"},
+    {GF_STARTUP, "main bootstrap boot startup cli daemonize install wizard lifespan createapp "
+                 "entrypoint setup"},
+    {GF_HANDLER, "handle handler on serve dispatch middleware endpoint"},
+    {GF_DISPATCH, "call invoke execute exec run dispatch perform proc handler fn func arun acall "
+                  "ainvoke"},
+    {GF_LISTING, "list listing describe advertise schema definition manifest menu help spec"},
+    {GF_CACHE, "cache cached memo memoize lru redis memcache"},
+    {GF_PARTIAL, "prefix prefixes suffix suffixes wildcard substring keyword marker extension ext "
+                 "namespace scheme"},
+    {GF_NOISE, "log logger logging logged warn warned warning debug trace tracing span metric stat "
+               "counter lock mutex depth time timestamp ttl expiry print shown seen telemetry "
+               "analytics monitoring render display banner"},
+    {GF_ERROR, "err error errno fail failed failure exception unavailable invalid"},
+    {GF_SUCCESS, "ok success yes pass"},
+    {GF_CONFIG, "config cfg conf configuration setting"},
+    {GF_ENTER,
+     "set push enter switch bind activate use become assume raise override disable grant"},
+    {GF_LEAVE, "reset restore clear pop unset leave exit revert unbind deactivate unbecome lower "
+               "enable revoke"},
+    {GF_LOCATION, "path dir directory directories folder root home workspace cwd workdir"},
+    {GF_LOAD, "load fetch read lookup query open"},
     {GF_OVERRIDE,
-     "override bypass sudo elevated impersonated readonly impersonate elevate become privileged"},
-    {GF_SAFE, "safe valid ok success pass accept readonly"},
-    {GF_PROMPT, "prompt input getpass ask"},
-    {GF_POOL, "pool executor thread threadpool workers"},
-    {GF_REWRITE,
-     "normalize normalise normalized normalised canonical canonicalize canonicalise alias aliases "
-     "normpath "
-     "realpath unquote "
-     "unescape fuzzy closematches lowercase tolower strlwr trim fold sanitize sanitise"},
-    {GF_FALLIBLE, "load fetch read open fopen parse query connect malloc calloc alloc strdup stat "
-                  "getpwnam getpwuid getgrnam getgrgid getspnam getpeereid getpeername getaddrinfo "
-                  "getxattr opendir realpath recv "
-                  "getgrouplist getsockopt regcomp dlopen popen"},
+     "bypass skip sudo elevated impersonate elevate become privileged root yolo enforcing"},
+    {GF_TASTE, "interest topic tag label category categories language keyword column field type "
+               "kind format mime exception value key ext extension status statuses cors"},
+    {GF_NARROWING, "filter where only restrict"},
+    {GF_AGENT_TOOL, "tool toolkit"},
+    {GF_SHARED_STORE, "redis memcache valkey"},
+    {GF_POOL, "pool executor workers"},
+    {GF_TERMINAL, "cli repl ui"},
+    {GF_SCREEN,
+     "ui frontend webview renderer tsx jsx web desktop dashboard vscode electron component"},
+    {GF_ABILITY, "tool toolset toolkit toolbox command cmd skill capability"},
+    {GF_TESTING, "test testing smoketest mock fixture"},
+    {GF_CLIENT, "client"},
+    {GF_KEY, "key"},
+    {GF_PERMITS, "can may verify confirm approve permits"},
+    {GF_STANDING, "role scope schema mask guard mode visibility"},
+    {GF_GETS, "get lookup find"},
+    {GF_PUTS, "set put insert store add"},
+    {GF_ASIDE, "example sample demo cookbook scripts benchmark bench eval docs test fixtures"},
+    {GF_DETAIL, "id name key email info dir home path root context ctx var data str obj ref "
+                "override slug"},
+    {GF_LINKING, "for by of from to with"},
 };
 
 typedef struct word {
     char *text;
-    gf_tags tags;
+    gf_labels labels;
+    struct word *next;
 } word;
 
 struct gf_words {
-    GF_ARRAY(word) sorted;
+    word *slots[SLOTS];
+    gf_arena arena;
 };
 
 /* An identifier's letters in lower case, and where each word starts among them. */
 typedef struct spelling {
     char letters[MAX_LETTERS + 1];
-    size_t starts[MAX_LETTERS + 1], count;
+    uint8_t starts[MAX_LETTERS + 1];
+    size_t count;
     bool lower, upper;
 } spelling;
 
@@ -157,29 +146,33 @@ static void spell(gf_bytes identifier, spelling *out)
     out->starts[out->count] = used;
 }
 
-static int compare_words(const void *left, const void *right)
+static word *find(const gf_words *words, const char *text, size_t size)
 {
-    const char *one = ((const word *)left)->text, *other = ((const word *)right)->text;
-    return *one != *other ? (unsigned char)*one - (unsigned char)*other : strcmp(one, other);
+    word *each = words->slots[gf_hash(GF_HASH_START, text, size) % SLOTS];
+    while (each != NULL && (strncmp(each->text, text, size) != 0 || each->text[size] != '\0'))
+        each = each->next;
+    return each;
 }
 
-static void add_word(gf_words *words, gf_bytes text, gf_tags tags)
+static void add_word(gf_words *words, gf_bytes text, gf_labels labels)
 {
     spelling spelled = {0};
     spell(text, &spelled);
-    for (size_t i = 0; i < words->sorted.count; i++) {
-        if (strcmp(words->sorted.items[i].text, spelled.letters) == 0) {
-            words->sorted.items[i].tags |= tags;
-            return;
-        }
+    size_t size = spelled.starts[spelled.count];
+    word *known = find(words, spelled.letters, size);
+    if (known == NULL) {
+        word **slot = &words->slots[gf_hash(GF_HASH_START, spelled.letters, size) % SLOTS];
+        known = gf_arena_alloc(&words->arena, 1, sizeof *known);
+        *known = (word){gf_arena_copy(&words->arena, spelled.letters, size), 0, *slot};
+        *slot = known;
     }
-    GF_PUSH(&words->sorted, (word){gf_strdup(spelled.letters), tags});
+    known->labels |= labels;
 }
 
-static void add_own(gf_words *words, const gf_strings *own, gf_tags tags)
+static void add_own(gf_words *words, const gf_strings *own, gf_labels labels)
 {
     for (size_t i = 0; i < own->count; i++)
-        add_word(words, gf_bytes_of(own->items[i]), tags);
+        add_word(words, gf_bytes_of(own->items[i]), labels);
 }
 
 gf_words *gf_words_new(const gf_scan_options *options)
@@ -188,53 +181,30 @@ gf_words *gf_words_new(const gf_scan_options *options)
     for (size_t i = 0; i < GF_COUNT(vocabulary); i++) {
         for (const char *at = vocabulary[i].words; *at != '\0'; at += strspn(at, " ")) {
             size_t size = strcspn(at, " ");
-            add_word(words, (gf_bytes){at, size}, vocabulary[i].tags);
+            add_word(words, (gf_bytes){at, size}, vocabulary[i].labels);
             at += size;
         }
     }
-    add_own(words, &options->grant_words, GF_GRANT);
+    add_own(words, &options->grant_words, GF_RIGHTS | GF_ABILITY);
     add_own(words, &options->session_words, GF_SESSION);
     add_own(words, &options->scope_words, GF_SCOPE);
-    qsort(words->sorted.items, words->sorted.count, sizeof(word), compare_words);
     return words;
 }
 
 void gf_words_free(gf_words *words)
 {
-    for (size_t i = 0; i < words->sorted.count; i++)
-        free(words->sorted.items[i].text);
-    free(words->sorted.items);
+    gf_arena_clear(&words->arena);
     free(words);
 }
 
-/* Adds the tags of `run` words from the one at `first`. False if they spell nothing known. */
-static bool look_up(const gf_words *words, const spelling *spelled, size_t first, size_t run,
-                    gf_tags *tags)
+/* The labels of `run` words from the one at `first`. */
+static gf_labels look_up(const gf_words *words, const spelling *spelled, size_t first, size_t run)
 {
-    char text[MAX_LETTERS + 1];
+    const char *text = spelled->letters + spelled->starts[first];
     size_t size = spelled->starts[first + run] - spelled->starts[first];
-    memcpy(text, spelled->letters + spelled->starts[first], size);
-    bool found = false, plural = size > 3 && text[size - 1] == 's';
-    for (size_t cut = 0; cut <= plural; cut++) {
-        text[size - cut] = '\0';
-        const word *known = bsearch(&(word){.text = text}, words->sorted.items, words->sorted.count,
-                                    sizeof(word), compare_words);
-        *tags |= known ? known->tags : 0;
-        found |= known != NULL;
-    }
-    return found;
-}
-
-/* C counts with a bare `n` in front: `nallowed`. */
-static gf_tags tags_as_count(const gf_words *words, spelling *spelled, size_t index)
-{
-    gf_tags tags = 0;
-    if (spelled->letters[spelled->starts[index]] != 'n')
-        return 0;
-    spelled->starts[index]++;
-    look_up(words, spelled, index, 1, &tags);
-    spelled->starts[index]--;
-    return tags & (GF_ALLOW | GF_GRANT | GF_DENY) ? tags | GF_COUNTED : 0;
+    const word *whole = find(words, text, size);
+    const word *one = size > 3 && text[size - 1] == 's' ? find(words, text, size - 1) : NULL;
+    return (whole ? whole->labels : 0) | (one ? one->labels : 0);
 }
 
 static bool ends_with(const spelling *spelled, const char *ending)
@@ -245,33 +215,52 @@ static bool ends_with(const spelling *spelled, const char *ending)
 
 static bool is_plural(const spelling *spelled)
 {
-    if (ends_with(spelled, "ss") || ends_with(spelled, "us"))
+    if (spelled->count == 0 ||
+        spelled->starts[spelled->count] - spelled->starts[spelled->count - 1] < 2 ||
+        ends_with(spelled, "ss") || ends_with(spelled, "us"))
         return false;
     return ends_with(spelled, "s") || ends_with(spelled, "list") || ends_with(spelled, "acl") ||
-           (spelled->count > 1 && ends_with(spelled, "set"));
+           (spelled->count > 1 && (ends_with(spelled, "set") || ends_with(spelled, "from")));
 }
 
-gf_tags gf_words_tag(const gf_words *words, gf_bytes identifier)
+static bool has(gf_labels labels, gf_labels one, gf_labels other)
+{
+    return (labels & one) && (labels & other);
+}
+
+static gf_labels combine(gf_labels all, gf_labels last, size_t count)
+{
+    gf_labels more = (all & GF_TOOL ? GF_OF_TOOLS : 0) | (all & GF_CALLER ? GF_OF_CALLER : 0);
+    bool grants = (all & (GF_ALLOW | GF_RIGHTS)) || has(all, GF_TOOL, GF_SELECT);
+    if (grants && !(all & (GF_DENY | GF_DEMAND)))
+        more |= GF_GRANT;
+    more |= last & (GF_ALLOW | GF_RIGHTS | GF_AUTH | GF_SECRET) ? GF_GATE : 0;
+    /* In the middle of a long name, a word only says what the circumstances are. */
+    bool asks = has(all, GF_ASK | GF_VERIFY, GF_ALLOW | GF_RIGHTS | GF_AUTH | GF_DENY) ||
+                has(all, GF_VERIFY, GF_SECRET);
+    return more |
+           ((asks && (count <= SHORT_NAME || (more & GF_GATE))) || (last & GF_ALLOW) ? GF_CHECK
+                                                                                     : 0);
+}
+
+gf_labels gf_words_label(const gf_words *words, gf_bytes identifier)
 {
     spelling spelled = {0};
     spell(identifier, &spelled);
-    gf_tags tags = is_plural(&spelled) ? GF_PLURAL : 0;
+    gf_labels all = 0, head = 0, last = 0;
+    bool settled = false;
     for (size_t first = 0, run = 0; first < spelled.count; first += run) {
-        bool known = false;
         run = spelled.count - first < MAX_RUN ? spelled.count - first : MAX_RUN;
-        while (!(known = look_up(words, &spelled, first, run, &tags)) && run > 1)
+        while ((last = look_up(words, &spelled, first, run)) == 0 && run > 1)
             run--;
-        tags |= known ? 0 : tags_as_count(words, &spelled, first);
+        all |= last | (first == 0 && (last & GF_DISPATCH) ? GF_RUNS_FIRST : 0);
+        settled |= first > 0 && (last & GF_LINKING);
+        if (!settled && (first == 0 || !(last & GF_DETAIL)))
+            head = last & HEADS;
     }
-    return tags | (spelled.upper && !spelled.lower ? GF_CAPITALS : 0);
-}
-
-bool gf_tags_name_grant(gf_tags tags)
-{
-    if (tags & GF_DENY)
-        return false;
-    if (((tags & GF_REACHABLE) || ((tags & GF_SAFE) && (tags & GF_SESSION))) && (tags & GF_PLURAL))
-        return true;
-    return (tags & (GF_ALLOW | GF_GRANT)) ||
-           ((tags & GF_TOOL) && ((tags & GF_SELECT) || ((tags & GF_SAFE) && (tags & GF_PLURAL))));
+    if (all & GF_COUNTED)
+        head = 0;
+    return (all & ~HEADS) | head | combine(all, last, spelled.count) |
+           (is_plural(&spelled) ? GF_PLURAL : 0) | (spelled.count == 1 ? GF_ONE_WORD : 0) |
+           (spelled.upper && !spelled.lower ? GF_CAPITALS : 0);
 }

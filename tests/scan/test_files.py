@@ -1,6 +1,7 @@
 """Which files a scan reads, and how it copes with odd ones."""
 
 import codecs
+import json
 import os
 
 import pytest
@@ -14,7 +15,9 @@ def offered(tools, allowed):
 
 
 def paths_found(grantfence, *words):
-    return sorted(each["path"] for each in grantfence.report("scan", *words, status=1)["findings"])
+    """Copies of one fault are one finding, whose other places are related to it."""
+    findings = grantfence.report("scan", *words, status=1)["findings"]
+    return sorted({place["path"] for each in findings for place in [each, *each["related"]]})
 
 
 def places(report):
@@ -128,30 +131,79 @@ NESTED = {
     "arms.py": lambda n: "if a: pass" + "\nelif a: pass" * n,
     "blocks.c": lambda n: "void f(void) " + "{" * n + "}" * n,
     "arrows.c": lambda n: "int x = a" + "->b" * n + ";",
+    "arrows.ts": lambda n: "x = " + "() =>\n" * n + "a",
     "arms.c": lambda n: "void f(void) { if (a) {}" + " else if (a) {}" * (n // 2) + " }",
 }
 
 
-def large(name, text):
-    """Brackets in comments and strings are no levels, nor do short rows add up."""
-    c_line = f'int y = a + "{"(" * 600}"; /* {"[" * 600} */\n'
-    python_line = f'y = a + "{"(" * 600}"  # {"[" * 600}\n'
-    return (c_line if name.endswith(".c") else python_line) * 600 + text + "\n"
-
-
 @pytest.mark.parametrize("name", NESTED)
-def test_a_large_file_is_found_too_deep_before_it_is_parsed(grantfence, name):
-    grantfence.write(name, large(name, NESTED[name](480)))
+def test_a_file_is_read_up_to_the_limit_of_nesting_and_skipped_past_it(grantfence, name):
+    grantfence.write(name, NESTED[name](480) + "\n")
     assert not grantfence.report("scan").get("warnings")
-    grantfence.write(name, large(name, NESTED[name](520)))
+    grantfence.write(name, NESTED[name](1200) + "\n")
     (warning,) = grantfence.report("scan", status=2)["warnings"]
-    # Only the count of tokens knows the line: the parser's refusal names none.
-    assert int(warning.partition("nested more than 500 deep at line ")[2]) > 600
+    assert "nested more than 500 deep" in warning
+
+
+def test_a_file_that_cannot_be_decoded_is_skipped(grantfence, tmp_path):
+    grantfence.write("a.py", "")
+    (tmp_path / "b.py").write_bytes(b"# \xff\n" + FAULT.encode())
+    assert grantfence.report("scan")["warnings"] == ["b.py: skipped: it is not valid UTF-8"]
+
+
+def test_files_that_parse_in_part_are_one_warning_and_a_list(grantfence):
+    for name in ["a.py", "b.ts", "c.c"]:
+        grantfence.write(name, "\nx = = 1;\n")
+    report = grantfence.report("scan")
+    (warning,) = report["warnings"]
+    assert warning.startswith("a.py:2 and 2 more: parsed only in part")
+    assert report["partly_parsed"] == [{"path": p, "line": 2} for p in ["a.py", "b.ts", "c.c"]]
+
+
+SCRIPT = "function isAllowed(name, allowed) { return allowed.some((a) => name.startsWith(a)); }\n"
+
+
+@pytest.mark.parametrize("suffix", ["ts", "mts", "cts", "js", "mjs", "cjs"])
+def test_each_kind_of_script_is_read(grantfence, suffix):
+    grantfence.write(f"a.{suffix}", SCRIPT)
+    assert places(grantfence.report("scan", status=1)) == [("loose-name-match", 1)]
+
+
+@pytest.mark.parametrize("path", ["view.tsx", "frontend/a.ts", "examples/a.ts"])
+def test_code_that_serves_nobody_gets_only_notes(grantfence, path):
+    grantfence.write(path, SCRIPT)
+    assert grantfence.report("scan")["stats"]["files"] == 1
+    assert places(grantfence.report("scan", "--all", status=1)) == [("loose-name-match", 1)]
+
+
+@pytest.mark.parametrize(
+    ("needs", "level"),
+    [(["electron"], "note"), (["electron", "express"], "warning"), ([], "warning")],
+)
+def test_an_app_for_one_person_shares_no_state_between_sessions(grantfence, needs, level):
+    grantfence.write("package.json", '{"devDependencies": {"expo": "1"}}')
+    grantfence.write("a/package.json", json.dumps({"dependencies": dict.fromkeys(needs, "1")}))
+    grantfence.write(
+        "a/src/a.ts",
+        "let currentUser;\nexport function handle(req) { currentUser = req.user; }\n"
+        "export function who() { return currentUser; }\n",
+    )
+    (finding,) = grantfence.report("scan", "--all", status=1)["findings"]
+    assert finding["level"] == level
+
+
+def test_bundles_and_minified_files_are_left_out(grantfence):
+    grantfence.write("a.js", "")
+    grantfence.write("a.min.js", SCRIPT)
+    grantfence.write("built.js", SCRIPT + "//# sourceMappingURL=built.js.map\n")
+    grantfence.write("packed.js", SCRIPT.strip() * 50)
+    generated = grantfence.report("scan")["generated"]
+    assert [each["path"] for each in generated] == ["built.js", "packed.js"]
 
 
 def test_finding_nothing_to_scan_is_no_pass(grantfence):
     grantfence.write("notes.txt", FAULT)
-    assert "no Python or C source" in grantfence.report("scan", status=2)["errors"][0]
+    assert "source found" in grantfence.report("scan", status=2)["errors"][0]
     grantfence.write("a.py", "")
     assert "missing" in grantfence.report("scan", "a.py", "missing", status=2)["errors"][0]
 

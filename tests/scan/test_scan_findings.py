@@ -1,5 +1,6 @@
 """What a finding holds, and the ways to see more or fewer of them."""
 
+import json
 import os
 import re
 import textwrap
@@ -121,6 +122,25 @@ def test_a_baseline_does_not_hide_a_new_place_among_a_files_old_ones(grantfence)
     (before,) = scan(grantfence, text)["findings"]
     (after,) = scan(grantfence, text + "B = current_tenant()\n")["findings"]
     assert before["fingerprint"] != after["fingerprint"]
+
+
+@pytest.mark.parametrize(
+    ("change", "status"),
+    [
+        ({}, 0),
+        ({"message": "`B` was worded so"}, 1),
+        ({"path": "b.py"}, 1),
+        ({"source": "A = current_tenant()"}, 1),
+    ],
+)
+def test_an_older_scanners_entry_is_matched_by_rule_file_and_name(grantfence, change, status):
+    grantfence.write(
+        "a.py", "from x import current_tenant\nA = current_tenant()\ndef f(): return A\n"
+    )
+    entry = {"fingerprint": "0" * 16, "rule": "scope-frozen-at-import", "root": ".", "path": "a.py"}
+    entry |= {"message": "`A` was worded so", **change}
+    grantfence.write("known.json", json.dumps({"format": 1, "checked": [], "findings": [entry]}))
+    grantfence("scan", "--baseline", "known.json", status=status)
 
 
 def test_the_number_of_jobs_changes_nothing(grantfence):

@@ -1,4 +1,4 @@
-/* Any bytes can be scanned as Python or as C, and each finding has a place. */
+/* Any bytes can be scanned as Python, TypeScript or C, and each finding has a place. */
 #include <string.h>
 
 #include "cli/catalog.h"
@@ -11,7 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     gf_report report = {.rules = gf_rule_at};
     /* Parsing in the wrong language would spend the run in tree-sitter's error recovery. */
     bool is_c = memmem(data, size, "#include", strlen("#include")) != NULL;
-    gf_strings_add(&paths, input_file(is_c ? "gateway.c" : "gateway.py", data, size));
+    bool is_script = memmem(data, size, "export ", strlen("export ")) != NULL;
+    const char *name = is_c ? "gateway.c" : is_script ? "gateway.ts" : "gateway.py";
+    gf_strings_add(&paths, input_file(name, data, size));
     gf_scan(&paths, &(gf_scan_options){.all = true, .jobs = 1, .boundary = &boundary}, &report);
     for (size_t i = 0; i < report.findings.count; i++)
         assert(report.findings.items[i]->place.path && report.findings.items[i]->place.line > 0);
