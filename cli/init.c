@@ -16,7 +16,7 @@
 #define C_TARGET "boundary.gf"
 
 /* Every watched line slows the search. */
-enum { FILES_MAX = 8, TEMPLATE_MAX_BYTES = 1 << 16 };
+enum { FILES_MAX = 8, FOUND_MAX = 2, TEMPLATE_MAX_BYTES = 1 << 16 };
 
 typedef struct language {
     const char *name, *suffix, *adapter, *target;
@@ -57,7 +57,16 @@ static bool suits(const char *path, const language *chosen)
            gf_bytes_are_text(gf_bytes_of(path)) && strpbrk(path, "*\n") == NULL;
 }
 
-/* The files that speak of grants most; among them, first those in which a rule found something. */
+static bool has_error(const gf_report *report, const char *path)
+{
+    for (size_t i = 0; i < report->findings.count; i++)
+        if (report->findings.items[i]->level == GF_LEVEL_ERROR &&
+            strcmp(report->findings.items[i]->place.path, path) == 0)
+            return true;
+    return false;
+}
+
+/* The files that resolve, dispatch and check; after the best few, those that hold an error. */
 static gf_strings find_boundary(const gf_options *options, size_t *scanned)
 {
     gf_strings here = {0}, boundary = {0}, files = {0};
@@ -65,9 +74,11 @@ static gf_strings find_boundary(const gf_options *options, size_t *scanned)
     gf_strings_add(&here, ".");
     gf_scan(&here, &(gf_scan_options){.boundary = &boundary, .grant_words = options->grant_words},
             &report);
-    for (size_t i = 0; i < report.findings.count && files.count < FILES_MAX / 2; i++)
-        if (gf_strings_find(&boundary, report.findings.items[i]->place.path) >= 0)
-            gf_strings_add(&files, report.findings.items[i]->place.path);
+    for (size_t i = 0; i < boundary.count && i < FILES_MAX - FOUND_MAX; i++)
+        gf_strings_add(&files, boundary.items[i]);
+    for (size_t i = 0; i < boundary.count && files.count < FILES_MAX; i++)
+        if (has_error(&report, boundary.items[i]))
+            gf_strings_add(&files, boundary.items[i]);
     for (size_t i = 0; i < boundary.count; i++)
         gf_strings_add(&files, boundary.items[i]);
     *scanned = report.stats.files;

@@ -54,3 +54,12 @@ def test_nothing_is_replaced(grantfence, name):
 
 def test_an_unknown_language_is_refused(grantfence):
     assert "python, c" in grantfence("init", "rust", status=2).stderr
+
+
+def test_the_files_that_resolve_and_dispatch_beat_larger_ones(grantfence):
+    noise = "".join(f"def view{n}(user):\n    return user.permissions\n" for n in range(99))
+    for number in range(12):
+        grantfence.write(f"app/admin{number}.py", noise)
+    grantfence.write("z/a.py", "def resolve(key):\n    return key.allowed_tools\n")
+    grantfence.write("z/b.py", "def call_tool(tools, name):\n    return tools[name]()\n")
+    assert {"z/a.py", "z/b.py"} <= set(grantfence("init").stdout.split())
