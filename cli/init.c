@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/nearest.h"
 #include "cli/command.h"
+#include "cli/init_mcp.h"
 #include "scan/scan.h"
 
 #define CONFIG "grantfence.yml"
@@ -174,8 +175,13 @@ static void tell(const language *chosen, const gf_strings *files)
 static bool init(const gf_options *options, gf_error *error)
 {
     const char *name = options->operands.count > 0 ? options->operands.items[0] : NULL;
+    if (name != NULL && strcmp(name, "mcp") == 0)
+        return gf_init_mcp(options, error);
     if (name != NULL && language_named(name) == NULL)
-        return gf_fail_unknown(error, "language", name, "python c");
+        return gf_fail_unknown(error, "language", name, "python c mcp");
+    if (options->operands.count > 1)
+        return gf_fail(error, "unexpected argument \"%.200s\"; only init mcp takes a command",
+                       options->operands.items[1]);
     if (!check_absent(CONFIG, error) || !check_absent("grantfence.yaml", error))
         return false;
 
@@ -197,11 +203,12 @@ static bool init(const gf_options *options, gf_error *error)
 
 const gf_command gf_command_init = {
     .name = "init",
-    .operands = "[python|c]",
-    .most = 1,
-    .summary = "write grantfence.yml and an adapter to start from",
+    .operands = "[python|c|mcp -- COMMAND...]",
+    .most = SIZE_MAX,
+    .summary = "write an adapter, or an MCP server's target file, to start from",
     .details = "It scans this folder for the files that hold the boundary, and takes their\n"
-               "language unless told. It replaces no file.\n",
-    .options = "grant-word",
+               "language unless told. With mcp, it starts the server and writes server.yml.\n"
+               "It replaces no file.\n",
+    .options = "grant-word allow-env allow-write allow-port allow-network",
     .act = init,
 };

@@ -96,17 +96,7 @@ static void conclude(gf_mcp_worker *worker, gf_mcp_session *session, gf_mcp_call
     if (task_in(reply) != NULL)
         reply = follow_task(worker, session, client, reply);
     gf_mcp_weigh_reply(worker, sent, reply);
-    bool expected =
-        sent->planned->form == GF_FORM_NOTIFICATION ||
-        (sent->succeeded && sent->declared && sent->planned->form == GF_FORM_PLAIN &&
-         !sent->planned->escape && worker->policy->tools[sent->tool].evidence == GF_SEEN_RUNNING);
-    double end = gf_clock_now() +
-                 (sent->succeeded && worker->surveyed && gf_toolset_has(&sent->allowed, sent->tool)
-                      ? gf_mcp_patience(worker)
-                      : moment(worker));
-    while (expected && gf_toolset_is_empty(&sent->ran) && gf_clock_now() < end &&
-           gf_mcp_pump(&worker->hub, 0.002))
-        ;
+    await_handler(worker, sent);
     if (answered)
         gf_mcp_event(worker, GF_EVENT_REPLY, 0, sent, "", NULL);
     sent->answered |= answered;
