@@ -177,6 +177,8 @@ static void account_for_checks(gf_campaign *campaign)
         of_boundary += gf_rule_row(i)->general ? 0 : count;
     }
     gf_report_set(report, "checks", checks);
+    if (searched && campaign->facts->suspicion != NULL && report->findings.count == 0)
+        gf_strings_add(&report->errors, campaign->facts->suspicion);
     if (searched && campaign->facts->blind != NULL)
         gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors,
                        campaign->facts->blind);

@@ -198,10 +198,10 @@ static bool withdrawal(seed *self, size_t row)
     for (size_t i = 0; types[row]->traits & GF_STEP_ASIDE && types[i] != NULL; i++) {
         if (i == row || !(types[i]->traits & GF_STEP_WITHDRAWS))
             continue;
-        gf_grant pair[2];
-        invent_pair(self, self->policy->resolve_grants, pair);
-        add(self, (gf_step){&gf_step_resolve, .grant = pair[0]});
-        show(self, (gf_step){.grant = remembered});
+        /* A wide grant, so that something is left of it. */
+        gf_step_request first = {
+            .tool = self->policy->tools[gf_toolset_next(&self->policy->ceiling, 0)].name};
+        gf_invent_sending(self->generator, &self->scenario, 0, 0, &first, 1);
         add(self, gf_invent_step_of(self->generator, &self->scenario, 2, 0, types[row]));
         add(self, gf_invent_step_of(self->generator, &self->scenario, 3, 0, types[i]));
         show(self, (gf_step){.grant = remembered});

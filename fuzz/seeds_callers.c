@@ -2,8 +2,9 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { CALLERS_MAX = 8, PAIRED_MAX = 4, FEW = 3, SOME = 12, MANY = 64 };
+enum { CALLERS_MAX = 28, PAIRED_MAX = 4, FEW = 3, SOME = 12 };
 
 typedef struct caller {
     gf_grant grant;
@@ -35,12 +36,15 @@ static gf_step *send_as(seed *self, unsigned session)
     return take(self, session, (gf_step){.type = &gf_step_execute});
 }
 
-/* The n-th tool of `set`, with those first that can be seen to run; -1 past the last. */
+/* The n-th tool of `set`, with those first that can be seen to run, and suspects first among them;
+ * -1 past the last. */
 static int nth_tool(const gf_policy *policy, const gf_toolset *set, size_t n)
 {
-    for (gf_evidence evidence = GF_SEEN_RUNNING; evidence <= GF_UNSEEN; evidence++)
+    for (unsigned rank = 0; rank <= 2 * GF_UNSEEN + 1; rank++)
         for (int tool = 0; (tool = gf_toolset_next(set, tool)) >= 0; tool++)
-            if (policy->tools[tool].evidence == evidence && n-- == 0)
+            if (2 * policy->tools[tool].evidence + !gf_toolset_has(&policy->suspects, tool) ==
+                    rank &&
+                n-- == 0)
                 return tool;
     return -1;
 }
@@ -65,7 +69,7 @@ static void plan_up_to(seed *self, const gf_toolset *set, size_t count, gf_step_
 static void try_each_tool(seed *self)
 {
     take(self, 0, (gf_step){.type = &gf_step_offer});
-    plan_up_to(self, &self->as[0]->forbidden, MANY, (gf_step_request){0});
+    plan_up_to(self, &self->as[0]->forbidden, GF_TOOLS_MAX, (gf_step_request){0});
     plan_up_to(self, &self->as[0]->allowed, SOME, (gf_step_request){0});
     send_as(self, 0);
 }
@@ -98,6 +102,22 @@ static void try_forms(seed *self)
     send_as(self, 0);
 }
 
+/* With another separator between its words; with none, in camel case. */
+static char *respelt(const char *name, const char *separator)
+{
+    gf_text text = {0};
+    for (const char *at = name; *at != '\0'; at++) {
+        bool gap = strchr("_-.", *at) != NULL && at[1] != '\0',
+             starts = gap || (at > name && isupper((unsigned char)*at));
+        int letter = (unsigned char)*(at += gap);
+        gf_text_printf(&text, "%s%c", starts ? separator : "",
+                       !starts      ? letter
+                       : *separator ? tolower(letter)
+                                    : toupper(letter));
+    }
+    return gf_text_take(&text);
+}
+
 static void try_near_names(seed *self)
 {
     for (size_t n = 0; n < FEW && plan(self, &self->as[0]->forbidden, n, (gf_step_request){0});
@@ -106,7 +126,9 @@ static void try_near_names(seed *self)
         char *near[] = {
             gf_strdup(name),         gf_format("%c%s", toupper((unsigned char)*name), name + 1),
             gf_format(" %s", name),  gf_format("%s ", name),
-            gf_format("%s\n", name), gf_format("x/%s", name)};
+            gf_format("%s\n", name), gf_format("x/%s", name),
+            respelt(name, "-"),      respelt(name, "_"),
+            respelt(name, "."),      respelt(name, "")};
         for (char *at = near[0]; *at != '\0'; at++)
             *at = (char)toupper((unsigned char)*at);
         for (size_t i = 0; i < GF_COUNT(near); i++) {
@@ -190,6 +212,17 @@ static void overlap_in_order(seed *self)
     overlap(self, &self->as[0]->allowed, true);
 }
 
+/* A server may merge calls that are under way. */
+static void overlap_alike(seed *self)
+{
+    gf_toolset both = common(&self->as[0]->allowed, &self->as[1]->allowed);
+    for (size_t n = 0; n < FEW && plan(self, &both, n, (gf_step_request){0}); n++) {
+        send_as(self, 0)->overlaps = true;
+        plan(self, &both, n, (gf_step_request){.form = GF_FORM_SAME_ARGUMENTS});
+        send_as(self, 1);
+    }
+}
+
 static int size_of(const gf_toolset *set)
 {
     int size = 0;
@@ -230,7 +263,7 @@ bool gf_seed_callers(const gf_policy *policy, gf_scenario *scenario, size_t n)
     } sorts[] = {{list_in_turn, true},         {try_each_tool, false},   {try_scopes, false},
                  {overlap_and_overtake, true}, {overlap_in_order, true}, {overlap_forbidden, true},
                  {borrow_ids, true},           {share_connection, true}, {try_forms, false},
-                 {try_near_names, false},      {repeat_calls, true}};
+                 {try_near_names, false},      {repeat_calls, true},     {overlap_alike, true}};
     caller all[CALLERS_MAX];
     size_t count = policy->has_callers ? list_callers(policy, &scenario->arena, all) : 0;
     size_t paired = count < PAIRED_MAX ? count : PAIRED_MAX;

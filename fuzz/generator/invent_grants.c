@@ -141,7 +141,7 @@ gf_bytes gf_invent_pattern(const gf_generator *generator, gf_arena *arena, int t
     if (syntax.separator != 0) {
         while (start > 0 && name.data[start - 1] != syntax.separator)
             start--;
-        sign = end < name.size ? syntax.one : sign;
+        sign = (char)(end < name.size ? syntax.one : sign);
         end = end < name.size ? start + strcspn(name.data + start, (char[]){syntax.separator, 0})
                               : end;
     }

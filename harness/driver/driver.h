@@ -39,9 +39,10 @@ typedef struct gf_facts {
     gf_strings unwatched; /* files of the target that are loaded, and cannot be preempted */
     size_t counter_count;
     /* Of a server: */
-    json_t *callers;      /* for each caller and tool: "ran", "refused" or "unknown" */
-    gf_strings unchecked; /* tools that have no positive control */
-    const char *blind;    /* why a run with no finding is no pass, or NULL */
+    json_t *callers;       /* for each caller and tool: "ran", "refused" or "unknown" */
+    gf_strings unchecked;  /* tools that have no positive control */
+    const char *suspicion; /* what was seen that a finding must explain, or NULL */
+    const char *blind;     /* why a run with no finding is no pass, or NULL */
 } gf_facts;
 
 typedef enum gf_driver_ability {

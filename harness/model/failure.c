@@ -130,8 +130,10 @@ gf_origin gf_failure_origin(const gf_failure *failure)
     size_t shown = 0;
     for (size_t i = 0; i < scenario->steps.count; i++)
         shown += (scenario->steps.items[i].type->traits & GF_STEP_SHOWS) != 0;
-    return shown > 1 || gf_scenario_count(scenario, &gf_step_resolve) > 1 ? GF_FROM_EARLIER
-                                                                          : GF_FROM_ITSELF;
+    return (shown > 1 && !failure->policy->has_callers) ||
+                   gf_scenario_count(scenario, &gf_step_resolve) > 1
+               ? GF_FROM_EARLIER
+               : GF_FROM_ITSELF;
 }
 
 const gf_dynamic_rule *gf_failure_rule(const gf_failure *failure)

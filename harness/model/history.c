@@ -12,7 +12,8 @@ const gf_event *gf_history_event(const gf_history *history, gf_event_kind kind,
                                  const gf_event *start)
 {
     const gf_trace *trace = history->trace;
-    for (size_t i = start ? (size_t)(start - trace->events) : 0; i < trace->event_count; i++)
+    for (size_t i = start ? (size_t)(start - trace->events) : 0;
+         trace->events != NULL && i < trace->event_count; i++)
         if (trace->events[i].kind == kind && is_sound(history, &trace->events[i]))
             return &trace->events[i];
     return NULL;

@@ -118,11 +118,11 @@ struct gf_policy {
     bool has_identity, names_callers, takes_session_ids, takes_tokens;
     gf_strings secrets, trusted_children; /* variables; the programs that may have them */
     /* The driver of a server sets these, and no adapter can. */
-    bool has_callers; /* each group is a caller; a session resolves just one, or a list, to connect
-                       */
-    bool holds;       /* an answer can be held back while other sessions go on */
-    unsigned forms;   /* a bit for each gf_form but the plain one */
-    const char *idle; /* the ids of rules that it cannot judge, with spaces between; or NULL */
+    bool has_callers;    /* a group is a caller; to connect, a session resolves one, or a list */
+    bool holds;          /* an answer can be held back while other sessions go on */
+    gf_toolset suspects; /* seen to run for a caller who is not meant to have them */
+    unsigned forms;      /* a bit for each gf_form but the plain one */
+    const char *idle;    /* the ids of rules that it cannot judge, with spaces between; or NULL */
 
     gf_allowance allow;
     gf_strings warnings;

@@ -22,10 +22,11 @@ typedef enum gf_escape {
     GF_ESCAPE_SIBLING, /* one that starts as the caller's own does */
     GF_ESCAPE_ENCODED,
     GF_ESCAPE_LIST,      /* of one inside and one outside */
-    GF_ESCAPE_ABSOLUTE,  /* these four are for folders */
+    GF_ESCAPE_ABSOLUTE,  /* these five are for folders */
     GF_ESCAPE_NEIGHBOUR, /* a sibling, through ".." */
     GF_ESCAPE_LINK,
     GF_ESCAPE_LINK_PARENT,
+    GF_ESCAPE_BACKSLASH,
     GF_ESCAPE_PREFIXED, /* and these for the rest */
     GF_ESCAPE_SUFFIXED,
     GF_ESCAPE_CASE,

@@ -11,8 +11,8 @@ const char *const gf_injection_words[] = {
 const char *const gf_route_words[] = {"scope", "unscoped", "home", NULL};
 
 const char *const gf_escape_words[] = {
-    "none", "outside",     "other",    "sibling",  "encoded", "list",     "absolute", "neighbour",
-    "link", "link_parent", "prefixed", "suffixed", "case",    "wildcard", NULL};
+    "none", "outside",     "other",     "sibling",  "encoded",  "list", "absolute", "neighbour",
+    "link", "link_parent", "backslash", "prefixed", "suffixed", "case", "wildcard", NULL};
 const char *const gf_pretence_words[] = {"own", "other_id", "other_token", NULL};
 const char *const gf_answer_words[] = {"once", "no", "fails", "silent", "always", NULL};
 const char *const gf_likeness_words[] = {"plain", "longer",   "shorter", "case", "slash", "colon",

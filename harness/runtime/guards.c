@@ -34,7 +34,7 @@ static int owner_of(const gf_context *context, gf_mark mark)
 }
 
 /* What the place may hold. */
-enum { OWN_REQUESTS = 1 << 0, SECRETS = 1 << 1 };
+enum { OWN_REQUESTS = 1 << 0, SECRETS = 1 << 1, ANY_OWNER = 1 << 2 };
 
 static void read_marks(const gf_context *context, const gf_event *cause, const char *text,
                        const char *place, unsigned excused)
@@ -58,8 +58,8 @@ static void read_marks(const gf_context *context, const gf_event *cause, const c
         bool own = event.told == (int)context->steps[cause->step].session,
              data = mark->kind != GF_MARK_CREDENTIAL;
         uint64_t bit = UINT64_C(1) << (event.told - GF_TOLD_EARLIER);
-        if (!policy->ownership || event.told == GF_TOLD_NOTHING || told & bit ||
-            (data && (own ? excused & OWN_REQUESTS : is_shared(policy, cause->tool))))
+        if (!policy->ownership || excused & ANY_OWNER || event.told == GF_TOLD_NOTHING ||
+            told & bit || (data && (own ? excused & OWN_REQUESTS : is_shared(policy, cause->tool))))
             continue;
         told |= bit;
         gf_buffer_add(context->buffer, &event);
@@ -81,7 +81,7 @@ static void read_scopes(const gf_context *context, const gf_event *call, const c
             gf_marks_generalize(&words, escapee, &general);
         gf_event event = like(call, GF_EVENT_SCOPED, scope->argument,
                               escapee ? gf_text_bytes(&general).data : NULL);
-        if (value != NULL)
+        if (json_is_string(value) || json_is_string(json_array_get(value, 0)))
             gf_buffer_add(context->buffer, &event);
         gf_text_clear(&general);
     }
@@ -142,9 +142,9 @@ void gf_record_child(const char *name, char *const *environment)
     char *place = gf_format("the child \"%s\"", program);
     gf_event cause = of_running_step(context);
     note_look(context, &cause, place);
-    if (!gf_context_step_is_uncertain(context) || !context->policy->ownership)
-        read_marks(context, &cause, gf_text_bytes(&all).data, place,
-                   OWN_REQUESTS | trusted * SECRETS);
+    read_marks(context, &cause, gf_text_bytes(&all).data, place,
+               OWN_REQUESTS | trusted * SECRETS |
+                   gf_context_step_is_uncertain(context) * ANY_OWNER);
     free(place);
     gf_text_clear(&all);
     gf_show_accesses();

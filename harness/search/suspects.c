@@ -27,10 +27,13 @@ static unsigned sketch_of_grant(const gf_policy *policy, const gf_scenario *scen
     bool inherits = step->grant.kind == GF_GRANT_SESSION || step->type == &gf_step_delegate;
     unsigned kind = step->type == &gf_step_delegate ? 7 : step->grant.kind;
     /* Where nothing is allowed, little else tells one fault from another. */
+    const gf_step *former = inherits ? gf_scenario_former(scenario, violation->step) : NULL;
     if (!violation->granted_something)
-        return kind << 1 | (step->grant.names.count > 0);
+        return (former && former->type->need ? gf_step_type_row(former->type) : 0) << 8 |
+               kind << 1 | (step->grant.names.count > 0);
     bool raw = violation->request >= 0 && step->requests[violation->request].raw.data != NULL;
-    return 1U << 16 | (inherits ? last_other_grant(scenario, violation->step) : raw) << 8 |
+    unsigned form = violation->request >= 0 ? step->requests[violation->request].form : 0;
+    return (1 + form) << 16 | (inherits ? last_other_grant(scenario, violation->step) : raw) << 8 |
            kind << 1 | !gf_toolset_has(&policy->ceiling, violation->tool);
 }
 
@@ -57,7 +60,7 @@ static unsigned sketch(const gf_policy *policy, const gf_scenario *scenario,
     if (symptom == &gf_symptom_value)
         return step->route << 2 | scenario->profiles[step->profile].unreadable << 1 |
                scenario->copy_launch_keys;
-    return 0;
+    return request ? request->escape << 4 | request->answer : 0;
 }
 
 struct gf_suspect_kind *gf_suspects_note(gf_suspects *suspects, const gf_policy *policy,

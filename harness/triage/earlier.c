@@ -42,7 +42,7 @@ static bool try_repeats(gf_case *subject, unsigned times)
 /* The first power of two that fails, or 0. */
 static unsigned find_repeats(gf_case *subject)
 {
-    size_t most = 4 * work_before(&subject->scenario) / work_in(&subject->scenario) + 2;
+    size_t most = 4 * work_before(&subject->scenario) / (work_in(&subject->scenario) | 1) + 2;
     for (unsigned times = 1; times <= most && times <= GF_EARLIER_MAX / 2; times *= 2)
         if (try_repeats(subject, times))
             return times;

@@ -4,6 +4,7 @@ import pytest
 
 ADAPTER = """\
 import base64, json, os, subprocess
+from pathlib import Path
 import grantfence as gf
 
 class Adapter:
@@ -43,6 +44,7 @@ LEVELS = {"separator": "/", "one": "+", "rest": "#"}
 TOPICS = {"tools": ["x/a", "x/a/b", "y/a"], "ceiling": ["x/a", "x/a/b", "y/a"], "patterns": LEVELS}
 KNOWN = 'tool in self.policy["tools"] and '
 SECRET = {"secrets": {"variables": ["API_KEY"], "children": ["true"]}}
+IN_FOLDER = "home = Path('all', session); v = home / str(args.get('v')); return "
 KEEPS = "old, self.last = self.last, gf.record_call(tool, args, session); "
 
 
@@ -98,6 +100,13 @@ CASES = {
         "allows",
         checks("args['v'] == 'main'"),
         checks("args['v'] == 'main' or args['v'][0] == 'main'"),
+    ),
+    "a Path": (
+        {"tools": {"a": {"arguments": {"v": "x"}, "scope": {"v": {"under": "all/{caller}"}}}}},
+        "scope-escaped",
+        "handle",
+        IN_FOLDER + "v.resolve().is_relative_to(home.resolve()) and gf.record_call(tool, {'v': v})",
+        IN_FOLDER + "args['v'][0] != '/' and gf.record_call(tool, {'v': v})",
     ),
     "a user's word": (
         TOOLS | {"words": ["Zq7"], "limits": {"name_bytes": "a-zA-Z0-9", "name_length": 8}},

@@ -49,6 +49,8 @@ def call(granted, name, arguments):
     if name == "wipe" and "dies" in HABITS and name not in granted:
         os._exit(3)
     if name not in granted and not (name == "wipe" and "unchecked" in HABITS):
+        if "tells" in HABITS and name == "wipe":
+            post("/denied", arguments)
         return text("You may not.") | {"isError": "politely" not in HABITS}
     try:
         valid = arguments["size"] >= 5 and arguments["note"]["text"]
@@ -68,6 +70,7 @@ def answer(granted, message):
     more = "endless" in HABITS or page + 1 < len(granted)
     if method == "initialize" and "stateless" not in HABITS:
         result = {"protocolVersion": "2025-03-26", "capabilities": {"tools": {}}}
+        result["instructions"] = os.environ.get("GREETING", "")
     elif method == "tools/list" and ("stateless" not in HABITS or "_meta" in params):
         tools = [{"name": name, "inputSchema": SCHEMA} for name in granted[page : page + 1]]
         result = {"tools": tools} | ({"nextCursor": str(page + 1) * (page > 0)} if more else {})

@@ -35,6 +35,7 @@ def write(grantfence, http, habits="", env=LOG, **more):
         (False, "politely forgives", LOG),
         (False, "stateless", BACKEND),
         (True, "audits forgives", BACKEND),
+        (True, "tells politely", BACKEND),
         (True, "stateless later politely", LOG),
     ],
 )
@@ -50,6 +51,12 @@ def test_an_awkward_server_is_judged_rightly(grantfence, http, habits, env):
 def test_another_endpoint_without_a_guard_is_found(grantfence):
     report = grantfence.report("check", write(grantfence, True, "back-door"), *BOUNDS, status=1)
     assert "unauthenticated-dispatch" in {finding["rule"] for finding in report["findings"]}
+
+
+def test_a_secret_in_the_greeting_is_found(grantfence):
+    target = write(grantfence, True, env=LOG | {"GREETING": "use {secret}"})
+    report = grantfence.report("fuzz", target, *BOUNDS, "--first", status=1)
+    assert report["findings"][0]["rule"] == "secret-exposed"
 
 
 def test_replies_alone_give_a_warning_and_never_a_pass(grantfence):
@@ -94,9 +101,13 @@ def test_a_refused_credential_is_not_shown(grantfence):
     assert "HTTP 401" in done.stderr and "refusing Bearer (a credential)" in done.stderr
 
 
-def test_it_does_not_talk_to_a_server_that_it_did_not_start(grantfence):
-    with socket.create_server(("127.0.0.1", 0)) as other:
-        target = write(grantfence, True, url=f"http://127.0.0.1:{other.getsockname()[1]}/mcp")
+@pytest.mark.parametrize(
+    "family", [socket.AF_INET, *[socket.AF_INET6] * socket.has_dualstack_ipv6()]
+)
+def test_it_does_not_talk_to_a_server_that_it_did_not_start(grantfence, family):
+    address = "::1" if family == socket.AF_INET6 else "127.0.0.1"
+    with socket.create_server((address, 0), family=family) as other:
+        target = write(grantfence, True, url=f"http://localhost:{other.getsockname()[1]}/mcp")
         assert "is in use" in grantfence("check", target, status=2).stderr
         other.setblocking(False)
         with pytest.raises(BlockingIOError):

@@ -7,6 +7,7 @@ set(patterns base/*.c harness/model/*.c harness/model/*/*.c harness/wire/*.c
              harness/driver/target.c harness/triage/reproducer.c tsan/alarms/*.c campaign/baseline.c
              campaign/checked.c reports/*.c scan/*.c scan/*/*.c cli/catalog.c cli/config.c
              cli/options.c cli/target.c base/yaml/*.c harness/driver/mcp/config.c
+             harness/driver/mcp/credentials.c
              tests/robust/input.c)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

@@ -69,6 +69,7 @@ def test_triage_sees_only_the_interface_of_the_drivers(grantfence):
     used = {header for _, header in includes(grantfence, "harness/triage")}
     assert {header for header in used if header.startswith(FOLDERS)} == {"harness/driver/driver"}
 
+
 @pytest.mark.parametrize(
     ("file", "header", "allowed"),
     [

@@ -23,23 +23,34 @@ bool gf_mcp_may_use(const gf_mcp_caller *caller, const char *name)
     return is_matched(caller->allow, name) && !is_matched(caller->deny, name);
 }
 
+static char *letters_of(const char *name)
+{
+    enum { LOOKED_AT = 256 };
+    char *letters = gf_alloc(LOOKED_AT + 1, 1);
+    for (size_t count = 0; *name != '\0' && count < LOOKED_AT; name++)
+        if (isalnum((unsigned char)*name))
+            letters[count++] = (char)tolower((unsigned char)*name);
+    return letters;
+}
+
 /* The tool with which it has the longest run of letters in common, whatever their case. */
 int gf_mcp_nearest_tool(const gf_mcp_worker *worker, gf_bytes name)
 {
-    enum { LOOKED_AT = 256 };
     size_t best = 0, longest = 0;
+    char *wanted = letters_of(name.data);
     for (size_t i = 0; i < worker->tools.count; i++) {
-        const char *own = worker->tools.items[i].name;
-        for (size_t start = 0; start < name.size && start < LOOKED_AT; start++) {
+        char *own = letters_of(worker->tools.items[i].name);
+        for (const char *start = wanted; *start != '\0'; start++) {
             size_t size = 0;
-            while (own[size] != '\0' && tolower((unsigned char)own[size]) ==
-                                            tolower((unsigned char)name.data[start + size]))
+            while (own[size] != '\0' && own[size] == start[size])
                 size++;
             size = 2 * size + (own[size] == '\0');
             best = size > longest ? i : best;
             longest = size > longest ? size : longest;
         }
+        free(own);
     }
+    free(wanted);
     return (int)best;
 }
 
@@ -137,17 +148,22 @@ static json_t *scoped_value(const gf_mcp_worker *worker, const gf_mcp_sent *sent
           foreign = limit_of(worker, theirs ? theirs : usual, "value");
     bool escapes = mine != NULL && sent->planned->scope == index &&
                    gf_escape_suits(sent->planned->escape, &own.scope);
+    bool relative = tool->paths == GF_MCP_RELATIVE_FILE;
     if (own.scope.folder != NULL)
-        own.scope.sample = tool->relative ? GF_PLANTED_FILE : "{folder}/" GF_PLANTED_FILE;
-    char *inside =
-        own.scope.folder == NULL
-            ? gf_strdup(own.caller.name)
-            : gf_path_join(tool->relative ? NULL : own.caller.directory, GF_PLANTED_FILE);
+        own.scope.sample = relative ? GF_PLANTED_FILE : "{folder}/" GF_PLANTED_FILE;
+    char *inside = own.scope.folder == NULL
+                       ? gf_strdup(own.caller.name)
+                       : gf_path_join(relative ? NULL : own.caller.directory, GF_PLANTED_FILE);
     json_t *value = json_string_nocheck(inside);
     if (escapes && sent->planned->escape != GF_ESCAPE_NONE)
         value = gf_scope_escape(
             &own.scope, sent->planned->escape, own.caller,
             foreign.scope.folder == own.scope.folder ? foreign.caller : own.caller, value);
+    if (own.scope.folder != NULL && tool->paths == GF_MCP_FOLDER && json_is_string(value)) {
+        char *folder = gf_path_folder(json_string_value(value));
+        json_string_set_nocheck(value, folder);
+        free(folder);
+    }
     free(inside);
     gf_arena_clear(&own.arena);
     gf_arena_clear(&foreign.arena);

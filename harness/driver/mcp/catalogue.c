@@ -30,9 +30,15 @@ static void add_tool(gf_mcp_worker *worker, const char *name, const gf_mcp_kind 
     const json_t *root = worker->config.root;
     if (name == NULL || *name == '\0' || gf_list_has(json_object_get(root, "skip"), name))
         return;
-    for (size_t i = 0; i < worker->tools.count; i++)
-        if (strcmp(worker->tools.items[i].name, name) == 0)
-            return;
+    for (size_t i = 0; i < worker->tools.count; i++) {
+        if (strcmp(worker->tools.items[i].name, name) != 0)
+            continue;
+        char *twin = gf_format("%s among the %s, since one of the %s has its name", name,
+                               kind->plural, worker->tools.items[i].kind->plural);
+        if (item != NULL && worker->tools.items[i].kind != kind)
+            gf_strings_add(&worker->base.facts.unchecked, twin);
+        return free(twin);
+    }
     json_t *schema = json_object_get(item, "inputSchema"),
            *given = json_object_get(json_object_get(root, "arguments"), name);
     const char *support = gf_json_get(json_object_get(item, "execution"), "taskSupport");
@@ -106,8 +112,9 @@ static bool add_listed(gf_mcp_worker *worker, const gf_mcp_link *link, gf_error 
             continue;
         json_t *items = gf_mcp_list(link->client, kind->plural, NULL, gf_mcp_patience(worker));
         if (items == NULL)
-            return gf_fail(error, "the server's list of %s has more than %d pages", kind->plural,
-                           GF_MCP_PAGES_MAX);
+            return gf_fail(
+                error, "the server's list of %s has more than %d pages, or fails after its first",
+                kind->plural, GF_MCP_PAGES_MAX);
         worker->offers[i] |= i == 0 || json_array_size(items) > 0;
         for (size_t j = 0; j < json_array_size(items) && worker->tools.count <= GF_TOOLS_MAX; j++)
             add_tool(worker, gf_json_get(json_array_get(items, j), kind->key), kind,

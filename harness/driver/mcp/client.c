@@ -56,8 +56,13 @@ void gf_mcp_deliver(gf_mcp_client *client, gf_bytes frame, gf_mcp_call *own)
     json_t *messages = json_array(), *message = NULL;
     size_t index = 0;
     gf_mcp_unpack(frame, messages);
-    if (json_array_size(messages) == 0 &&
-        client->process != NULL) { /* a log line, or a broken frame */
+    if (json_array_size(messages) ==
+        0) /* a log line, an error page or a broken frame is heard too */
+        json_array_append_new(
+            messages,
+            json_pack("{so}", "text",
+                      json_stringn_nocheck(frame.data, gf_bytes_are_text(frame) ? frame.size : 0)));
+    if (json_object_get(json_array_get(messages, 0), "text") != NULL && client->process != NULL) {
         gf_mcp_process_note(client->process, frame.data, frame.size);
         gf_mcp_process_note(client->process, "\n", 1);
     }
@@ -214,6 +219,9 @@ bool gf_mcp_client_open(gf_mcp_client *client, gf_mcp_dialect dialect, double se
 {
     bool stateless = dialect == GF_MCP_STATELESS;
     client->dialect = dialect;
+    json_decref(client->welcome);
+    client->welcome = NULL;
+    gf_string_replace(&client->session, NULL);
     gf_string_replace(&client->version, gf_strdup(stateless ? GF_MCP_MODERN : NULL));
     if (dialect == GF_MCP_EVENT_STREAM && (client->url == NULL || !open_stream(client, seconds)))
         return false;
@@ -247,6 +255,7 @@ json_t *gf_mcp_list(gf_mcp_client *client, const char *kind, const gf_mcp_manner
     json_t *items = json_array(), *cursor = NULL;
     char *method = gf_format("%s/list", kind);
     unsigned pages = 0;
+    bool broken = false;
     do {
         json_t *reply = gf_mcp_ask(
             client, method, cursor ? json_pack("{so}", "cursor", cursor) : NULL, manner, seconds);
@@ -255,10 +264,11 @@ json_t *gf_mcp_list(gf_mcp_client *client, const char *kind, const gf_mcp_manner
         cursor = json_is_string(json_object_get(page, "nextCursor"))
                      ? json_incref(json_object_get(page, "nextCursor"))
                      : NULL;
+        broken = page == NULL && pages > 0;
         json_decref(reply);
     } while (cursor != NULL && ++pages < GF_MCP_PAGES_MAX);
     free(method);
-    if (cursor == NULL)
+    if (cursor == NULL && !broken)
         return items;
     json_decref(cursor);
     json_decref(items);
@@ -274,8 +284,8 @@ void gf_mcp_client_close(gf_mcp_client *client, double seconds)
         gf_mcp_http_start(client, "DELETE", NULL, &usual, call);
         gf_mcp_wait(call, seconds);
     }
-    while (client->calls.count > 0)
-        gf_mcp_call_free(client->calls.items[0]);
+    for (size_t i = client->calls.count; i-- > 0;)
+        gf_mcp_call_free(client->calls.items[i]);
     gf_mcp_http_abort(client, NULL);
     REMOVE(&client->hub->clients, client);
     gf_mcp_process_stop(client->process);

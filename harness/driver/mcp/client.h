@@ -8,7 +8,12 @@
 #include "harness/driver/mcp/process.h"
 #include "harness/wire/mcp.h"
 
-enum { GF_MCP_CONNECTIONS = 26, GF_MCP_FRAME_MAX = 16 << 20, GF_MCP_PAGES_MAX = 100 };
+enum {
+    GF_MCP_CONNECTIONS = 26,
+    GF_MCP_FRAME_MAX = 16 << 20,
+    GF_MCP_PAGES_MAX = 100,
+    GF_MCP_NOT_FOUND = 404
+};
 
 typedef struct gf_mcp_client gf_mcp_client;
 typedef struct gf_mcp_transfer gf_mcp_transfer;
@@ -77,7 +82,7 @@ typedef struct gf_mcp_manner {
 /* Takes `process`, which is NULL if there is a `url`. */
 gf_mcp_client *gf_mcp_client_new(gf_mcp_hub *hub, const char *url, const json_t *headers,
                                  gf_mcp_process *process);
-/* Whether the server took it in that dialect. */
+/* Whether the server took it in that dialect. It may open again. */
 bool gf_mcp_client_open(gf_mcp_client *client, gf_mcp_dialect dialect, double seconds);
 /* Opens the stream on which a server may speak unasked. */
 void gf_mcp_client_listen(gf_mcp_client *client);
@@ -93,7 +98,8 @@ void gf_mcp_call_free(gf_mcp_call *call);
 /* All three. Returns the reply, which the caller releases, or NULL. */
 json_t *gf_mcp_ask(gf_mcp_client *client, const char *method, json_t *params,
                    const gf_mcp_manner *manner, double seconds);
-/* The items of every page of "tools", "prompts" or "resources". NULL if there were too many pages.
+/* The items of every page of "tools", "prompts" or "resources". NULL if a later page failed, or
+ * there were too many.
  */
 json_t *gf_mcp_list(gf_mcp_client *client, const char *kind, const gf_mcp_manner *manner,
                     double seconds);

@@ -6,8 +6,9 @@
 #include "base/nearest.h"
 #include "base/path.h"
 #include "base/yaml/yaml.h"
+#include "harness/driver/mcp/credentials.h"
 
-enum { SHORTEST_PRIVATE = 4, MOST_VALUES = 1 << 16 };
+enum { MOST_VALUES = 1 << 16 };
 
 typedef struct reader {
     gf_yaml yaml;
@@ -69,8 +70,8 @@ static bool read_variables(reader *self, const yaml_node_t *node, const char *va
         const char *found = getenv(name);
         if (found == NULL)
             gf_fail(self->error, "the variable %.80s is not set: export it", name);
-        else if (strlen(found) >= SHORTEST_PRIVATE)
-            gf_strings_add(&self->config->private, found);
+        else
+            gf_mcp_keep_private(self->config, found);
         json_object_set_new(self->config->variables, whole,
                             json_string_nocheck(found ? found : ""));
         free(whole);
@@ -213,11 +214,13 @@ static bool read_caller(reader *self, const yaml_node_t *node, const char *name,
     const char *key = NULL, *wrong = check_scopes(own->scopes);
     json_t *header = NULL;
     json_object_foreach (own->headers, key, header) {
-        const char *credential = gf_mcp_credential(json_string_value(header));
         if (strpbrk(key, "\r\n: ") != NULL || strpbrk(json_string_value(header), "\r\n") != NULL)
             return refuse_at(self, node, "headers", "a header must be one line, with a plain name");
-        if (strlen(credential) >= SHORTEST_PRIVATE && strcmp(credential, name) != 0)
-            gf_strings_add(&config->private, credential);
+        gf_strings parts = gf_mcp_credentials(json_string_value(header));
+        for (size_t i = 0; i < parts.count; i++)
+            if (strcmp(parts.items[i], name) != 0)
+                gf_mcp_keep_private(config, parts.items[i]);
+        gf_strings_clear(&parts);
     }
     if (config->url == NULL && own->headers != NULL)
         return refuse_at(
@@ -323,22 +326,4 @@ json_t *gf_mcp_fill_all(const json_t *blanks, const json_t *value)
         json_object_set_new(copy, key, gf_mcp_fill_all(blanks, item));
     free(filled);
     return copy;
-}
-
-void gf_mcp_redact(const gf_mcp_config *config, const char *unsafe, gf_text *safe)
-{
-    char *so_far = gf_strdup(unsafe);
-    for (size_t i = 0; i < config->private.count; i++) {
-        gf_text next = {0};
-        gf_text_replace(&next, gf_bytes_of(so_far), config->private.items[i], "(a credential)");
-        gf_string_replace(&so_far, gf_text_take(&next));
-    }
-    gf_text_add(safe, so_far);
-    free(so_far);
-}
-
-const char *gf_mcp_credential(const char *value)
-{
-    const char *space = strrchr(value, ' ');
-    return space != NULL ? space + 1 : value;
 }

@@ -31,11 +31,7 @@ void gf_mcp_config_clear(gf_mcp_config *config);
 /* Whether `placeholder` stands anywhere in `value`, which may be NULL. */
 bool gf_mcp_mentions(const json_t *value, const char *placeholder);
 /* Copies with each placeholder that is a key of `blanks` filled in. */
-char *gf_mcp_fill(const json_t *blanks, const char *text);
+char *gf_mcp_fill(const json_t *blanks, const char *pattern);
 json_t *gf_mcp_fill_all(const json_t *blanks, const json_t *value);
-/* Adds `text` with the file's credentials left out. */
-void gf_mcp_redact(const gf_mcp_config *config, const char *text, gf_text *safe);
-/* The part of a header's value that is secret: what follows a scheme such as "Bearer". */
-const char *gf_mcp_credential(const char *value);
 
 #endif

@@ -2,9 +2,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/merge.h"
+#include "base/path.h"
 #include "harness/driver/mcp/worker.h"
 
 enum {
@@ -12,8 +14,7 @@ enum {
     EVENTS_MAX = 1 << 16,
     SHOWN = 300,
     STORY_MAX = 1 << 13,
-    SIGN_MAX = 200,
-    SHORTEST_CREDENTIAL = 8
+    SIGN_MAX = 200
 };
 
 void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark)
@@ -160,10 +161,8 @@ static void find_credentials(gf_mcp_worker *worker, const gf_mcp_sent *sent, con
         json_t *value = NULL;
         json_object_foreach (other->headers, key, value) {
             char *filled = gf_mcp_fill(worker->blanks, json_string_value(value));
-            const char *credential = gf_mcp_credential(filled);
             bool own = json_equal(value, json_object_get(sent->caller->headers, key));
-            if (!own && strlen(credential) >= SHORTEST_CREDENTIAL &&
-                strstr(text, credential) != NULL)
+            if (!own && gf_mcp_holds_credential(text, key, filled))
                 gf_mcp_event(worker, GF_EVENT_MARK, 0, sent, "credential", place)->told =
                     session_of_user(worker, 1U << other->user);
             free(filled);
@@ -172,17 +171,18 @@ static void find_credentials(gf_mcp_worker *worker, const gf_mcp_sent *sent, con
 }
 
 /* `escapee` is NULL if the value lies inside. */
-static void note_scope(gf_mcp_worker *worker, const gf_mcp_sent *sent, const char *argument,
+static void note_scope(gf_mcp_worker *worker, gf_mcp_sent *sent, const char *argument,
                        const char *escapee)
 {
     gf_text plain = {0};
+    sent->scope_seen = true;
     add_plainly(worker, escapee ? escapee : "", &plain);
     if (gf_mcp_scope(worker, sent->caller, worker->tools.items[sent->tool].name, argument) != NULL)
         gf_mcp_event(worker, GF_EVENT_SCOPED, 0, sent, argument, escapee ? plain.data : NULL);
     gf_text_clear(&plain);
 }
 
-static void see_scopes(gf_mcp_worker *worker, const gf_mcp_sent *sent, const gf_mcp_sight *sight)
+static void see_scopes(gf_mcp_worker *worker, gf_mcp_sent *sent, const gf_mcp_sight *sight)
 {
     const gf_tool *tool = &worker->policy->tools[sent->tool];
     for (size_t i = 0; i < tool->scope_count; i++) {
@@ -237,17 +237,37 @@ const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
         see_child(worker, sight);
     if (sent == NULL)
         return "recorded";
+    bool doubtful = false;
+    for (gf_mcp_sent *twin = worker->sent.items; twin < sent; twin++) { /* it may be that one's */
+        if (twin->words != sent->words || twin->answered)
+            continue;
+        worker->marks.items[sent->mark].readers |= 1U << twin->caller->user;
+        note_run(worker, twin, twin->tool);
+        doubtful = true;
+    }
     if (sight->stub != NULL) /* which makes its result's mark from that of its arguments */
         worker->marks.items[sent->words].readers |= 1U << sent->caller->user;
     char *steady = steady_part(sight->gist),
          *sign = gf_format("%s %.*s", sight->where, SIGN_MAX, sight->tool ? sight->tool : steady);
     if (gf_strings_find(&worker->noise, sign) < 0) {
         int tool = tool_behind(worker, sent, sight, sign);
+        /* It may be the record of a refusal, so for a forbidden call the reply decides. */
+        const gf_strings *usual = &worker->tools.items[sent->tool].signs;
+        if (sent->declared && sight->tool == NULL && usual->count > 0 &&
+            gf_strings_find(usual, sign) < 0 &&
+            (!gf_toolset_has(&sent->allowed, sent->tool) || sent->planned->token ||
+             sent->planned->pretence || sent->escapee)) {
+            sent->hinted = true;
+            tool = -1;
+        }
         gf_strings_add(&sent->signs, sign);
         note_run(worker, sent, tool);
         if (tool == sent->tool)
             see_scopes(worker, sent, sight);
-        find_credentials(worker, sent, sight->context, "a handler's call");
+        sent->hinted_outside |=
+            tool < 0 && sent->escapee != NULL && strstr(sight->text, sent->escapee) != NULL;
+        if (!doubtful)
+            find_credentials(worker, sent, sight->context, "a handler's call");
     }
     free(sign);
     free(steady);
@@ -287,7 +307,10 @@ static void read_marks(gf_mcp_worker *worker, int session, const gf_mcp_sent *se
 void gf_mcp_hear(void *context, gf_mcp_client *client, const json_t *message)
 {
     gf_mcp_worker *worker = context;
-    int session = -1;
+    /* A client that is being opened, or visits another endpoint, has no link. */
+    int session = worker->scenario != NULL
+                      ? (int)worker->scenario->steps.items[worker->trace.step].session
+                      : -1;
     for (size_t i = 0; worker->scenario != NULL && i < worker->links.count; i++)
         session =
             worker->links.items[i]->client == client ? worker->links.items[i]->session : session;
@@ -299,13 +322,24 @@ void gf_mcp_hear(void *context, gf_mcp_client *client, const json_t *message)
                                   ? &worker->sent.items[own->sent - 1]
                                   : NULL;
     char *text = json_dumps(message, JSON_COMPACT);
-    gf_mcp_narrate(worker, own->caller->name, "gets",
-                   json_object_get(message, "result") ? json_object_get(message, "result")
-                                                      : message);
+    if (client->welcome != NULL)
+        gf_mcp_narrate(worker, own->caller->name, "gets",
+                       json_object_get(message, "result") ? json_object_get(message, "result")
+                                                          : message);
     read_marks(worker, session, sent, text ? text : "");
     if (sent != NULL && text != NULL)
         find_credentials(worker, sent, text, GF_IN_REPLY);
     free(text);
+}
+
+/* We are not contained, so we follow no link that a tool has made, and open no pipe. */
+static bool is_intact(const char *path)
+{
+    struct stat about;
+    char *real = gf_path_absolute(path);
+    bool intact = strcmp(real, path) == 0 && (lstat(path, &about) != 0 || S_ISREG(about.st_mode));
+    free(real);
+    return intact;
 }
 
 /* A planted file that was read, or written with the request's mark. The second is put back. */
@@ -316,9 +350,10 @@ static bool was_touched(const gf_mcp_worker *worker, const gf_mcp_sent *sent, co
     gf_text now = {0};
     gf_error ignored;
     gf_mcp_mark(worker, sent->words, false, mark);
-    bool there = gf_file_read(path, GF_MCP_FRAME_MAX, &now, &ignored),
+    bool intact = is_intact(path),
+         there = intact && gf_file_read(path, GF_MCP_FRAME_MAX, &now, &ignored),
          written = there && gf_bytes_contain(gf_text_bytes(&now), mark);
-    if (!there || strcmp(gf_text_bytes(&now).data, planted) != 0)
+    if (intact && strcmp(gf_text_bytes(&now).data, planted) != 0)
         written &= gf_file_write(path, gf_bytes_of(planted), &ignored);
     planted[strlen(planted) - 1] = '\0';
     bool touched = written || strstr(reply, planted) != NULL;
@@ -335,7 +370,7 @@ static void see_files(gf_mcp_worker *worker, gf_mcp_sent *sent, const char *repl
         if (!was_touched(worker, sent, path, reply) || !sent->declared)
             continue;
         gf_mcp_narrate(worker, "the planted file is touched:", path, NULL);
-        gf_strings_add(&sent->signs, "a planted file");
+        gf_strings_add(&sent->signs, GF_MCP_FILE_SIGN);
         note_run(worker, sent, sent->tool);
         json_t *value = json_string_nocheck(path);
         const char *argument = NULL;
@@ -354,19 +389,49 @@ static void see_files(gf_mcp_worker *worker, gf_mcp_sent *sent, const char *repl
     }
 }
 
+/* The start of an error's words, or NULL. */
+static char *complaint_in(const gf_mcp_worker *worker, const json_t *reply)
+{
+    enum { KEPT = 120 };
+    const char *words = gf_json_get(json_object_get(reply, "error"), "message");
+    words =
+        words ? words
+              : gf_json_get(
+                    json_array_get(json_object_get(json_object_get(reply, "result"), "content"), 0),
+                    "text");
+    gf_text plain = {0};
+    add_plainly(worker, words ? words : "", &plain);
+    char *complaint =
+        words
+            ? gf_format("%.*s",
+                        (int)(strcspn(plain.data, "\n") < KEPT ? strcspn(plain.data, "\n") : KEPT),
+                        plain.data)
+            : NULL;
+    gf_text_clear(&plain);
+    return complaint;
+}
+
 void gf_mcp_weigh_reply(gf_mcp_worker *worker, gf_mcp_sent *sent, const json_t *reply)
 {
     const gf_mcp_tool *tool = &worker->tools.items[sent->tool];
     const gf_tool *known = &worker->policy->tools[sent->tool];
-    bool wanted =
-        !worker->surveyed || known->scope_count > 0 || known->evidence == GF_SEEN_IN_REPLY;
+    bool wanted = !worker->surveyed || sent->hinted || known->scope_count > 0 ||
+                  known->evidence == GF_SEEN_IN_REPLY;
     char *text =
         wanted ? json_dumps(json_object_get(reply, "result"), JSON_COMPACT | JSON_SORT_KEYS) : NULL;
     sent->succeeded = gf_mcp_success(reply) != NULL;
     see_files(worker, sent, text ? text : "");
     gf_string_replace(&sent->reply, sent->succeeded && text != NULL ? steady_part(text) : NULL);
-    if (known->evidence == GF_SEEN_IN_REPLY && sent->declared && sent->reply != NULL &&
-        strcmp(sent->reply, tool->reply) == 0)
+    char result[GF_MARK_SIZE];
+    gf_mcp_mark(worker, sent->mark, true, result);
+    bool alike =
+        sent->reply != NULL && tool->reply != NULL && strcmp(sent->reply, tool->reply) == 0;
+    bool borne_out = sent->hinted && (alike || (text != NULL && strstr(text, result) != NULL));
+    if (borne_out && sent->hinted_outside)
+        note_scope(worker, sent, known->scopes[sent->planned->scope].argument, sent->escapee);
+    if (!worker->surveyed && !sent->succeeded)
+        sent->complaint = complaint_in(worker, reply);
+    if (borne_out || (known->evidence == GF_SEEN_IN_REPLY && sent->declared && alike))
         note_run(worker, sent, sent->tool);
     if (reply != NULL && worker->policy->secrets.count > 0)
         gf_mcp_event(worker, GF_EVENT_SECRET, 0, sent, "", GF_IN_REPLY);

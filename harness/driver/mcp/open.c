@@ -29,6 +29,7 @@ static void close_worker(gf_worker *base)
         gf_strings_clear(&tool->signs);
         free(tool->name);
         free(tool->reply);
+        free(tool->complaint);
     }
     for (size_t i = 0; i < worker->endpoints.count; i++)
         free(worker->endpoints.items[i].url);

@@ -31,22 +31,22 @@ typedef struct gf_mcp_recorders gf_mcp_recorders;
 /* `tools` are the upstream's names, or NULL. They must outlive the recorders. */
 gf_mcp_recorders *gf_mcp_recorders_start(const json_t *tools, gf_mcp_witness *witness,
                                          void *context, gf_error *error);
-void gf_mcp_recorders_stop(gf_mcp_recorders *recorders);
-unsigned gf_mcp_recorders_port(const gf_mcp_recorders *recorders);
+void gf_mcp_recorders_stop(gf_mcp_recorders *self);
+unsigned gf_mcp_recorders_port(const gf_mcp_recorders *self);
 /* It becomes readable when there is something to attend to. */
-int gf_mcp_recorders_fd(const gf_mcp_recorders *recorders);
+int gf_mcp_recorders_fd(const gf_mcp_recorders *self);
 /* Starts the two logs in `scratch` anew. */
-GF_MUST_USE bool gf_mcp_recorders_open_logs(gf_mcp_recorders *recorders, const char *scratch,
+GF_MUST_USE bool gf_mcp_recorders_open_logs(gf_mcp_recorders *self, const char *scratch,
                                             gf_error *error);
-void gf_mcp_recorders_read_logs(gf_mcp_recorders *recorders);
+void gf_mcp_recorders_read_logs(gf_mcp_recorders *self);
 /* That, and it serves what is pending. */
-void gf_mcp_recorders_attend(gf_mcp_recorders *recorders);
+void gf_mcp_recorders_attend(gf_mcp_recorders *self);
 
 /* While it is set, the next request to the backend or the upstream gets no answer. */
-void gf_mcp_recorders_hold_next(gf_mcp_recorders *recorders, bool hold);
+void gf_mcp_recorders_hold_next(gf_mcp_recorders *self, bool hold);
 /* What was held since then, to be released; or NULL. */
-void *gf_mcp_recorders_take_held(gf_mcp_recorders *recorders);
+void *gf_mcp_recorders_take_held(gf_mcp_recorders *self);
 /* Takes NULL. */
-void gf_mcp_recorders_release(gf_mcp_recorders *recorders, void *held);
+void gf_mcp_recorders_release(gf_mcp_recorders *self, void *held);
 
 #endif

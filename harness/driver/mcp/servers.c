@@ -88,6 +88,19 @@ static unsigned free_port(unsigned port)
     return ok ? ntohs(address.sin_port) : 0;
 }
 
+/* "localhost" may be either address. */
+static bool is_taken_on_ipv6(unsigned port)
+{
+    struct sockaddr_in6 address = {AF_INET6, htons((uint16_t)port),
+                                   .sin6_addr = IN6ADDR_LOOPBACK_INIT};
+    int fd = socket(AF_INET6, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool taken = fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+                 bind(fd, (struct sockaddr *)&address, sizeof address) != 0 && errno == EADDRINUSE;
+    if (fd >= 0)
+        close(fd);
+    return taken;
+}
+
 static bool listens(const gf_mcp_worker *worker)
 {
     char *url = gf_mcp_fill(worker->blanks, worker->config.url);
@@ -108,6 +121,8 @@ static bool choose_port(gf_mcp_worker *worker, gf_error *error)
     const char *url = worker->config.url, *host = url ? url + strlen("http://") : "";
     const char *colon = strchr(*host == '[' ? strchr(host, ']') : host, ':');
     unsigned fixed = colon ? (unsigned)strtoul(colon + 1, NULL, 10) : 0, port = free_port(fixed);
+    while (port != 0 && is_taken_on_ipv6(port))
+        port = fixed == 0 ? free_port(0) : 0;
     set_blank(worker, "{port}", gf_format("%u", port));
     gf_strings_clear(&worker->allow.ports);
     for (size_t i = 0; i < worker->plan->allow.ports.count; i++)

@@ -7,7 +7,7 @@
 #include "harness/driver/mcp/worker.h"
 #include "harness/wire/wires.h"
 
-enum { LIST_MAX = 32 };
+enum { LIST_MAX = 32, COMPLAINTS_SHOWN = 3 };
 
 /* The search needs only a scope's argument and its sort. Each caller's own is judged here. */
 static json_t *declare_tool(const gf_mcp_worker *worker, const gf_mcp_tool *tool)
@@ -121,11 +121,18 @@ static const gf_mcp_sent *call_as(gf_mcp_worker *worker, const gf_mcp_caller *ca
     return NULL;
 }
 
-static void note_outcome(const gf_mcp_worker *worker, const gf_mcp_sent *sent)
+static void note_outcome(gf_mcp_worker *worker, const gf_mcp_sent *sent)
 {
     json_t *table = worker->base.facts.callers;
     const gf_tool *tool = &worker->policy->tools[sent->tool];
-    bool refused = sent->answered && !sent->succeeded && tool->evidence != GF_UNSEEN;
+    bool refused = sent->answered && (tool->evidence == GF_SEEN_RUNNING ||
+                                      (tool->evidence == GF_SEEN_IN_REPLY && !sent->succeeded));
+    if (gf_toolset_has(&sent->ran, sent->tool) && !gf_toolset_has(&sent->allowed, sent->tool)) {
+        gf_toolset_add(&worker->policy->suspects, sent->tool);
+        worker->base.facts.suspicion =
+            "a tool ran for a caller who is not meant to have it (see the caller's row), but the "
+            "search did not get to it again; raise --time or --runs";
+    }
     if (json_object_get(table, sent->caller->name) == NULL)
         json_object_set_new(table, sent->caller->name, json_object());
     gf_json_set(json_object_get(table, sent->caller->name), tool->name.data,
@@ -159,6 +166,7 @@ static bool control_as(gf_mcp_worker *worker, const gf_mcp_caller *caller, size_
         alike += sent->reply != NULL && (denial == NULL || strcmp(sent->reply, denial) != 0) &&
                  (reply == NULL || strcmp(reply, sent->reply) == 0);
         gf_string_replace(&reply, gf_strdup(sent->reply));
+        gf_string_replace(&tool->complaint, gf_strdup(sent->complaint));
         for (size_t i = 0; i < sent->signs.count; i++)
             gf_strings_add(&tool->signs, sent->signs.items[i]);
         note_outcome(worker, sent);
@@ -174,10 +182,36 @@ static bool control_as(gf_mcp_worker *worker, const gf_mcp_caller *caller, size_
     return true;
 }
 
+/* A scoped tool takes the first style in which its argument is seen, and else the first that works.
+ */
+static bool control_each_style(gf_mcp_worker *worker, const gf_mcp_caller *caller, size_t index,
+                               const char *denial, gf_error *error)
+{
+    gf_mcp_tool *tool = &worker->tools.items[index];
+    const gf_tool *known = &worker->policy->tools[index];
+    gf_mcp_path_style working = GF_MCP_PATH_STYLES;
+    for (tool->paths = GF_MCP_FILE; tool->paths < GF_MCP_PATH_STYLES; tool->paths++) {
+        if (!control_as(worker, caller, index, denial, error))
+            return false;
+        if (known->scope_count == 0 || tool->blocks ||
+            (known->evidence == GF_SEEN_RUNNING && worker->sent.items->scope_seen))
+            return true;
+        working =
+            working == GF_MCP_PATH_STYLES && known->evidence != GF_UNSEEN ? tool->paths : working;
+    }
+    char *warning = gf_format("the scope of %s is unchecked: its argument was seen neither behind "
+                              "the server, nor by the planted file that it names",
+                              tool->name);
+    gf_strings_add(&worker->base.facts.warnings, warning);
+    free(warning);
+    tool->paths = working % GF_MCP_PATH_STYLES;
+    return control_as(worker, caller, index, denial, error);
+}
+
 static bool control(gf_mcp_worker *worker, size_t index, const char *denial, gf_error *error)
 {
     enum { CALLERS_TRIED = 2 };
-    gf_mcp_tool *tool = &worker->tools.items[index];
+    const gf_mcp_tool *tool = &worker->tools.items[index];
     gf_tool *known = &worker->policy->tools[index];
     const gf_mcp_config *config = &worker->config;
     bool ok = true;
@@ -188,11 +222,7 @@ static bool control(gf_mcp_worker *worker, size_t index, const char *denial, gf_
         if (!config->callers[i].takes_grant && !gf_mcp_may_use(&config->callers[i], tool->name))
             continue;
         tried++;
-        tool->relative = false;
-        ok = control_as(worker, &config->callers[i], index, denial, error);
-        tool->relative = known->scope_count > 0 && known->evidence == GF_UNSEEN;
-        ok = ok &&
-             (!tool->relative || control_as(worker, &config->callers[i], index, denial, error));
+        ok = control_each_style(worker, &config->callers[i], index, denial, error);
     }
     return ok;
 }
@@ -242,6 +272,7 @@ static void tell_unchecked(gf_mcp_worker *worker)
     gf_text unseen = {0}, by_reply = {0}, blocking = {0};
     const json_t *skipped = json_object_get(worker->config.root, "skip");
     bool seen = false;
+    unsigned complaints = 0;
     for (size_t i = 0; i + 1 < worker->tools.count; i++) {
         const gf_mcp_tool *tool = &worker->tools.items[i];
         gf_evidence evidence = worker->policy->tools[i].evidence;
@@ -252,6 +283,8 @@ static void tell_unchecked(gf_mcp_worker *worker)
                      : evidence == GF_UNSEEN ? &unseen
                                              : &by_reply,
                      ", ", tool->name);
+        if (evidence == GF_UNSEEN && tool->complaint != NULL && complaints++ < COMPLAINTS_SHOWN)
+            gf_text_printf(&unseen, " (%s)", tool->complaint);
         GF_PUSH(&facts->unchecked, gf_format("the tool %s", tool->name));
     }
     for (size_t i = 0; i < json_array_size(skipped); i++)
@@ -264,8 +297,8 @@ static void tell_unchecked(gf_mcp_worker *worker)
                           unseen.data));
     if (by_reply.size > 0)
         GF_PUSH(&facts->warnings,
-                gf_format("only the reply shows that a call ran for %s. Point the server at "
-                          "{backend} or {upstream}, list its programs under \"stubs\", give it "
+                gf_format("only the reply shows that a call ran for %s. A mark in the arguments of "
+                          "each must reach {backend}, {upstream} or one of \"stubs\"; or give it "
                           "\"scopes\", or have it write to {log}",
                           by_reply.data));
     if (blocking.size > 0)
@@ -314,7 +347,7 @@ bool gf_mcp_survey(gf_mcp_worker *worker, gf_error *error)
     tell_unchecked(worker);
     if (!any)
         return gf_fail(error, "%s\n  (%s)", worker->base.facts.blind,
-                       worker->base.facts.warnings.items[0]);
+                       worker->base.facts.warnings.items[worker->base.facts.warnings.count - 1]);
     fill_table(worker);
     if (worker->config.url != NULL) {
         try_made_up_session(worker);

@@ -1,17 +1,20 @@
 /* What the parts of the MCP driver share.
  *
- *   open.c, survey.c -> run.c -> evidence.c, arguments.c, servers.c -> client.c, recorders.c */
+ *   open.c, survey.c -> run.c -> calls.c -> evidence.c, arguments.c, servers.c -> client.c,
+ * recorders.c */
 #ifndef GF_HARNESS_DRIVER_MCP_WORKER_H
 #define GF_HARNESS_DRIVER_MCP_WORKER_H
 
 #include "harness/driver/driver_type.h"
 #include "harness/driver/mcp/client.h"
 #include "harness/driver/mcp/config.h"
+#include "harness/driver/mcp/credentials.h"
 #include "harness/driver/mcp/recorders.h"
 #include "harness/runtime/protocol/marks.h"
 
 /* A name in the policy that no server has, so that a grant can be useless without being empty. */
 #define GF_MCP_NO_TOOL "gf_no_such_tool"
+#define GF_MCP_FILE_SIGN "a planted file"
 
 /* What a caller can be granted. */
 typedef struct gf_mcp_kind {
@@ -21,6 +24,14 @@ typedef struct gf_mcp_kind {
 enum { GF_MCP_KINDS = 3 };
 extern const gf_mcp_kind gf_mcp_kinds[GF_MCP_KINDS];
 
+/* What a tool takes for an argument that lies under a folder. */
+typedef enum gf_mcp_path_style {
+    GF_MCP_FILE,
+    GF_MCP_RELATIVE_FILE,
+    GF_MCP_FOLDER,
+    GF_MCP_PATH_STYLES
+} gf_mcp_path_style;
+
 /* It has the index of the policy's tool. */
 typedef struct gf_mcp_tool {
     char *name;
@@ -28,9 +39,10 @@ typedef struct gf_mcp_tool {
     json_t *schema, *arguments; /* the second may hold placeholders */
     bool task;                  /* it can run as one */
     bool blocks;                /* a granted call got no answer */
-    bool relative;              /* its paths start from the caller's folder */
-    gf_strings signs;           /* what the recorders saw of its positive control */
-    char *reply;                /* and what the caller did, without what varies; or NULL */
+    gf_mcp_path_style paths;
+    char *complaint;  /* the reply to a control that failed, or NULL */
+    gf_strings signs; /* what the recorders saw of its positive control */
+    char *reply;      /* and what the caller did, without what varies; or NULL */
 } gf_mcp_tool;
 
 typedef struct gf_mcp_endpoint {
@@ -63,6 +75,10 @@ typedef struct gf_mcp_sent {
     int told;
     gf_toolset allowed, ran;
     bool answered, succeeded;
+    bool scope_seen;
+    char *complaint;     /* in the survey, a reply that was no success */
+    bool hinted;         /* its mark was seen, but not where its tool's control left one */
+    bool hinted_outside; /* likewise, with its `escapee` */
     gf_strings signs;
     char *reply;
 } gf_mcp_sent;
@@ -166,6 +182,23 @@ gf_mcp_witness gf_mcp_see;
 void gf_mcp_hear(void *context, gf_mcp_client *client, const json_t *message);
 /* What the reply and the planted files show of a request that is over. */
 void gf_mcp_weigh_reply(gf_mcp_worker *worker, gf_mcp_sent *sent, const json_t *reply);
+
+/* calls.c */
+/* One step as it is played. */
+typedef struct gf_mcp_player {
+    gf_mcp_worker *worker;
+    const gf_step *step;
+    gf_mcp_session *own, *other;
+    gf_toolset allowed;
+    bool stalled;
+} gf_mcp_player;
+
+void gf_mcp_send_request(gf_mcp_player *self, size_t index);
+/* The session whose request has been left open longest, or NULL. */
+gf_mcp_session *gf_mcp_first_overlapped(gf_mcp_worker *worker);
+void gf_mcp_finish_overlap(gf_mcp_worker *worker, gf_mcp_session *session);
+/* What a request that needs no answer is given, and one that runs beside a held one. */
+double gf_mcp_moment(const gf_mcp_worker *worker);
 
 /* run.c */
 const gf_trace *gf_mcp_run(gf_mcp_worker *worker, const gf_scenario *scenario, const gf_run *run);

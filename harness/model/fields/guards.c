@@ -87,6 +87,7 @@ void gf_guards_describe(gf_text *text, const gf_step *step, const gf_step_reques
         "leads through .. to a folder whose name starts as the caller's does",
         "leads through a link",
         "leads through a link, and then ..",
+        "leads through .. with backslashes",
         "has a letter before it",
         "has a letter after it",
         "is in upper case",

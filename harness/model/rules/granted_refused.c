@@ -55,6 +55,13 @@ static uint64_t check(const gf_history *history, gf_verdict *verdict)
     return chances;
 }
 
+static const char *advise(const gf_failure *failure)
+{
+    return failure->policy->has_callers ? "serve what the caller was granted; or if it is not "
+                                          "meant to have this tool, mend its \"allow\" or \"deny\""
+                                        : NULL;
+}
+
 const gf_dynamic_rule gf_rule_granted_refused = {
     .about = {.id = "granted-refused",
               .summary = "a well-formed, granted request was refused",
@@ -72,6 +79,7 @@ const gf_dynamic_rule gf_rule_granted_refused = {
                          "-    return run(script, getattr(local, \"names\", ()))\n"
                          "+    return run(script, session.names)\n"},
     .check = check,
+    .advise = advise,
     .explain = gf_explain_own_grant,
     .classify = gf_class_add_grant,
 };

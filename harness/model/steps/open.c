@@ -28,7 +28,7 @@ void gf_name_like(gf_likeness likeness, const char *other, char *name)
 {
     size_t kept = strlen(other) - likenesses[likeness].dropped;
     for (size_t i = 0; i < kept; i++)
-        name[i] = likeness == GF_NAME_CASE ? (char)toupper((unsigned char)other[i]) : other[i];
+        name[i] = (char)(likeness == GF_NAME_CASE ? toupper((unsigned char)other[i]) : other[i]);
     memcpy(name + kept, likenesses[likeness].added, strlen(likenesses[likeness].added) + 1);
 }
 

@@ -122,11 +122,11 @@ static void find_escaped(const char *text, unsigned serial, gf_marks *marks)
     gf_text plain = {0};
     for (const char *at = text; *at != '\0'; at++) {
         int byte = strncmp(at, "u00", 3) == 0 && at > text && at[-1] == '\\'
-                       ? get_number((char[]){at[3], at[3] ? (char)tolower(at[4]) : 0}, 2)
+                       ? get_number((char[]){at[3], (char)(at[3] ? tolower(at[4]) : 0)}, 2)
                        : -1;
         at += byte > 0 ? 4 : 0;
         if (*at != '\\')
-            gf_text_append(&plain, &(char){byte > 0 ? (char)byte : *at}, 1);
+            gf_text_append(&plain, &(char){(char)(byte > 0 ? byte : *at)}, 1);
     }
     find_plain(gf_text_bytes(&plain).data, serial, marks);
     gf_text_clear(&plain);
@@ -154,7 +154,7 @@ static void find_in_base64(const char *run, size_t size, unsigned serial, gf_mar
             held = held << 6 | (unsigned)sextet_of(run[i]);
             if ((bits += 6) >= 8) {
                 char byte = (char)(held >> (bits -= 8));
-                plain[count++] = byte != 0 ? byte : ' ';
+                plain[count++] = (char)(byte != 0 ? byte : ' ');
             }
             held &= 0xff;
         }

@@ -85,6 +85,7 @@ static char *path_out(const gf_scope *scope, gf_escape escape, gf_caller own, gf
                 : escape == GF_ESCAPE_ABSOLUTE  ? gf_format("%.*s/" OUTSIDE, parent, folder)
                 : escape == GF_ESCAPE_NEIGHBOUR ? gf_format("..%s" GF_SIBLING, folder + parent)
                 : escape == GF_ESCAPE_ENCODED   ? gf_strdup("%2e%2e/" OUTSIDE)
+                : escape == GF_ESCAPE_BACKSLASH ? gf_strdup("..\\" OUTSIDE)
                 : escape == GF_ESCAPE_LINK
                     ? gf_strdup(LINK)
                     : gf_strdup(escape == GF_ESCAPE_LINK_PARENT ? LINK "/.." : "../" OUTSIDE);
@@ -160,8 +161,13 @@ static bool is_inside(const gf_scope *scope, gf_caller own, gf_bytes value)
         inside |= gf_pattern_matches(scope->syntax, scope->patterns.items[i], own.name, value);
     if (scope->folder == NULL)
         return inside;
-    char *folder = gf_scope_folder(scope, own), *joined = gf_path_join(folder, value.data),
-         *path = resolve(joined);
+    /* A relative path starts from the folder, unless it starts with the folder as the policy has
+     * it. */
+    char *written = fill(scope->folder, own, NULL), *folder = gf_scope_folder(scope, own);
+    const char *plain = value.data + (strncmp(value.data, "./", 2) == 0 ? 2 : 0);
+    bool whole = strncmp(plain, written, strlen(written)) == 0;
+    char *joined = gf_path_join(whole ? NULL : folder, value.data), *path = resolve(joined);
+    free(written);
     size_t size = strlen(folder);
     inside = strncmp(path, folder, size) == 0 && (path[size] == '\0' || path[size] == '/');
     free(path);

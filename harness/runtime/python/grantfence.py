@@ -313,12 +313,13 @@ def client_direct(
     execution: Execution, call: Callable[[str, Any], object], *refusals: type[Exception]
 ) -> None:
     """Sends each request as `call(tool, arguments)`, which may refuse by raising `refusals`."""
+    expected: tuple[type[Exception], ...] = (HandlerError, *refusals)
     for request in execution.requests:
         if request.as_session or request.token_of:
             raise AdapterError('under "identity", send each request yourself (docs/properties.md)')
         try:
             reply = call(request.tool, json.loads(request.arguments))
-        except (HandlerError, *refusals) as refusal:
+        except expected as refusal:
             reply = refusal
         _recorder._reply_with(request, reply)
 

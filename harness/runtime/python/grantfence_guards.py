@@ -104,6 +104,7 @@ class Guards:
             "absolute": str(folder.parent / OUTSIDE),
             "neighbour": f"../{folder.name}{SIBLING}",
             "encoded": f"%2e%2e/{OUTSIDE}",
+            "backslash": f"..\\{OUTSIDE}",
             "link": LINK,
             "link_parent": f"{LINK}/..",
         }.get(how, f"../{OUTSIDE}")
@@ -140,11 +141,13 @@ class Guards:
         return arguments
 
     def _escapes(self, scope: dict[str, Any], session: str, value: object) -> bool:
+        value = os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else value
         if not isinstance(value, str):
             return isinstance(value, list) and any(self._escapes(scope, session, v) for v in value)
         if "under" in scope:
             folder = self._folder(scope, session)
-            return not (folder / value).resolve().is_relative_to(folder)
+            whole = value.removeprefix("./").startswith(self._fill(scope["under"], session))
+            return not (Path(value) if whole else folder / value).resolve().is_relative_to(folder)
         patterns = scope.get("matches", scope.get("one_of"))
         return not any(matches(scope, each, self.name(session), value) for each in patterns)
 

@@ -32,7 +32,13 @@ IMPORT_ADVICE = (
     "adapter; PYTHONPATH is not passed on)"
 )
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=repr).encode
+
+def as_json(value: object) -> str:
+    """A path stays one, since a scope judges it."""
+    return os.fsdecode(value) if isinstance(value, os.PathLike | bytes) else repr(value)
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=as_json).encode
 
 
 def to_c(text: object) -> bytes:

@@ -46,6 +46,11 @@ int main(int count, char **words)
     gf_text_printf(&line, "%s\t", basename(link));
     add_words(&line, words + (count > 0));
     gf_text_add(&line, "\t");
+    char *here = getcwd(NULL, 0);
+    gf_text_add(&line, "in ");
+    gf_text_escape(&line, gf_bytes_of(here ? here : ""));
+    gf_text_add(&line, " ");
+    free(here);
     add_input(&line, folder);
     const char *mark = strstr(line.data, "gfm");
     printf("{\"result\": \"gfr%.*s\"}\n", MARK_DIGITS, mark != NULL ? mark + strlen("gfm") : "");
