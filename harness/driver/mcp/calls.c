@@ -180,12 +180,13 @@ static gf_mcp_sent *record(const gf_mcp_player *self, size_t index, int tool, bo
     GF_PUSH(&worker->marks, (gf_mcp_mark_facts){users, users, worker->sent.count});
     /* Only a call that may run shares a mark, or another's run could be put down to it. */
     bool copies = planned->form == GF_FORM_SAME_ARGUMENTS && declared && !planned->token &&
-                  gf_toolset_has(&self->allowed, tool) &&
+                  !planned->pretence && gf_toolset_has(&self->allowed, tool) &&
                   worker->policy->tools[tool].scope_count == 0;
     for (size_t i = worker->sent.count; copies && sent.arguments == NULL && i-- > 0;) {
         const gf_mcp_sent *earlier = &worker->sent.items[i];
         if (earlier->tool != tool || !earlier->declared || earlier->planned->token ||
-            !gf_toolset_has(&earlier->allowed, tool) || earlier->caller->user == caller->user)
+            earlier->planned->pretence || !gf_toolset_has(&earlier->allowed, tool) ||
+            earlier->caller->user == caller->user)
             continue;
         sent.arguments = json_deep_copy(earlier->arguments);
         sent.words = earlier->words;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "harness/triage/reproducer.h"
+#include "harness/wire/wires.h"
 #include "targets/gateway/policy.h"
 #include "tests/robust/input.h"
 
@@ -36,9 +37,12 @@ static void load(const char *path, const gf_policy *policy)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const char abilities[] =
+        "resolve execute offer delegate lookup revoke spawn settings launch copy_launch_keys";
     static gf_policy *policy;
     gf_error error;
-    policy = policy ? policy : gf_policy_parse(GATEWAY_POLICY("false"), ~0U, &error);
+    policy =
+        policy ? policy : gf_policy_parse(GATEWAY_POLICY("false"), abilities, gf_wire_find, &error);
     assert(policy != NULL);
     bool is_json = size > 0 && data[0] == '{';
     load(input_file(is_json ? "input.json" : "crash-input", data, size), policy);
