@@ -32,6 +32,9 @@ void gf_string_replace(char **string, char *value);
         (array)->count++;                                                                          \
     } while (0)
 
+/* Past the last item. An empty array may have no storage to count from. */
+#define GF_END(array) ((array)->count > 0 ? (array)->items + (array)->count : (array)->items)
+
 /* Strings that the array owns. */
 typedef GF_ARRAY(char *) gf_strings;
 

@@ -5,7 +5,7 @@
 
 bool gf_findings_add(gf_findings *findings, gf_finding *finding)
 {
-    for (gf_finding **held = findings->items; held < findings->items + findings->count; held++) {
+    for (gf_finding **held = findings->items; held < GF_END(findings); held++) {
         if (strcmp((*held)->fingerprint, finding->fingerprint) != 0)
             continue;
         bool graver = finding->passed != NULL && (*held)->passed == NULL;

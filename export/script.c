@@ -257,7 +257,7 @@ void gf_script_observe(gf_script *script, const gf_trace *trace)
 bool gf_script_assert(gf_script *script, const gf_verdict *verdict, const gf_solo_source *solo,
                       gf_error *error)
 {
-    for (const gf_violation *at = verdict->items; at < verdict->items + verdict->count; at++)
+    for (const gf_violation *at = verdict->items; at < GF_END(verdict); at++)
         if (gf_symptom_is_breach(at->symptom))
             script->seen[at->step].guarded = true;
         else if (at->symptom == &gf_symptom_mismatch)

@@ -30,8 +30,7 @@ static const gf_move *freshest(const gf_explorer *explorer, const gf_conflicts *
 {
     const gf_move *best = NULL;
     unsigned best_cost = QUICK_TRIES * (GF_PROMISE_ANY + 1);
-    for (const gf_move *move = conflicts->moves.items;
-         move < conflicts->moves.items + conflicts->moves.count; move++) {
+    for (const gf_move *move = conflicts->moves.items; move < GF_END(&conflicts->moves); move++) {
         unsigned cost =
             explorer->tries[move->signature % GF_SIGNATURES] * (GF_PROMISE_ANY + 1) + move->promise;
         for (size_t i = 0; cost < best_cost && i < taken_count; i++)

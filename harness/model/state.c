@@ -178,8 +178,7 @@ static bool passes_on(const gf_state *state, const gf_rights *rights, gf_bytes n
 void gf_state_list(const gf_state *state, const gf_rights *rights, gf_strings *names)
 {
     gf_names listed = source_list(state, rights);
-    for (const gf_bytes *name = listed.items; name != NULL && name < listed.items + listed.count;
-         name++)
+    for (const gf_bytes *name = listed.items; name < GF_END(&listed); name++)
         if (passes_on(state, rights, *name) && strlen(name->data) == name->size)
             gf_strings_add(names, name->data);
     for (int tool = 0; (tool = gf_toolset_next(&rights->allowed, tool)) >= 0; tool++)

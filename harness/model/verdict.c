@@ -56,7 +56,7 @@ static bool has_bit(const gf_violation *at, unsigned bit)
 
 void gf_verdict_spell(const gf_verdict *verdict, gf_strings *words)
 {
-    for (const gf_violation *at = verdict->items; at < verdict->items + verdict->count; at++) {
+    for (const gf_violation *at = verdict->items; at < GF_END(verdict); at++) {
         for (unsigned bit = 0; bit < 64; bit++) {
             char *word = has_bit(at, bit) ? spell(at, bit) : NULL;
             if (word != NULL)

@@ -11,8 +11,7 @@ void gf_callers_name(gf_callers *callers, const gf_scenario *scenario, unsigned 
         gf_mark_session(callers->names[session], serial, session);
         gf_mark_credential(callers->credentials[session], serial, session);
     }
-    for (const gf_step *step = scenario->steps.items;
-         step < scenario->steps.items + scenario->steps.count; step++) {
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++) {
         if (step->type != &gf_step_open)
             continue;
         callers->odd = (int)step->session;

@@ -44,7 +44,7 @@ static void read_marks(const gf_context *context, const gf_event *cause, const c
     gf_marks marks = {0};
     uint64_t told = 0; /* a bit for each owner that has its event */
     gf_marks_find(text, context->serial, &marks);
-    for (const gf_mark *mark = marks.items; mark < marks.items + marks.count; mark++) {
+    for (const gf_mark *mark = marks.items; mark < GF_END(&marks); mark++) {
         if (mark->kind == GF_MARK_SECRET) {
             gf_event event = like(
                 cause, GF_EVENT_SECRET,

@@ -99,8 +99,7 @@ static gf_scenario ordinary(const gf_case *subject, int tool)
 {
     gf_scenario scenario = gf_scenario_copy(&subject->scenario);
     scenario.copy_launch_keys = false;
-    for (gf_step *step = scenario.steps.items; step < scenario.steps.items + scenario.steps.count;
-         step++) {
+    for (gf_step *step = scenario.steps.items; step < GF_END(&scenario.steps); step++) {
         step->empty_token = step->reuse_kernel = step->child_fails = false;
         step->pause = (gf_pause){0};
         for (gf_step_request *at = step->requests; at < step->requests + step->request_count; at++)

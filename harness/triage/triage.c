@@ -108,7 +108,7 @@ static const char *follow_with_siblings(gf_triage *triage, const gf_suspect *sus
 /* This recurs only through a new finding, of which there are few. */
 static void follow_all(gf_triage *triage, gf_checker *checker, gf_scenarios siblings)
 {
-    for (gf_scenario *next = siblings.items; next < siblings.items + siblings.count; next++) {
+    for (gf_scenario *next = siblings.items; next < GF_END(&siblings); next++) {
         bool wanted = !triage->done && gf_checker_is_open(checker);
         gf_verdict verdict = wanted ? gf_checker_verdict(checker, next) : (gf_verdict){0};
         for (size_t i = 0; i < verdict.count && !triage->done && gf_checker_is_open(checker); i++)

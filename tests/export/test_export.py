@@ -119,7 +119,7 @@ def test_a_reproducer_beyond_names_tells_the_fault_from_its_fix(grantfence, faul
         "export", f"pygateway:{fault}", corpus / f"pygateway/{fault}.json", "-o", "test_it.py"
     )
     assert "AssertionError" in play(grantfence).stderr
-    grantfence.edit("test_it.py", f', "{fault}"', "")
+    grantfence.edit("test_it.py", f'"{fault}"', '""')
     assert (done := play(grantfence)).returncode == 0, done.stderr
     if (saved := corpus / f"gateway/{fault}.json").exists():
         grantfence("export", f"gateway:{fault}", saved, "-o", "test_it.c")

@@ -72,4 +72,4 @@ def test_a_grant_that_is_needed_twice_shrinks_in_both_places(grantfence):
     "fault", ["empty-grant", "fail-open", "duplicate-key", "non-object-request"]
 )
 def test_the_seeds_leave_no_common_mistake_to_chance(grantfence, fault, seed):
-    grantfence("fuzz", f"gateway:{fault}", "--first", "--seed", seed, "--runs", 15, status=1)
+    grantfence("fuzz", f"gateway:{fault}", "--first", "--seed", seed, "--runs", 20, status=1)

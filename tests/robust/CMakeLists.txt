@@ -5,7 +5,7 @@ endif()
 set(sanitizers address,undefined)
 set(patterns base/*.c harness/model/*.c harness/model/*/*.c harness/wire/*.c
              harness/driver/target.c harness/triage/reproducer.c tsan/alarms/*.c campaign/baseline.c
-             campaign/checked.c reports/*.c scan/*.c scan/*/*.c cli/catalog.c cli/config.c
+             campaign/checked.c campaign/passed.c reports/*.c scan/*.c scan/*/*.c cli/catalog.c cli/config.c
              cli/options.c cli/target.c base/yaml/*.c harness/driver/mcp/config.c
              harness/driver/mcp/credentials.c
              tests/robust/input.c)

@@ -50,8 +50,7 @@ TEST(proposals_fit_and_follow_from_the_seed)
 
 static void collect_raw(const gf_scenario *scenario, void *text)
 {
-    for (const gf_step *step = scenario->steps.items;
-         step < scenario->steps.items + scenario->steps.count; step++)
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++)
         for (size_t i = 0; i < step->request_count; i++)
             gf_text_printf(text, "<%.200s>",
                            step->requests[i].raw.data ? step->requests[i].raw.data : "");

@@ -89,6 +89,8 @@ ON_WORKER(the_trace_holds_arguments_and_replies)
         const gf_event *call = first_of(trace, GF_EVENT_CALL, 0);
         const gf_event *reply = first_of(trace, GF_EVENT_REPLY, 0);
         const gf_event *huge = &trace->events[trace->event_count - 1];
+        while (huge > reply && huge->kind != GF_EVENT_REPLY)
+            huge--;
         assert_non_null(strstr(call->payload, "gfm"));
         assert_non_null(strstr(reply->payload, "gfr"));
         assert_false(call->payload_cut || reply->payload_cut);

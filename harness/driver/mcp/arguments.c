@@ -54,6 +54,13 @@ int gf_mcp_nearest_tool(const gf_mcp_worker *worker, gf_bytes name)
     return (int)best;
 }
 
+void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark)
+{
+    number += worker->marks_before;
+    (result ? gf_mark_result : gf_mark_request)(mark, (unsigned)(number / GF_MCP_MARKS_IN_SERIAL),
+                                                number % GF_MCP_MARKS_IN_SERIAL);
+}
+
 const json_t *gf_mcp_scope(const gf_mcp_worker *worker, const gf_mcp_caller *caller,
                            const char *tool, const char *argument)
 {

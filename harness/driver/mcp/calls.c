@@ -283,7 +283,7 @@ static gf_mcp_manner manner_of(const gf_mcp_player *self, const gf_mcp_sent *sen
         .batched = form == GF_FORM_BATCH,
         .notifies = form == GF_FORM_NOTIFICATION,
         .headers = sent->planned->token
-                       ? gf_mcp_forge(&worker->config, self->own->link->client->headers,
+                       ? gf_mcp_forge(&worker->config.private, self->own->link->client->headers,
                                       sent->planned->token)
                        : NULL,
         .session = sent->planned->pretence ? self->other->link->client : NULL,

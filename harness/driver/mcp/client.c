@@ -15,17 +15,6 @@ static const gf_mcp_manner usual;
         if ((array)->items[at] == (item))                                                          \
     (array)->items[at] = (array)->items[--(array)->count]
 
-gf_mcp_client *gf_mcp_client_new(gf_mcp_hub *hub, const char *url, const json_t *headers,
-                                 gf_mcp_process *process)
-{
-    gf_mcp_client *client = gf_alloc(1, sizeof *client);
-    *client = (gf_mcp_client){hub, .url = gf_strdup(url), .headers = json_deep_copy(headers),
-                              .process = process};
-    hub->multi = hub->multi ? hub->multi : curl_multi_init();
-    GF_PUSH(&hub->clients, client);
-    return client;
-}
-
 static void flush(gf_mcp_client *client)
 {
     gf_text *unsent = &client->unsent;
@@ -51,7 +40,7 @@ static void transmit(gf_mcp_client *client, json_t *message, const gf_mcp_manner
     json_decref(message);
 }
 
-void gf_mcp_deliver(gf_mcp_client *client, gf_bytes frame, gf_mcp_call *own)
+static void deliver(gf_mcp_client *client, gf_bytes frame, gf_mcp_call *own)
 {
     json_t *messages = json_array(), *message = NULL;
     size_t index = 0;
@@ -89,6 +78,17 @@ void gf_mcp_deliver(gf_mcp_client *client, gf_bytes frame, gf_mcp_call *own)
     json_decref(messages);
 }
 
+gf_mcp_client *gf_mcp_client_new(gf_mcp_hub *hub, const char *url, const json_t *headers,
+                                 gf_mcp_process *process)
+{
+    gf_mcp_client *client = gf_alloc(1, sizeof *client);
+    *client = (gf_mcp_client){hub, .url = gf_strdup(url), .headers = json_deep_copy(headers),
+                              .process = process, .deliver = deliver};
+    hub->multi = hub->multi ? hub->multi : curl_multi_init();
+    GF_PUSH(&hub->clients, client);
+    return client;
+}
+
 static void read_replies(gf_mcp_client *client)
 {
     char chunk[1 << 16];
@@ -98,7 +98,7 @@ static void read_replies(gf_mcp_client *client)
         return;
     gf_text_append(&client->unread, chunk, (size_t)size);
     while (memchr(chunk, '\n', (size_t)size) != NULL && gf_mcp_take_line(&client->unread, &line))
-        gf_mcp_deliver(client, gf_text_bytes(&line), NULL);
+        deliver(client, gf_text_bytes(&line), NULL);
     client->flooded |= client->unread.size > GF_MCP_FRAME_MAX;
     client->unread.size *= !client->flooded;
     gf_text_clear(&line);

@@ -71,7 +71,7 @@ static bool read_variables(reader *self, const yaml_node_t *node, const char *va
         if (found == NULL)
             gf_fail(self->error, "the variable %.80s is not set: export it", name);
         else
-            gf_mcp_keep_private(self->config, found);
+            gf_mcp_keep_private(&self->config->private, found);
         json_object_set_new(self->config->variables, whole,
                             json_string_nocheck(found ? found : ""));
         free(whole);
@@ -219,7 +219,7 @@ static bool read_caller(reader *self, const yaml_node_t *node, const char *name,
         gf_strings parts = gf_mcp_credentials(json_string_value(header));
         for (size_t i = 0; i < parts.count; i++)
             if (strcmp(parts.items[i], name) != 0)
-                gf_mcp_keep_private(config, parts.items[i]);
+                gf_mcp_keep_private(&config->private, parts.items[i]);
         gf_strings_clear(&parts);
     }
     if (config->url == NULL && own->headers != NULL)

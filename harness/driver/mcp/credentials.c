@@ -5,12 +5,12 @@
 
 enum { SHORTEST_PRIVATE = 4, SHORTEST_FOUND = 8 };
 
-void gf_mcp_redact(const gf_mcp_config *config, const char *unsafe, gf_text *safe)
+void gf_mcp_redact(const gf_strings *private, const char *unsafe, gf_text *safe)
 {
     char *so_far = gf_strdup(unsafe);
-    for (size_t i = 0; i < config->private.count; i++) {
+    for (size_t i = 0; i < private->count; i++) {
         gf_text next = {0};
-        gf_text_replace(&next, gf_bytes_of(so_far), config->private.items[i], "(a credential)");
+        gf_text_replace(&next, gf_bytes_of(so_far), private->items[i], "(a credential)");
         gf_string_replace(&so_far, gf_text_take(&next));
     }
     gf_text_add(safe, so_far);
@@ -28,14 +28,14 @@ static void add_longest_first(gf_strings *all, const char *one)
     }
 }
 
-void gf_mcp_keep_private(gf_mcp_config *config, const char *secret)
+void gf_mcp_keep_private(gf_strings *private, const char *secret)
 {
     json_t *string = json_string(secret);
     char *quoted = json_dumps(string, JSON_ENCODE_ANY),
          *escaped = quoted ? gf_format("%.*s", (int)strlen(quoted) - 2, quoted + 1) : NULL;
     if (strlen(secret) >= SHORTEST_PRIVATE) {
-        add_longest_first(&config->private, secret);
-        add_longest_first(&config->private, escaped ? escaped : secret);
+        add_longest_first(private, secret);
+        add_longest_first(private, escaped ? escaped : secret);
     }
     free(escaped);
     free(quoted);
@@ -70,7 +70,7 @@ static char *spoil(const char *credential, gf_token_kind token)
                      token == GF_TOKEN_EXTENDED ? credential + size / 2 : "");
 }
 
-json_t *gf_mcp_forge(gf_mcp_config *config, const json_t *headers, gf_token_kind token)
+json_t *gf_mcp_forge(gf_strings *private, const json_t *headers, gf_token_kind token)
 {
     json_t *forged = json_object(), *value = NULL;
     const char *key = NULL;
@@ -82,7 +82,7 @@ json_t *gf_mcp_forge(gf_mcp_config *config, const json_t *headers, gf_token_kind
             gf_text next = {0};
             gf_text_replace(&next, gf_bytes_of(whole), parts.items[i], wrong);
             gf_string_replace(&whole, gf_text_take(&next));
-            gf_mcp_keep_private(config, wrong);
+            gf_mcp_keep_private(private, wrong);
             free(wrong);
         }
         json_object_set_new(forged, key, json_string_nocheck(whole));

@@ -9,27 +9,14 @@
 #include "base/path.h"
 #include "harness/driver/mcp/worker.h"
 
-enum {
-    MARKS_IN_SERIAL = 4096,
-    EVENTS_MAX = 1 << 16,
-    SHOWN = 300,
-    STORY_MAX = 1 << 13,
-    SIGN_MAX = 200
-};
-
-void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark)
-{
-    number += worker->marks_before;
-    (result ? gf_mark_result : gf_mark_request)(mark, (unsigned)(number / MARKS_IN_SERIAL),
-                                                number % MARKS_IN_SERIAL);
-}
+enum { EVENTS_MAX = 1 << 16, SHOWN = 300, STORY_MAX = 1 << 13, SIGN_MAX = 200 };
 
 /* Past the last mark if this server was never given it. */
 static size_t number_of(const gf_mcp_worker *worker, gf_mark mark)
 {
     return mark.kind > GF_MARK_RESULT
                ? SIZE_MAX
-               : (size_t)mark.serial * MARKS_IN_SERIAL + mark.id - worker->marks_before;
+               : (size_t)mark.serial * GF_MCP_MARKS_IN_SERIAL + mark.id - worker->marks_before;
 }
 
 gf_event *gf_mcp_event(gf_mcp_worker *worker, gf_event_kind kind, unsigned step,
@@ -51,7 +38,7 @@ static void add_plainly(const gf_mcp_worker *worker, const char *text, gf_text *
     gf_text named = {0};
     gf_text_replace(&named, gf_bytes_of(text), gf_json_get(worker->blanks, "{scratch}"),
                     "{scratch}");
-    gf_mcp_redact(&worker->config, gf_text_bytes(&named).data, out);
+    gf_mcp_redact(&worker->config.private, gf_text_bytes(&named).data, out);
     gf_text_clear(&named);
 }
 
@@ -284,8 +271,7 @@ static void read_marks(gf_mcp_worker *worker, int session, const gf_mcp_sent *se
     bool company = session_of_user(worker, ~user) >= 0;
     gf_marks marks = {0};
     gf_marks_find(text, 0, &marks);
-    for (const gf_mark *mark = marks.items; marks.count > 0 && mark < marks.items + marks.count;
-         mark++) {
+    for (const gf_mark *mark = marks.items; mark < GF_END(&marks); mark++) {
         size_t number = number_of(worker, *mark);
         if (mark->kind == GF_MARK_SECRET)
             gf_mcp_event(worker, GF_EVENT_SECRET, own->step, sent, "{secret}", GF_IN_REPLY);

@@ -1,8 +1,7 @@
-/* The HTTP under the client, on libcurl. */
+#include "harness/driver/mcp/http.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "harness/driver/mcp/client.h"
 
 struct gf_mcp_transfer {
     CURL *curl;
@@ -135,10 +134,10 @@ static void read_body(gf_mcp_transfer *transfer)
         if (transfer->stream && name.size > 0 && strcmp(name.data, "endpoint") == 0)
             gf_string_replace(&client->endpoint, same_origin(client, data.data));
         else
-            gf_mcp_deliver(client, gf_text_bytes(&data), own);
+            client->deliver(client, gf_text_bytes(&data), own);
     }
     if (!events && transfer->ended)
-        gf_mcp_deliver(client, gf_text_bytes(&transfer->unread), own);
+        client->deliver(client, gf_text_bytes(&transfer->unread), own);
     gf_text_clear(&name);
     gf_text_clear(&data);
 }

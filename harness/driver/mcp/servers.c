@@ -38,7 +38,7 @@ void gf_mcp_quote(const gf_mcp_worker *worker, gf_mcp_process *process, gf_text 
 {
     gf_text printed = {0};
     gf_mcp_process_attend(process, worker->plan->verbose);
-    gf_mcp_redact(&worker->config, gf_text_bytes(&process->printed).data, &printed);
+    gf_mcp_redact(&worker->config.private, gf_text_bytes(&process->printed).data, &printed);
     if (process->ended) {
         gf_text_add(text, "; it ");
         gf_status_describe(process->status, text);

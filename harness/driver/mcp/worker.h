@@ -1,6 +1,6 @@
 /* What the parts of the MCP driver share.
  *
- *   open.c, survey.c -> run.c -> calls.c -> evidence.c, arguments.c, servers.c -> client.c,
+ *   open.c, survey.c -> run.c -> calls.c -> evidence.c -> arguments.c, servers.c -> client.c,
  * recorders.c */
 #ifndef GF_HARNESS_DRIVER_MCP_WORKER_H
 #define GF_HARNESS_DRIVER_MCP_WORKER_H
@@ -156,6 +156,8 @@ void gf_mcp_quote(const gf_mcp_worker *worker, gf_mcp_process *process, gf_text 
 double gf_mcp_patience(const gf_mcp_worker *worker);
 
 /* arguments.c */
+enum { GF_MCP_MARKS_IN_SERIAL = 4096 };
+void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark);
 bool gf_mcp_may_use(const gf_mcp_caller *caller, const char *name);
 int gf_mcp_nearest_tool(const gf_mcp_worker *worker, gf_bytes name);
 /* The scope that `caller` has for an argument; with no caller, that anyone has. Or NULL. */
@@ -172,7 +174,6 @@ const char *gf_mcp_escapee(const gf_mcp_worker *worker, const gf_mcp_sent *sent,
                            const char *argument, const json_t *value);
 
 /* evidence.c */
-void gf_mcp_mark(const gf_mcp_worker *worker, size_t number, bool result, char *mark);
 /* `sent` may be NULL. The strings are copied. */
 gf_event *gf_mcp_event(gf_mcp_worker *worker, gf_event_kind kind, unsigned step,
                        const gf_mcp_sent *sent, const char *name, const char *text);

@@ -256,7 +256,7 @@ const char *gf_stage_breaches(gf_stage *stage, unsigned step)
             next_event(stage, step, GF_EVENT_SECRET, &(size_t){0}) == NULL)
             gf_strings_add(&names, "(no child process was seen)");
     }
-    for (const gf_violation *at = verdict.items; at < verdict.items + verdict.count; at++)
+    for (const gf_violation *at = verdict.items; at < GF_END(&verdict); at++)
         if (at->step + 1 == step && gf_symptom_is_breach(at->symptom))
             gf_strings_add(&names, at->symptom->rule->about.id);
     gf_verdict_clear(&verdict);
