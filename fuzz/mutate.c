@@ -110,9 +110,10 @@ static void change_names(const site *here)
                     gf_random_one_in(here->random, 2);
     gf_names *names = disabled ? &grant->disabled : &grant->names;
     size_t way = names->count > 0 ? below(here, 3) : 0, at = below(here, names->count + (way == 0));
-    if (way == 0)
-        names->items =
-            widened(&here->scenario->arena, names->items, names->count++, sizeof *names->items, at);
+    /* Always a copy: the names may be the policy's own. */
+    names->items = widened(&here->scenario->arena, names->items, names->count, sizeof *names->items,
+                           way == 0 ? at : names->count);
+    names->count += way == 0;
     names->items[at] = way == 1 ? names->items[--names->count] : some_name(here);
 }
 

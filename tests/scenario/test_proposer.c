@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "fuzz/mutate.h"
 #include "fuzz/proposer.h"
 #include "tests/scenario/fixture.h"
 
@@ -37,6 +38,22 @@ static uint64_t propose(unsigned which, uint64_t seed, int rounds,
     gf_strings_clear(&constants);
     gf_policy_free(policy);
     return hash;
+}
+
+TEST(a_mutation_leaves_the_names_that_a_grant_borrows)
+{
+    gf_policy *policy = sample_policy(FULL);
+    gf_generator generator = {policy, .random = &(gf_random){1}};
+    gf_bytes *borrowed = &policy->tools[0].name, name = *borrowed;
+    for (int i = 0; i < ROUNDS; i++) {
+        gf_scenario scenario = {0};
+        GF_PUSH(&scenario.steps,
+                (gf_step){&gf_step_resolve, .grant = {GF_GRANT_LIST, .names = {borrowed, 1}}});
+        gf_mutate(&generator, &scenario);
+        assert_true(gf_bytes_equal(*borrowed, name));
+        gf_scenario_clear(&scenario);
+    }
+    gf_policy_free(policy);
 }
 
 TEST(proposals_fit_and_follow_from_the_seed)
@@ -103,6 +120,7 @@ TEST(the_queue_gives_each_input_of_others_once)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_mutation_leaves_the_names_that_a_grant_borrows),
         cmocka_unit_test(proposals_fit_and_follow_from_the_seed),
         cmocka_unit_test(hostile_requests_come_in_every_kind),
         cmocka_unit_test(scenarios_that_cost_a_process_are_a_small_share),
