@@ -123,7 +123,7 @@ def test_among_the_bundled_faults(grantfence, first):
     for second in sample([fault for fault in FAULTS if fault != first], 3):
         if not fails(grantfence, first, second) and fails(grantfence, f"{first} {second}", second):
             scheduled = second in NEEDS_PREEMPTION
-            command, runs = (check, 100) if scheduled else (["fuzz"], 10)
+            command, runs = (check, 100) if scheduled else (["fuzz"], 100 if EVERY else 10)
             try:
                 sees_the_second(grantfence, command, runs)
             except AssertionError as error:
