@@ -58,6 +58,7 @@ static void search(gf_campaign *campaign, const gf_phase *phase, unsigned number
         .seed = gf_hash(plan->seed, &number, sizeof number),
         .job = number,
         .jobs = campaign->job_count,
+        .timed = plan->runs == 0,
         .tally = &campaign->shared->tallies[number],
         .progress = progress,
     };

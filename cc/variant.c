@@ -10,13 +10,16 @@
 #define LINK "-shared -pthread -Wl,-Bsymbolic -Wl,-z,undefs "
 #define WRAP(name) "-Wl,--wrap=" #name " "
 #define WRAP_ROW(name, ...) WRAP(name)
+#define KEEP_CALL(name) " -fno-builtin-" #name
 
 const gf_variant gf_variants[] = {
     {
         .name = "fuzz",
-        .compile = COMPILE "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
-                           "-fsanitize-coverage=inline-8bit-counters,pc-table",
-        .link = LINK GF_HOOKED_LOCKS(WRAP),
+        .compile = COMPILE
+        "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
+        "-fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp" GF_HOOKED_COMPARISONS(
+            KEEP_CALL),
+        .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_COMPARISONS(WRAP),
     },
     {
         /* An optimiser folds a racing write and its read into nothing. */

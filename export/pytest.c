@@ -4,6 +4,7 @@
 
 #include "export/script.h"
 #include "harness/model/field.h"
+#include "harness/model/repeat.h"
 #include "harness/model/words.h"
 
 enum { PAGE_WIDTH = 100 };
@@ -112,7 +113,7 @@ static void write_grant(gf_text *out, const gf_grant *grant)
 static void write_request(gf_text *out, const gf_policy *policy, const gf_step_request *request)
 {
     bool bare = !request->raw.data && !request->blocked && !request->token && !request->framing &&
-                !request->inject && !gf_request_tries_guard(request);
+                !request->inject && !gf_request_tries_guard(request) && !request->arguments.data;
     gf_text_add(out, bare ? "" : "Ask(");
     if (request->raw.data != NULL)
         write_literal(out, "raw=b", request->raw);
@@ -127,6 +128,8 @@ static void write_request(gf_text *out, const gf_policy *policy, const gf_step_r
         gf_text_add(out, ", blocked=");
         write_strings(out, &blocked, "[]");
     }
+    if (request->arguments.data != NULL)
+        write_literal(out, ", arguments=b", request->arguments);
     if (request->token != GF_TOKEN_RIGHT)
         gf_text_printf(out, ", token=\"%s\"", gf_token_words[request->token]);
     if (request->framing != GF_FRAME_WHOLE)
@@ -181,6 +184,16 @@ static void write_pause(gf_text *out, const gf_pause *pause)
     gf_text_printf(out, pause->hit > 1 ? ", hit=%u)" : ")", pause->hit);
 }
 
+static void write_repeat(gf_text *out, const gf_policy *policy, const gf_step *step)
+{
+    gf_fresh_pool pool = gf_repeat_pool(step, policy);
+    gf_text_printf(out, "repeat=Repeat(%u, \"%s\"", step->repeat.times,
+                   gf_fresh_words[step->repeat.fresh]);
+    if (pool.count > 0)
+        write_tuple(out, (gf_names){pool.tools, pool.count});
+    gf_text_add(out, pool.invents ? ", invents=True)" : ")");
+}
+
 /* Steps count from 1, as the stage's own account of a failure does. A resume is none. */
 static size_t number_of(const gf_script *script, size_t index)
 {
@@ -215,6 +228,8 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
     }
     if (!resumes)
         gf_text_printf(next(&all), "thread=%u", step->thread + 1);
+    if (step->repeat.times > 0)
+        write_repeat(next(&all), script->policy, step);
     if (step->pause.hit > 0)
         write_pause(next(&all), &step->pause);
 
@@ -360,9 +375,9 @@ void gf_write_pytest(gf_text *out, const gf_script *script, const gf_test_header
         "HERE = Path(__file__).resolve().parent\n\n\n"
         "def scenario():\n"
         "    sys.path.insert(0, str(HERE / \"grantfence_helpers\"))\n"
-        "    from grantfence_stage import %s%s%sStage\n\n",
+        "    from grantfence_stage import %s%s%s%sStage\n\n",
         strstr(steps, "Ask(") ? "Ask, " : "", strstr(steps, "Grant(") ? "Grant, " : "",
-        strstr(steps, "Pause(") ? "Pause, " : "");
+        strstr(steps, "Pause(") ? "Pause, " : "", strstr(steps, "Repeat(") ? "Repeat, " : "");
     write_stage(out, script, header);
     gf_text_printf(
         out,

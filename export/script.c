@@ -93,7 +93,7 @@ static bool sends_blocked(const gf_policy *policy, const gf_step *step)
     bool sent = false;
     for (const gf_step_request *request = step->requests;
          request < step->requests + step->request_count; request++) {
-        sent |= request->blocked != 0;
+        sent |= request->blocked != 0 || request->arguments.data != NULL;
         for (const gf_tool *tool = policy->tools; tool < policy->tools + policy->tool_count; tool++)
             for (size_t i = 0; request->raw.data != NULL && i < tool->blocked_count; i++)
                 sent |= gf_bytes_contain(request->raw, tool->blocked[i].name);

@@ -16,7 +16,8 @@ if(NOT GF_LIBFUZZER)
   message(FATAL_ERROR "${CMAKE_C_COMPILER} has no libFuzzer: install libclang-rt-dev")
 endif()
 
-add_library(gf_fuzz STATIC afl.c afl_start.c engine.c feedback.c libfuzzer.c)
+file(GLOB guide CONFIGURE_DEPENDS guide/*.c)
+add_library(gf_fuzz STATIC afl.c afl_start.c engine.c feedback.c libfuzzer.c ${guide})
 target_link_libraries(gf_fuzz PUBLIC gf_proposer gf_search ${GF_LIBFUZZER} stdc++ m)
 
 add_executable(afl-relay afl/relay.c)

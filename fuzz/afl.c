@@ -11,7 +11,7 @@
 
 #include "fuzz/afl/plan.h"
 #include "fuzz/afl_start.h"
-#include "fuzz/feedback.h"
+#include "fuzz/guide/guide.h"
 
 /* The fork server's greeting, as AFL++ has defined it since 2.63. */
 #define HAS_OPTIONS UINT32_C(0x80000001)
@@ -26,7 +26,7 @@ typedef struct shared_input {
 } shared_input;
 
 typedef struct server {
-    gf_feedback feedback;
+    gf_guide guide;
     int socket, pipes[2];
     gf_afl_link link;
     uint8_t *map;
@@ -40,7 +40,7 @@ static bool receive_link(server *self)
 {
     struct pollfd ready = {self->socket, POLLIN, 0};
     while (poll(&ready, 1, POLL_MS) <= 0)
-        if (gf_search_is_over(self->feedback.search))
+        if (gf_search_is_over(self->guide.feedback.search))
             return false;
     union {
         struct cmsghdr header;
@@ -79,10 +79,10 @@ static bool hear(const server *self)
 
 static bool greet(server *self)
 {
-    self->map = attach(self->link.map, self->feedback.size);
+    self->map = attach(self->link.map, self->guide.feedback.size);
     self->input = attach(self->link.input, sizeof *self->input);
-    uint32_t greeting =
-        HAS_OPTIONS | HAS_MAP_SIZE | READS_SHARED_INPUT | (uint32_t)(self->feedback.size - 1) << 1;
+    uint32_t greeting = HAS_OPTIONS | HAS_MAP_SIZE | READS_SHARED_INPUT |
+                        (uint32_t)(self->guide.feedback.size - 1) << 1;
     return self->map != NULL && self->input != NULL &&
            write(self->pipes[ANSWERS], &greeting, sizeof greeting) == sizeof greeting && hear(self);
 }
@@ -95,9 +95,9 @@ static bool serve_run(server *self)
     if (!gf_bytes_equal(input, gf_text_bytes(&self->last_input))) {
         self->last_input.size = 0;
         gf_text_append(&self->last_input, input.data, input.size);
-        gf_feedback_run(&self->feedback, gf_text_bytes(&self->last_input), self->last_map);
+        gf_guide_run(&self->guide, gf_text_bytes(&self->last_input), self->last_map);
     }
-    memcpy(self->map, self->last_map, self->feedback.size);
+    memcpy(self->map, self->last_map, self->guide.feedback.size);
     /* The run's process and its status in one write, which saves two switches of process. */
     const int32_t answer[] = {self->link.pid, 0};
     return write(self->pipes[ANSWERS], answer, sizeof answer) == sizeof answer;
@@ -105,7 +105,7 @@ static bool serve_run(server *self)
 
 static bool serve(server *self, gf_error *error)
 {
-    gf_search *search = self->feedback.search;
+    gf_search *search = self->guide.feedback.search;
     if (!receive_link(self) || !greet(self))
         return gf_search_is_over(search) || gf_afl_blame(search, "did not start", error);
     while (!gf_search_is_over(search))
@@ -125,7 +125,7 @@ static void release(server *self)
         shmdt(self->input);
     gf_text_clear(&self->last_input);
     free(self->last_map);
-    gf_feedback_clear(&self->feedback);
+    gf_guide_clear(&self->guide);
 }
 
 void gf_afl_run(gf_search *search)
@@ -137,11 +137,11 @@ void gf_afl_run(gf_search *search)
     }
     signal(SIGPIPE, SIG_IGN);
     gf_error error;
-    server self = {gf_feedback_make(search, "AFL++"), ends[0], .pipes = {-1, -1}};
-    self.last_map = gf_alloc(self.feedback.size, 1);
-    gf_feedback_seed(&self.feedback);
+    server self = {.socket = ends[0], .pipes = {-1, -1}};
+    gf_guide_start(&self.guide, search, "AFL++");
+    self.last_map = gf_alloc(self.guide.feedback.size, 1);
     bool wanted = !gf_search_is_over(search);
-    pid_t afl = wanted ? gf_afl_start(search, self.feedback.size, ends[1], &error) : -1;
+    pid_t afl = wanted ? gf_afl_start(search, self.guide.feedback.size, ends[1], &error) : -1;
     close(ends[1]);
     if (wanted && (afl < 0 || !serve(&self, &error)))
         gf_search_fail(search, error.message);

@@ -2,6 +2,7 @@
 #ifndef GF_FUZZ_FEEDBACK_H
 #define GF_FUZZ_FEEDBACK_H
 
+#include "fuzz/guide/leads.h"
 #include "fuzz/queue.h"
 #include "harness/search/search.h"
 
@@ -12,6 +13,10 @@ typedef struct gf_feedback {
     size_t size;   /* of the map: a cell that is always set, the model's states, the counters */
     uint8_t *seen; /* for each cell, the values that it has had */
     size_t kept;
+    uint64_t work; /* of all runs: gf_scenario_work() */
+    /* The guide's, if there is one; NULL otherwise. */
+    gf_leads *leads;
+    json_t *unprobed; /* inputs that were kept, and whose comparisons are unknown */
 } gf_feedback;
 
 gf_feedback gf_feedback_make(gf_search *search, const char *engine);
@@ -21,5 +26,9 @@ void gf_feedback_clear(gf_feedback *feedback);
 void gf_feedback_seed(gf_feedback *feedback);
 /* Fills the `size` cells of `map`, and adds the input to the queue if it did something new. */
 void gf_feedback_run(gf_feedback *feedback, gf_bytes input, uint8_t *map);
+/* The same for a scenario that fits and is not the engine's, which is told if it is kept. False if
+ * it did not end well. */
+bool gf_feedback_try(gf_feedback *feedback, const gf_scenario *scenario, bool compares,
+                     uint8_t *map);
 
 #endif

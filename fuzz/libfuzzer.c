@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "fuzz/feedback.h"
+#include "fuzz/guide/guide.h"
 #include "fuzz/proposer.h"
 
 int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*run)(const uint8_t *data, size_t size));
@@ -15,7 +15,7 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t
 
 /* Global, because libFuzzer's callbacks take no context. */
 static struct {
-    gf_feedback feedback;
+    gf_guide guide;
     gf_proposer proposer;
     uint8_t *map;
     int errors; /* our standard error while libFuzzer starts; then -1 */
@@ -49,9 +49,9 @@ static int run_input(const uint8_t *data, size_t size)
         close(job.errors);
         job.errors = -1;
     }
-    if (gf_search_is_over(job.feedback.search))
+    if (gf_search_is_over(job.guide.feedback.search))
         _exit(0);
-    gf_feedback_run(&job.feedback, (gf_bytes){(const char *)data, size}, job.map);
+    gf_guide_run(&job.guide, (gf_bytes){(const char *)data, size}, job.map);
     return 0;
 }
 
@@ -64,8 +64,7 @@ void gf_libfuzzer_run(gf_search *search)
         "-handle_segv=0",  "-handle_bus=0",   "-handle_abrt=0",   "-handle_ill=0",
         "-handle_fpe=0",   "-handle_int=0",   "-handle_term=0",   "-handle_xfsz=0",
         "-handle_usr1=0",  "-handle_usr2=0",  "-len_control=0",   "-reload=0"};
-    job.feedback = gf_feedback_make(search, "libFuzzer");
-    gf_feedback_seed(&job.feedback);
+    gf_guide_start(&job.guide, search, "libFuzzer");
     if (gf_search_is_over(search))
         _exit(0);
 
@@ -79,9 +78,9 @@ void gf_libfuzzer_run(gf_search *search)
     GF_PUSH(&words, NULL);
 
     job.proposer = (gf_proposer){search->facts->policy, &search->facts->constants,
-                                 &job.feedback.queue, .random = {search->seed}};
-    job.map = gf_alloc(job.feedback.size, 1);
-    __sanitizer_cov_8bit_counters_init(job.map, job.map + job.feedback.size);
+                                 &job.guide.feedback.queue, .random = {search->seed}};
+    job.map = gf_alloc(job.guide.feedback.size, 1);
+    __sanitizer_cov_8bit_counters_init(job.map, job.map + job.guide.feedback.size);
     mute_errors();
     LLVMFuzzerRunDriver(&count, &words.items, run_input);
     gf_search_fail(search, "libFuzzer stopped before the search was over");

@@ -159,6 +159,16 @@ static void remove_requests(const site *here)
             (step->request_count - at) * sizeof *step->requests);
 }
 
+static void shuffle_requests(const site *here)
+{
+    gf_step_request *requests = here->step->requests;
+    for (size_t i = here->step->request_count; i > 1; i--) {
+        gf_step_request *other = &requests[below(here, i)], held = *other;
+        *other = requests[i - 1];
+        requests[i - 1] = held;
+    }
+}
+
 static void change_request(const site *here)
 {
     gf_step_request *request = &here->step->requests[below(here, here->step->request_count)];
@@ -253,25 +263,30 @@ static const struct {
     {replace_requests, gf_step_sends, 6},
     {change_request, has_requests, 8},
     {remove_requests, has_requests, 3},
+    {shuffle_requests, has_requests, 2},
     {add_twin, has_requests, 1},
     {change_visit, gf_step_reads_settings, 10},
     {change_profile, gf_step_reads_settings, 10},
     {change_choice, has_choice, 6},
 };
 
-static site choose_site(const gf_generator *generator, gf_scenario *scenario)
+static site site_at(const gf_generator *generator, gf_scenario *scenario, size_t at)
 {
-    size_t at = gf_random_below(generator->random, scenario->steps.count);
     return (site){generator, generator->random, scenario, at, &scenario->steps.items[at]};
 }
 
-void gf_mutate(const gf_generator *generator, gf_scenario *scenario)
+void gf_mutate_at(const gf_generator *generator, gf_scenario *scenario, size_t at)
 {
-    site here = choose_site(generator, scenario);
+    site here = site_at(generator, scenario, at);
     unsigned weights[GF_COUNT(mutations)];
     for (size_t i = 0; i < GF_COUNT(mutations); i++)
         weights[i] = mutations[i].suits(here.step) ? mutations[i].weight : 0;
     mutations[gf_invent_weighted(here.random, weights, GF_COUNT(weights))].apply(&here);
+}
+
+void gf_mutate(const gf_generator *generator, gf_scenario *scenario)
+{
+    gf_mutate_at(generator, scenario, gf_random_below(generator->random, scenario->steps.count));
 }
 
 /* Weaves a run of `other`'s steps in, in their order, as the same sessions' or as new ones'. */
@@ -297,7 +312,8 @@ static void weave(const site *here, const gf_scenario *other, size_t first)
 
 void gf_cross(const gf_generator *generator, gf_scenario *scenario, const gf_scenario *other)
 {
-    site here = choose_site(generator, scenario);
+    site here =
+        site_at(generator, scenario, gf_random_below(generator->random, scenario->steps.count));
     size_t first = below(&here, other->steps.count);
     gf_step hybrid = *here.step;
     const gf_step *donor = &other->steps.items[first];

@@ -6,6 +6,8 @@
 
 /* Makes one small change to a scenario that fits the policy and has a step. */
 void gf_mutate(const gf_generator *generator, gf_scenario *scenario);
+/* The same, at one step. */
+void gf_mutate_at(const gf_generator *generator, gf_scenario *scenario, size_t at);
 /* Brings steps, requests or a grant of `other` into `scenario`. Both fit and have a step. */
 void gf_cross(const gf_generator *generator, gf_scenario *scenario, const gf_scenario *other);
 

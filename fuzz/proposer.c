@@ -5,12 +5,8 @@
 #include "fuzz/generator/invent.h"
 #include "fuzz/mutate.h"
 
-/* The generator alone reaches most faults, so it has the first scenarios to itself. */
-enum { OPENING = 512, FRESH_PERCENT = 40 };
-/* A mutant that has grown past these is slow, and shows little that a short one would not. */
-enum { STEPS_MAX = 16, SPARE_REQUESTS = 64 };
-
-enum { LONG_BYTES = 1 << 11, HUGE_BYTES = 1 << 14 };
+enum { FRESH_PERCENT = 50 };
+enum { LONG_WORK = 128, HUGE_WORK = 1024, LONG_BYTES = 1 << 11, HUGE_BYTES = 1 << 14 };
 
 /* Scenarios that cost as much as dozens of others, and soon have shown most of what they can. The
  * n-th of a sort waits until `pace` * n * n scenarios are made. They come in runs of `burst`, since
@@ -49,31 +45,27 @@ static bool has_only_settings(const gf_policy *policy)
     return !gf_policy_can(policy, &gf_step_execute) && !gf_policy_can(policy, &gf_step_offer);
 }
 
-static size_t count_requests(const gf_scenario *scenario, bool *huge)
+static bool has_huge_result(const gf_scenario *scenario)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < scenario->steps.count; i++) {
-        const gf_step *step = &scenario->steps.items[i];
-        for (size_t request = 0; request < step->request_count; request++)
-            *huge |= step->requests[request].inject == GF_INJECT_HUGE_RESULT;
-        count += step->request_count;
-    }
-    return count;
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++)
+        for (size_t i = 0; i < step->request_count; i++)
+            if (step->requests[i].inject == GF_INJECT_HUGE_RESULT)
+                return true;
+    return false;
 }
 
 /* Makes `scenario` the output, unless it is of a sort that has had its ration. */
-static bool admit(gf_proposer *proposer, const gf_scenario *scenario, bool mutant)
+static bool admit(gf_proposer *proposer, const gf_scenario *scenario)
 {
     gf_text *output = &proposer->output;
     output->size = 0;
     gf_scenario_encode(scenario, output);
-    bool sorts[GF_COSTLY_SORTS] = {[HUGE] = output->size > HUGE_BYTES};
-    size_t requests = count_requests(scenario, &sorts[HUGE]);
-    sorts[LONG] = output->size > LONG_BYTES;
-    sorts[SETTINGS] = gf_scenario_reads_settings(scenario) && !has_only_settings(proposer->policy);
-    bool overgrown = scenario->steps.count > STEPS_MAX ||
-                     requests > (size_t)proposer->policy->budget + SPARE_REQUESTS;
-    if (scenario->steps.count == 0 || output->size > GF_INPUT_MAX_BYTES || (mutant && overgrown))
+    size_t work = gf_scenario_work(scenario);
+    const bool sorts[GF_COSTLY_SORTS] = {
+        [SETTINGS] = gf_scenario_reads_settings(scenario) && !has_only_settings(proposer->policy),
+        [HUGE] = output->size > HUGE_BYTES || work > HUGE_WORK || has_huge_result(scenario),
+        [LONG] = output->size > LONG_BYTES || work > LONG_WORK};
+    if (scenario->steps.count == 0 || output->size > GF_INPUT_MAX_BYTES)
         return false;
     for (unsigned sort = 0; sort < GF_COSTLY_SORTS; sort++)
         if (sorts[sort] && !is_due(proposer, sort))
@@ -86,7 +78,7 @@ static bool admit(gf_proposer *proposer, const gf_scenario *scenario, bool mutan
 static bool derive(gf_proposer *proposer, const gf_generator *generator, gf_bytes input,
                    gf_bytes other, gf_scenario *scenario)
 {
-    if (proposer->made < OPENING || gf_random_below(generator->random, 100) < FRESH_PERCENT ||
+    if (gf_random_below(generator->random, 100) < FRESH_PERCENT ||
         !gf_input_read(input, proposer->policy, scenario))
         return false;
     gf_scenario donor = {0};
@@ -101,8 +93,7 @@ static bool derive(gf_proposer *proposer, const gf_generator *generator, gf_byte
         gf_mutate(generator, scenario);
         gf_scenario_fit(scenario, proposer->policy);
     }
-    return admit(proposer, scenario, true) &&
-           !gf_bytes_equal(gf_text_bytes(&proposer->output), input);
+    return admit(proposer, scenario) && !gf_bytes_equal(gf_text_bytes(&proposer->output), input);
 }
 
 gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
@@ -124,7 +115,7 @@ gf_bytes gf_propose(gf_proposer *proposer, gf_bytes input, gf_bytes other)
             gf_generate_settings(&generator, &scenario);
         else
             gf_generate_grants(&generator, &scenario);
-        ready = admit(proposer, &scenario, false);
+        ready = admit(proposer, &scenario);
     }
     proposer->made++;
     gf_scenario_clear(&scenario);

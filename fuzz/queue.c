@@ -1,7 +1,9 @@
 #include "fuzz/queue.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -13,6 +15,8 @@ void gf_queue_clear(gf_queue *queue)
 {
     gf_strings_clear(&queue->waiting);
     json_decref(queue->known);
+    if (queue->announcements != NULL)
+        fclose(queue->announcements);
     *queue = (gf_queue){0};
 }
 
@@ -43,6 +47,44 @@ bool gf_queue_is_empty(gf_queue *queue)
     return queue->waiting.count == 0;
 }
 
+static FILE *open_announcements(const gf_queue *queue)
+{
+    char *path = gf_format("%s/announced", queue->scratch);
+    FILE *file = fopen(path, "a+e");
+    free(path);
+    return file;
+}
+
+static char *path_of(const gf_queue *queue, uint64_t name)
+{
+    return gf_format("%s/%016" PRIx64, queue->folder, name);
+}
+
+static bool take_announced(gf_queue *queue, size_t limit, gf_text *input)
+{
+    uint64_t name = 0;
+    gf_error ignored;
+    if (queue->announcements == NULL && (queue->announcements = open_announcements(queue)) == NULL)
+        return false;
+    clearerr(queue->announcements);
+    if (fread(&name, sizeof name, 1, queue->announcements) != 1)
+        return false;
+    char *path = path_of(queue, name);
+    meet(queue, path);
+    input->size = 0;
+    bool read = gf_file_read(path, limit, input, &ignored) && input->size > 0;
+    free(path);
+    return read;
+}
+
+static bool announce(const gf_queue *queue, uint64_t name, gf_error *error)
+{
+    FILE *file = open_announcements(queue);
+    bool written = file != NULL && fwrite(&name, sizeof name, 1, file) == 1;
+    return (file != NULL && fclose(file) == 0 && written) ||
+           gf_fail(error, "%s: %s", queue->scratch, strerror(errno));
+}
+
 bool gf_queue_take(gf_queue *queue, size_t limit, gf_text *input)
 {
     if (queue->next == queue->waiting.count)
@@ -54,14 +96,14 @@ bool gf_queue_take(gf_queue *queue, size_t limit, gf_text *input)
         if (meet(queue, path) && gf_file_read(path, limit, input, &ignored) && input->size > 0)
             return true;
     }
-    return false;
+    return take_announced(queue, limit, input);
 }
 
-bool gf_queue_add(gf_queue *queue, gf_bytes input, gf_error *error)
+bool gf_queue_add(gf_queue *queue, gf_bytes input, bool announced, gf_error *error)
 {
-    char *path =
-        gf_format("%s/%016" PRIx64, queue->folder, gf_hash(GF_HASH_START, input.data, input.size));
+    uint64_t name = gf_hash(GF_HASH_START, input.data, input.size);
+    char *path = path_of(queue, name);
     bool ok = !meet(queue, path) || access(path, F_OK) == 0 || gf_file_write(path, input, error);
     free(path);
-    return ok;
+    return ok && (!announced || announce(queue, name, error));
 }

@@ -29,7 +29,8 @@ static bool follow(mutator *self, const json_t *plan, gf_error *error)
     gf_text folder = {0};
     gf_text_unescape(&folder, gf_bytes_of(gf_json_get(plan, "queue")));
     self->folder = gf_text_take(&folder);
-    self->queue = (gf_queue){self->folder, .shared = json_is_true(json_object_get(plan, "shared"))};
+    self->queue =
+        (gf_queue){self->folder, ".", .shared = json_is_true(json_object_get(plan, "shared"))};
     gf_json_to_strings(json_object_get(plan, "constants"), &self->constants);
 
     self->policy = gf_policy_parse(gf_json_get(plan, "policy"), gf_json_get(plan, "abilities"),

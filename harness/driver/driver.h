@@ -69,6 +69,7 @@ typedef struct gf_run {
     bool unscheduled;
     bool tentative; /* it only guides shrinking, so a server that is slow to start may stay up */
     bool narrated;  /* a server's `log` tells what was sent and seen */
+    bool compares;  /* also record the operands of comparisons, where the driver has coverage */
 } gf_run;
 
 /* Runs a scenario that fits the policy. Its sessions are closed at the end; if the policy reuses

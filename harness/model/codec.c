@@ -1,9 +1,9 @@
 /* The compact form: the magic, the format, the profiles, then steps until the bytes end. A step is
  * its kind, session and thread, its fields, and its pause.
  *
- * In format 2 a kind may be a name, and in format 3 grants and requests may have more parts. A
- * scenario is written in the first format that can hold it, which keeps its digest and lets an
- * older grantfence share the queue. */
+ * In format 2 a kind may be a name, in format 3 grants and requests may have more parts, and in
+ * format 4 a step may repeat and a request have arguments. A scenario is written in the first
+ * format that can hold it, which keeps its digest and lets an older grantfence share the queue. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,14 +16,15 @@ enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
     NUMBERED_FORMAT = 1,
     NAMED_FORMAT = 2,
-    FORMAT = GF_GUARDED_FORMAT
+    FORMAT = GF_REPEATING_FORMAT
 };
-enum { PAUSES = 0x80 }; /* beside a step's kind */
+enum { PAUSES = 0x80, REPEATS = 0x40 }; /* beside a step's kind */
 
 static void put_step(gf_text *out, const gf_step *step)
 {
     unsigned number = gf_step_type_number(step->type);
-    uint8_t head[] = {(uint8_t)(number | (step->pause.hit > 0 ? PAUSES : 0)),
+    uint8_t head[] = {(uint8_t)(number | (step->pause.hit > 0 ? PAUSES : 0) |
+                                (step->repeat.times > 0 ? REPEATS : 0)),
                       (uint8_t)step->session, (uint8_t)step->thread};
     gf_text_append(out, head, sizeof head);
     if (number == GF_FROZEN_STEPS)
@@ -31,6 +32,8 @@ static void put_step(gf_text *out, const gf_step *step)
     GF_EACH_FIELD (field, step)
         if ((*field)->encode != NULL)
             (*field)->encode(out, step);
+    if (step->repeat.times > 0)
+        gf_put(out, (size_t)step->repeat.times * GF_FRESHNESSES + step->repeat.fresh);
     if (step->pause.hit > 0) {
         gf_put(out, step->pause.hit);
         gf_put_bytes(out, gf_bytes_of(step->pause.file ? step->pause.file : ""));
@@ -49,18 +52,20 @@ static size_t values_in(const gf_section *section)
 
 static unsigned format_for(const gf_scenario *scenario)
 {
-    unsigned format = NUMBERED_FORMAT;
-    for (size_t at = 0; at < scenario->steps.count; at++) {
-        const gf_step *step = &scenario->steps.items[at];
-        bool guarded = step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0;
-        for (size_t i = 0; i < step->request_count; i++)
+    bool named = false, guarded = false, repeats = false;
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++) {
+        named |= gf_step_type_number(step->type) == GF_FROZEN_STEPS;
+        guarded |= step->grant.kind == GF_GRANT_LIST && step->grant.disabled.count > 0;
+        repeats |= step->repeat.times > 0;
+        for (size_t i = 0; i < step->request_count; i++) {
             guarded |= gf_request_tries_guard(&step->requests[i]);
-        if (guarded)
-            return GF_GUARDED_FORMAT;
-        if (gf_step_type_number(step->type) == GF_FROZEN_STEPS)
-            format = NAMED_FORMAT;
+            repeats |= step->requests[i].arguments.data != NULL;
+        }
     }
-    return format;
+    return repeats   ? GF_REPEATING_FORMAT
+           : guarded ? GF_GUARDED_FORMAT
+           : named   ? NAMED_FORMAT
+                     : NUMBERED_FORMAT;
 }
 
 void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes)
@@ -84,7 +89,8 @@ void gf_scenario_encode(const gf_scenario *scenario, gf_text *bytes)
 static gf_step get_step(gf_decoder *in, unsigned format)
 {
     uint8_t head = gf_get_byte(in);
-    unsigned number = head & ~PAUSES;
+    bool repeats = format >= GF_REPEATING_FORMAT && head & REPEATS;
+    unsigned number = head & ~(PAUSES | (repeats ? REPEATS : 0));
     gf_step step = {.session = gf_get_byte(in) % GF_SESSIONS_MAX};
     step.thread = gf_get_byte(in) % GF_THREADS_MAX;
     step.type = format >= NAMED_FORMAT && number == GF_FROZEN_STEPS
@@ -95,6 +101,8 @@ static gf_step get_step(gf_decoder *in, unsigned format)
     GF_EACH_FIELD (field, &step)
         if ((*field)->decode != NULL)
             (*field)->decode(in, &step);
+    unsigned repeat = repeats ? gf_get(in) : 0;
+    step.repeat = (gf_repeat){repeat / GF_FRESHNESSES, repeat % GF_FRESHNESSES};
     if (head & PAUSES) {
         step.pause.hit = gf_get(in);
         step.pause.file = gf_get_bytes(in).data;

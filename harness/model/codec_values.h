@@ -13,7 +13,7 @@ typedef struct gf_decoder {
 } gf_decoder;
 
 /* The first format with deny lists, and requests that try a guard. */
-enum { GF_GUARDED_FORMAT = 3 };
+enum { GF_GUARDED_FORMAT = 3, GF_REPEATING_FORMAT = 4 };
 
 void gf_put(gf_text *out, size_t number);
 void gf_put_bytes(gf_text *out, gf_bytes bytes);

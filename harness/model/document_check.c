@@ -1,6 +1,7 @@
 /* For each way in which fit.c changes a scenario's meaning, the reason in words. */
 #include "harness/model/document.h"
 #include "harness/model/field.h"
+#include "harness/model/repeat.h"
 
 /* What no target could run. `earlier` is the session's previous step, or NULL. */
 static const char *find_nonsense(const gf_step *step, const gf_step *earlier)
@@ -77,6 +78,23 @@ static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *poli
     return GF_LOADED;
 }
 
+static bool check_repeats(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
+{
+    size_t open = (size_t)__builtin_popcount(gf_scenario_sessions(scenario));
+    for (size_t i = 0; i < scenario->steps.count; i++) {
+        const gf_step *step = &scenario->steps.items[i];
+        gf_repeat fitted = gf_repeat_fit(step, policy, open);
+        if (fitted.times != step->repeat.times || fitted.fresh != step->repeat.fresh)
+            return gf_fail(error,
+                           "step %zu has a \"repeat\" that the target cannot take: see the "
+                           "policy's \"limits\" and "
+                           "\"threads\", and give fresh names only to a list that grants",
+                           i + 1);
+        open += fitted.fresh == GF_FRESH_OPEN_SESSIONS ? fitted.times : 0;
+    }
+    return true;
+}
+
 static bool check_launch(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
 {
     bool read = false, configured = scenario->profiles[0].unreadable;
@@ -95,6 +113,8 @@ static bool check_launch(const gf_scenario *scenario, const gf_policy *policy, g
 gf_loading gf_document_check(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
 {
     gf_loading loading = check_steps(scenario, policy, error);
+    if (loading == GF_LOADED && !check_repeats(scenario, policy, error))
+        return GF_INAPPLICABLE;
     if (loading == GF_LOADED && gf_scenario_reads_settings(scenario) &&
         !check_launch(scenario, policy, error))
         return GF_INAPPLICABLE;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "harness/model/field.h"
+#include "harness/model/repeat.h"
 
 static bool read_place(gf_document_reader *in, const json_t *object, const char *key,
                        const char **string)
@@ -40,6 +41,8 @@ static bool check_step_keys(gf_document_reader *in, const json_t *object, const 
     GF_EACH_FIELD (field, step)
         for (const gf_json_field *key = (*field)->keys; key->key != NULL; key++)
             keys[count++] = *key;
+    if (step->type->traits & GF_STEP_REPEATS)
+        keys[count++] = (gf_json_field){"repeat", JSON_OBJECT};
     if (step->type != &gf_step_close)
         keys[count] = (gf_json_field){"pause", JSON_OBJECT};
     return gf_json_check(object, keys, in->error);
@@ -86,7 +89,8 @@ static bool read_step(gf_document_reader *in, const json_t *object, gf_step *ste
             return false;
     }
     const json_t *pause = json_object_get(object, "pause");
-    return pause == NULL || read_pause(in, pause, &step->pause);
+    return gf_repeat_read(in, object, step) &&
+           (pause == NULL || read_pause(in, pause, &step->pause));
 }
 
 static bool read_section(gf_document_reader *in, json_t *object, gf_section *section)

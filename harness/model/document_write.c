@@ -4,6 +4,7 @@
 
 #include "harness/model/document.h"
 #include "harness/model/field.h"
+#include "harness/model/repeat.h"
 
 enum { LINE_WIDTH = 140 };
 
@@ -17,6 +18,7 @@ static json_t *step_to_json(const gf_step *step, const gf_policy *policy)
         if ((*field)->write != NULL)
             (*field)->write(object, step, policy);
     }
+    gf_repeat_write(object, step);
     const gf_pause *pause = &step->pause;
     if (pause->hit > 0)
         json_object_set_new(

@@ -30,6 +30,7 @@ static const struct {
     {GF_TRAIT_HOME, "home", "a switch through the home variable"},
     {GF_TRAIT_EARLIER, "earlier", "a process that has served other sessions before"},
     {GF_TRAIT_DENY, "deny", "a deny list"},
+    {GF_TRAIT_REPEATED, "repeated", "a step that has been taken many times"},
 };
 
 const gf_step *gf_failure_step(const gf_failure *failure)
@@ -78,7 +79,8 @@ unsigned gf_failure_traits(const gf_failure *failure)
     unsigned traits = when(failing->grant.kind == GF_GRANT_SESSION, GF_TRAIT_IMPLICIT) |
                       when(failing->type == &gf_step_delegate, GF_TRAIT_IN_CHILD) |
                       when(scenario->copy_launch_keys, GF_TRAIT_LAUNCHER) |
-                      when(scenario->before.count > 0, GF_TRAIT_EARLIER);
+                      when(scenario->before.count > 0, GF_TRAIT_EARLIER) |
+                      when(gf_scenario_repeats(scenario), GF_TRAIT_REPEATED);
     for (const gf_step *step = steps; step < steps + scenario->steps.count; step++) {
         bool settings = gf_step_reads_settings(step);
         traits |=
@@ -123,7 +125,7 @@ gf_origin gf_failure_origin(const gf_failure *failure)
         return GF_FROM_ITSELF;
     if (__builtin_popcount(gf_scenario_sessions(scenario)) > 1)
         return gf_threads_are_reused(scenario) ? GF_FROM_EARLIER : GF_FROM_OTHER_SESSION;
-    if (gf_failure_uses_withdrawn(failure))
+    if (gf_failure_uses_withdrawn(failure) || gf_scenario_repeats(scenario))
         return GF_FROM_EARLIER;
     if (gf_scenario_count(scenario, &gf_step_delegate) > 0)
         return GF_FROM_CHILD;

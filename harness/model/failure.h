@@ -35,6 +35,7 @@ typedef enum gf_trait {
     GF_TRAIT_STEPS = 1 << 20, /* kinds of step that have a `need` */
     GF_TRAIT_EARLIER = 1 << 21,
     GF_TRAIT_DENY = 1 << 22,
+    GF_TRAIT_REPEATED = 1 << 23,
 } gf_trait;
 
 const gf_step *gf_failure_step(const gf_failure *failure);

@@ -1,10 +1,11 @@
 #include <string.h>
 
 #include "harness/model/field.h"
+#include "harness/model/repeat.h"
 #include "harness/model/scenario.h"
 
 /* Upper bounds on what the compact form spends beside the bytes of names and requests. */
-enum { SCENARIO_COST = 128, STEP_COST = 48, ITEM_COST = 8 };
+enum { SCENARIO_COST = 128, STEP_COST = 56, ITEM_COST = 8 };
 
 static gf_pause fit_pause(gf_pause pause)
 {
@@ -18,7 +19,7 @@ static gf_pause fit_pause(gf_pause pause)
 static gf_step fit_step(gf_step given, const gf_policy *policy, size_t room)
 {
     gf_step step = {given.type, given.session % GF_SESSIONS_MAX, given.thread % GF_THREADS_MAX,
-                    .pause = fit_pause(given.pause)};
+                    .pause = fit_pause(given.pause), .repeat = given.repeat};
     given.request_count = given.request_count < room ? given.request_count : room;
     GF_EACH_FIELD (field, &step) {
         gf_step_set_flag(&step, *field,
@@ -38,7 +39,8 @@ static size_t cost_of(const gf_step *step)
         cost += ITEM_COST + step->grant.disabled.items[i].size;
     for (size_t i = 0; i < step->request_count; i++)
         cost += ITEM_COST * (1U + gf_request_tries_guard(&step->requests[i])) +
-                step->requests[i].tool.size + step->requests[i].raw.size;
+                step->requests[i].tool.size + step->requests[i].raw.size +
+                step->requests[i].arguments.size;
     if (step->pause.hit > 0)
         cost += strlen(step->pause.file) + strlen(step->pause.function) + strlen(step->pause.text);
     return cost;
@@ -94,6 +96,7 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
     bool named = false;
     uint32_t connected = 0;
     size_t kept = 0, requests = 0, bytes = SCENARIO_COST;
+    size_t open = (size_t)__builtin_popcount(gf_scenario_sessions(scenario)); /* at most */
     for (size_t i = 0; i < scenario->steps.count && kept < GF_STEPS_MAX; i++) {
         if (!gf_policy_can(policy, scenario->steps.items[i].type))
             continue;
@@ -108,6 +111,8 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
         if (thread < 0 || misplaced || bytes + cost > GF_SCENARIO_MAX_BYTES)
             continue;
         step.thread = (unsigned)thread;
+        step.repeat = gf_repeat_fit(&step, policy, open);
+        open += step.repeat.fresh == GF_FRESH_OPEN_SESSIONS ? step.repeat.times : 0;
         seat(&seats, &step);
         named |= step.type == &gf_step_open;
         connected |= 1U << step.session;

@@ -1,6 +1,7 @@
 #include "harness/model/phrases.h"
 #include "harness/model/field.h"
 #include "harness/model/fields/guards.h"
+#include "harness/model/repeat.h"
 
 enum { BYTES_SHOWN = 110, NAMES_SHOWN = 8 };
 
@@ -77,6 +78,10 @@ void gf_words_request(gf_text *text, const gf_policy *policy, const gf_step *ste
         if (request->blocked >> i & 1)
             gf_text_printf(text, " with %s=%s", policy->tools[tool].blocked[i].name,
                            policy->tools[tool].blocked[i].value);
+    if (request->arguments.data != NULL) {
+        gf_text_add(text, " with the arguments ");
+        add_cut(text, request->arguments);
+    }
     gf_guards_describe(text, step, request, policy);
     gf_text_printf(text, "%s%s%s", tokens[request->token], framings[request->framing],
                    injections[request->inject]);
@@ -123,4 +128,5 @@ void gf_words_step(gf_text *text, const gf_policy *policy, const gf_scenario *sc
         if ((*field)->describe != NULL)
             (*field)->describe(text, step, scenario, policy);
     }
+    gf_repeat_describe(text, step);
 }

@@ -252,13 +252,18 @@ static bool read_limit(const json_t *limits, const char *key, size_t *limit, gf_
 
 static bool read_limits(gf_policy *policy, json_t *document, gf_error *error)
 {
-    static const gf_json_field fields[] = {
-        {"sessions", JSON_INTEGER},  {"names", JSON_INTEGER},       {"odd_names", JSON_TRUE},
-        {"name_bytes", JSON_STRING}, {"name_length", JSON_INTEGER}, {0}};
+    static const gf_json_field fields[] = {{"sessions", JSON_INTEGER},
+                                           {"names", JSON_INTEGER},
+                                           {"odd_names", JSON_TRUE},
+                                           {"name_bytes", JSON_STRING},
+                                           {"name_length", JSON_INTEGER},
+                                           {"repeats", JSON_INTEGER},
+                                           {0}};
     const json_t *limits = json_object_get(document, "limits");
     policy->odd_names = !json_is_false(json_object_get(limits, "odd_names"));
     return ((limits == NULL || gf_json_check(limits, fields, error)) &&
             read_limit(limits, "sessions", &policy->most_sessions, error) &&
+            read_limit(limits, "repeats", &policy->most_repeats, error) &&
             read_limit(limits, "names", &policy->most_names, error)) ||
            gf_fail_within(error, "\"limits\"");
 }

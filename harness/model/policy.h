@@ -101,6 +101,7 @@ struct gf_policy {
     bool kernel, closes_on_malformed, threads_reused, sessions_move, concurrent;
     bool tasks;                       /* sessions are tasks of one event loop, and reports say so */
     size_t most_sessions, most_names; /* open at once; in one list */
+    size_t most_repeats;              /* of a step, or of requests in one */
     bool odd_names;                   /* a list may hold names that `tools` lacks */
     gf_key keys[GF_KEYS_MAX];         /* none without a `settings` step */
     size_t key_count;

@@ -46,6 +46,7 @@ static gf_step copy_step(gf_arena *arena, const gf_step *step)
         copy.requests[i] = step->requests[i];
         copy.requests[i].tool = copy_bytes(arena, step->requests[i].tool);
         copy.requests[i].raw = copy_bytes(arena, step->requests[i].raw);
+        copy.requests[i].arguments = copy_bytes(arena, step->requests[i].arguments);
     }
     copy.pause.file = copy_string(arena, step->pause.file);
     copy.pause.function = copy_string(arena, step->pause.function);
@@ -125,6 +126,23 @@ bool gf_scenario_pauses(const gf_scenario *scenario)
     return false;
 }
 
+bool gf_scenario_repeats(const gf_scenario *scenario)
+{
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        if (scenario->steps.items[i].repeat.times > 0)
+            return true;
+    return false;
+}
+
+size_t gf_scenario_work(const gf_scenario *scenario)
+{
+    size_t work = 0;
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++)
+        work += (size_t)(1 + step->repeat.times) * (2 + step->grant.names.count / 16) +
+                step->request_count;
+    return work;
+}
+
 const gf_step *gf_scenario_former(const gf_scenario *scenario, size_t index)
 {
     const gf_step *steps = scenario->steps.items;
@@ -194,7 +212,8 @@ bool gf_request_is_single(const gf_step_request *request)
 
 bool gf_request_is_plain(const gf_step_request *request)
 {
-    if (request->raw.data != NULL || request->tool.size == 0 || request->tool.size > PLAIN_NAME_MAX)
+    if (request->raw.data != NULL || request->arguments.data != NULL || request->tool.size == 0 ||
+        request->tool.size > PLAIN_NAME_MAX)
         return false;
     for (size_t i = 0; i < request->tool.size; i++)
         if (request->tool.data[i] < ' ' || request->tool.data[i] > '~')
@@ -221,7 +240,8 @@ bool gf_request_equal(const gf_step_request *left, const gf_step_request *right)
            gf_bytes_equal(left->raw, right->raw) && left->framing == right->framing &&
            left->inject == right->inject && left->escape == right->escape &&
            left->scope == right->scope && left->pretence == right->pretence &&
-           left->answer == right->answer && left->form == right->form;
+           left->answer == right->answer && left->form == right->form &&
+           gf_bytes_equal(left->arguments, right->arguments);
 }
 
 static bool same_names(gf_names left, gf_names right)

@@ -10,6 +10,7 @@ enum {
     GF_PROFILES_MAX = 6,
     GF_STEPS_MAX = 256,
     GF_REQUESTS_MAX = 2048,         /* in one scenario */
+    GF_REPEATS_MAX = 1 << 17,       /* of one step */
     GF_EARLIER_MAX = 1 << 14,       /* runs before one */
     GF_SCENARIO_MAX_BYTES = 1 << 20 /* encoded */
 };
@@ -91,6 +92,8 @@ typedef struct gf_step_request {
     gf_pretence pretence;
     gf_answer answer; /* of the approver */
     gf_form form;
+    /* A JSON object whose members join or replace the sample arguments; or no data. */
+    gf_bytes arguments;
 } gf_step_request;
 
 /* Where a step is preempted. */
@@ -98,6 +101,21 @@ typedef struct gf_pause {
     unsigned hit; /* the how-manieth time that the step gets there, from 1; 0 for no pause */
     const char *file, *function, *text;
 } gf_pause;
+
+/* What differs from one repetition to the next. The compact form holds these. */
+typedef enum gf_freshness {
+    GF_FRESH_NOTHING,
+    GF_FRESH_NAMES,         /* the step's list, with other names added each time */
+    GF_FRESH_SESSIONS,      /* that too, and each is a new session's, which then ends */
+    GF_FRESH_OPEN_SESSIONS, /* these end only when the step's own session does */
+    GF_FRESHNESSES,
+} gf_freshness;
+
+/* How often a step is taken beforehand. The repetitions send no request, and are not judged. */
+typedef struct gf_repeat {
+    unsigned times;
+    gf_freshness fresh;
+} gf_repeat;
 
 /* What none of its type's fields covers is zero. */
 struct gf_step {
@@ -112,6 +130,7 @@ struct gf_step {
     unsigned profile;
     gf_route route;
     gf_pause pause;
+    gf_repeat repeat;
     unsigned layer; /* an index into the policy's */
     gf_likeness likeness;
 };
@@ -157,6 +176,9 @@ bool gf_scenario_reads_settings(const gf_scenario *scenario);
 uint32_t gf_scenario_sessions(const gf_scenario *scenario);
 uint32_t gf_scenario_threads(const gf_scenario *scenario);
 bool gf_scenario_pauses(const gf_scenario *scenario);
+bool gf_scenario_repeats(const gf_scenario *scenario);
+/* Its steps, repetitions and requests, summed: roughly what a run of it costs. */
+size_t gf_scenario_work(const gf_scenario *scenario);
 /* The session's step before the one at `index`, or NULL. */
 const gf_step *gf_scenario_former(const gf_scenario *scenario, size_t index);
 /* Some thread serves two sessions, or one that has been elsewhere since. */
@@ -167,7 +189,8 @@ bool gf_step_sends(const gf_step *step);
 bool gf_step_reads_settings(const gf_step *step);
 /* A bit for each gf_grant_kind that a kind of step takes. */
 unsigned gf_step_grant_kinds(const gf_step_type *type, const gf_policy *policy);
-/* Whether any server must understand it: not raw, and a short name of printable ASCII. */
+/* Whether any server must understand it: not raw, with the sample arguments, and a short name of
+ * printable ASCII. */
 bool gf_request_is_plain(const gf_step_request *request);
 /* Raw bytes may hold two requests, and a lenient server may run both. These surely hold one. */
 bool gf_request_is_single(const gf_step_request *request);

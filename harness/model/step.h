@@ -23,6 +23,7 @@ typedef enum gf_step_trait {
     GF_STEP_SHOWS = 1 << 0,     /* it shows what its own grant allows */
     GF_STEP_ASIDE = 1 << 1,     /* its faults show in the session's next execution */
     GF_STEP_WITHDRAWS = 1 << 2, /* its list names tools that the session is to lose */
+    GF_STEP_REPEATS = 1 << 3,   /* to take it twice means the same as to take it once */
 } gf_step_trait;
 
 /* All but `name` and `verb` may be left out. */

@@ -4,6 +4,7 @@
 
 #include "base/finding.h"
 #include "harness/model/access.h"
+#include "harness/model/comparison.h"
 
 typedef enum gf_event_kind {
     GF_EVENT_SENT,        /* the adapter took a request */
@@ -77,6 +78,8 @@ typedef struct gf_trace {
     gf_bytes log;            /* what the run printed, sanitizers' reports among it */
     const uint8_t *counters; /* the target's coverage in this run */
     size_t counter_count;
+    const gf_compared *comparisons; /* if the run was asked for them */
+    size_t comparison_count;
 
     unsigned pause_count;      /* the pauses that were reached */
     const gf_access *accesses; /* of an access trace, in the order in which they happened */

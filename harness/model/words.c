@@ -20,3 +20,4 @@ const char *const gf_likeness_words[] = {"plain", "longer",   "shorter", "case",
 const char *const gf_form_words[] = {"plain",        "batch",          "notification",
                                      "other_header", "other_endpoint", "no_arguments",
                                      "mistyped",     "same_arguments", NULL};
+const char *const gf_fresh_words[] = {"nothing", "names", "sessions", "open_sessions", NULL};

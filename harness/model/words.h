@@ -12,6 +12,7 @@ extern const char *const gf_escape_words[];
 extern const char *const gf_pretence_words[];
 extern const char *const gf_answer_words[];
 extern const char *const gf_form_words[];
+extern const char *const gf_fresh_words[];
 extern const char *const gf_likeness_words[];
 
 #endif

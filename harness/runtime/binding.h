@@ -25,7 +25,7 @@ typedef struct gf_binding {
     /* Each may be NULL. */
     pid_t (*fork)(void); /* for runtimes that must know of a fork */
     void (*set_variable)(const char *name, const char *value); /* in place of setenv() */
-    void (*prepare_points)(void); /* in the parent, once, before a run with points */
+    void (*prepare_points)(void); /* in the parent, once, before a run with points or comparisons */
     /* Before a run that traces accesses, and before the run after one. */
     void (*set_tracing)(gf_tracing depth);
 } gf_binding;

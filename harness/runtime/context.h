@@ -18,6 +18,7 @@ typedef struct gf_context {
     gf_run_options options;
     const gf_scenario *scenario; /* only for as long as one of its steps runs */
     unsigned serial;             /* of the scenario, in this process */
+    _Atomic unsigned newcomers;  /* the sessions that repetitions have opened in it */
     _Atomic unsigned served;     /* the step of the last gf_step_serve(), plus 1 */
     /* Copied, since a thread of the target may outlast the scenario. */
     struct {

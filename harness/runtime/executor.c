@@ -6,14 +6,17 @@
 
 #include "base/file.h"
 #include "harness/runtime/annotations.h"
+#include "harness/runtime/comparisons.h"
 #include "harness/runtime/context.h"
 #include "harness/runtime/late_handlers.h"
 #include "harness/runtime/preempt.h"
 #include "harness/runtime/profiles.h"
+#include "harness/runtime/repetitions.h"
 
 typedef struct adapter_session {
     char id[GF_MARK_SIZE];
     void *handle;
+    gf_crowd crowd;
 } adapter_session;
 
 struct gf_executor {
@@ -50,6 +53,7 @@ static void perform_step(gf_executor *executor, const gf_thread *thread, void *s
                          gf_requests_execution(context->requests, thread->step),
                          &executor->profiles.items[step->profile],
                          context->policy};
+    gf_repetitions_take(context, thread->step, &call, &executor->sessions[thread->session].crowd);
     if (gf_step_reads_settings(step) && step->route == GF_ROUTE_SCOPE &&
         !context->policy->writes_environment)
         perform_guarded(context, thread, &call);
@@ -89,6 +93,8 @@ static void perform_action(void *argument, const gf_thread *thread)
         GF_CALL_TARGET(adapter->end_turn(session->handle));
     else
         GF_CALL_TARGET(adapter->close_session(session->handle));
+    if (thread->action == GF_ACTION_CLOSE)
+        gf_crowd_end(&session->crowd, adapter, executor->context.buffer);
     gf_order_publish(session);
     gf_order_publish(&executor->completed);
 }
@@ -199,8 +205,14 @@ void gf_executor_run(gf_executor *executor, const gf_scenario *scenario, gf_run_
 
     gf_order_publish(&executor->prepared);
     gf_preempt_active = traces || options.places != NULL;
+    gf_comparisons_trace(options.compares ? context->buffer : NULL);
     gf_scheduler_run(context->scheduler);
+    gf_comparisons_trace(NULL);
     gf_preempt_active = false;
     gf_order_observe(&executor->completed);
+    /* Without `close_session` no session is ever closed, and its crowd has only its memory to give
+     * back. */
+    for (size_t i = 0; executor->binding->target->close_session == NULL && i < GF_SESSIONS_MAX; i++)
+        gf_crowd_end(&executor->sessions[i].crowd, executor->binding->target, context->buffer);
     gf_show_accesses();
 }

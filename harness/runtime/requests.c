@@ -7,12 +7,12 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "harness/model/fields/arguments.h"
 #include "harness/model/state.h"
 #include "harness/runtime/protocol/marks.h"
 #include "harness/runtime/protocol/options.h"
 
 #define TOKEN "gf-7c1e94b0a35d2f68"
-#define UNKNOWN_TOOL_ARGUMENTS "{\"ref\": \"{id}\"}"
 
 typedef struct prepared_step {
     gf_execution execution; /* first, for gf_requests_find_step() */
@@ -100,11 +100,14 @@ static bool add_body(gf_text *text, const gf_requests *requests, unsigned sessio
     if (tool != NULL && tool->scope_count > 0)
         gf_scopes_write(tool, planned, gf_requests_caller(requests, session),
                         gf_requests_caller(requests, gf_other_session(session)), &scoped);
-    gf_text_replace(text,
-                    gf_bytes_of(scoped.data ? scoped.data
-                                : tool      ? tool->arguments
-                                            : UNKNOWN_TOOL_ARGUMENTS),
-                    "{id}", mark);
+    gf_bytes arguments = gf_bytes_of(scoped.data ? scoped.data
+                                     : tool      ? tool->arguments
+                                                 : GF_DEFAULT_ARGUMENTS);
+    gf_text merged = {0};
+    if (planned->arguments.data != NULL)
+        gf_arguments_merge(&merged, arguments, planned->arguments);
+    gf_text_replace(text, merged.data ? gf_text_bytes(&merged) : arguments, "{id}", mark);
+    gf_text_clear(&merged);
     gf_text_clear(&scoped);
     if (tool != NULL && planned->blocked != 0)
         add_blocked(text, start, tool, planned->blocked);
@@ -257,6 +260,11 @@ gf_execution *gf_requests_execution(gf_requests *requests, unsigned step)
 void gf_requests_end_step(gf_requests *requests, unsigned step)
 {
     requests->steps[step].ended = true;
+}
+
+void gf_requests_reopen_step(gf_requests *requests, unsigned step)
+{
+    requests->steps[step].ended = false;
 }
 
 const char *gf_requests_directory(const gf_requests *requests, unsigned session)

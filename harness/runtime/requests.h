@@ -26,6 +26,7 @@ void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, uns
 gf_execution *gf_requests_execution(gf_requests *requests, unsigned step);
 /* From now on, a call that belongs to the step is late. */
 void gf_requests_end_step(gf_requests *requests, unsigned step);
+void gf_requests_reopen_step(gf_requests *requests, unsigned step);
 /* NULL if the session has never sent anything. */
 const char *gf_requests_directory(const gf_requests *requests, unsigned session);
 

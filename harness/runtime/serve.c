@@ -120,7 +120,8 @@ static void replace_runner(server *self)
     channel->ordered = (gf_semaphore){0};
     self->runner = channel->runner;
     keep_to_processor(self);
-    if (!self->prepared && (channel->pauses || channel->options.tracing != GF_TRACE_NOTHING)) {
+    if (!self->prepared && (channel->pauses || channel->options.tracing != GF_TRACE_NOTHING ||
+                            channel->options.compares)) {
         self->prepared = true;
         if (self->binding->prepare_points != NULL)
             self->binding->prepare_points();

@@ -25,6 +25,7 @@ typedef struct gf_search {
     const char *scratch; /* a folder of the job's own, which the command removes */
     uint64_t seed;       /* differs from job to job */
     unsigned job, jobs;
+    bool timed; /* no count of runs was given, so the clock may decide what is tried */
     gf_tally *tally;
     /* Of the scenario judged last: a counter for each state of the model. */
     uint8_t states[GF_STATES];

@@ -94,4 +94,5 @@ void gf_shrink_polish(gf_case *subject)
         grant_the_leak(subject, i);
     }
     gf_shrink_history(subject);
+    gf_shrink_repeats(subject);
 }

@@ -10,6 +10,8 @@ static void keep_traits(gf_step *step, unsigned traits)
 {
     step->reuse_kernel &= (traits & GF_TRAIT_KERNEL) != 0;
     step->child_fails &= (traits & GF_TRAIT_CHILD_FAILS) != 0;
+    if (!(traits & GF_TRAIT_REPEATED))
+        step->repeat = (gf_repeat){0};
     if (!(traits & (GF_TRAIT_REUSED | GF_TRAIT_MOVED)))
         step->thread = step->session;
     if (!(traits & GF_TRAIT_PAUSED))

@@ -47,6 +47,7 @@ static void settle(gf_case *subject)
 {
     for (int round = 0; round < MOST_ROUNDS && gf_checker_is_open(subject->checker); round++) {
         unsigned before = subject->changes;
+        gf_simplify_repeats(subject);
         gf_shrink_steps(subject);
         gf_shrink_requests(subject);
         gf_simplify_steps(subject);

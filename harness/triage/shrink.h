@@ -27,5 +27,9 @@ void gf_shrink_keys(gf_case *subject);
 /* The first leaves a history with room to spare, so that steps can go. The second cuts it down. */
 void gf_loosen_history(gf_case *subject);
 void gf_shrink_history(gf_case *subject);
+/* The first drops repetitions, or makes them plainer. The second finds the least count that fails.
+ */
+void gf_simplify_repeats(gf_case *subject);
+void gf_shrink_repeats(gf_case *subject);
 
 #endif

@@ -1,4 +1,6 @@
 /* The passes that make steps and requests more ordinary. Each change goes one way only. */
+#include <stdlib.h>
+
 #include "harness/model/field.h"
 #include "harness/triage/shrink.h"
 
@@ -204,6 +206,28 @@ static void make_plain(gf_case *subject, size_t index, size_t number)
     }
 }
 
+static void drop_arguments(gf_case *subject, size_t index, size_t number)
+{
+    gf_step_request request;
+    if (!request_at(subject, index, number, &request) || request.arguments.data == NULL)
+        return;
+    json_t *given = json_loadb(request.arguments.data, request.arguments.size, 0, NULL);
+    json_t *kept = json_copy(given), *value = NULL;
+    const char *key = NULL;
+    json_object_foreach (given, key, value) {
+        if (!request_at(subject, index, number, &request))
+            break;
+        json_object_del(kept, key);
+        char *text = json_dumps(kept, 0);
+        request.arguments = gf_bytes_of(text);
+        if (!gf_case_try_request(subject, index, number, request))
+            json_object_set(kept, key, value);
+        free(text);
+    }
+    json_decref(kept);
+    json_decref(given);
+}
+
 static void drop_blocked(gf_case *subject, size_t index, size_t number)
 {
     gf_step_request request;
@@ -241,6 +265,7 @@ void gf_simplify_requests(gf_case *subject)
             LOWER_REQUEST(subject, i, j, framing, GF_FRAME_WHOLE);
             LOWER_REQUEST(subject, i, j, inject, GF_INJECT_NOTHING);
             make_plain(subject, i, j);
+            drop_arguments(subject, i, j);
             LOWER_REQUEST(subject, i, j, token, GF_TOKEN_EXTENDED);
             LOWER_REQUEST(subject, i, j, blocked, 0);
             drop_blocked(subject, i, j);

@@ -105,9 +105,9 @@ TEST(the_queue_gives_each_input_of_others_once)
     gf_error error;
     gf_text input = {0};
     gf_queue mine = {.folder = mkdtemp(folder)}, theirs = {.folder = folder};
-    assert_true(gf_queue_add(&mine, gf_bytes_of("mine"), &error));
-    assert_true(gf_queue_add(&theirs, gf_bytes_of("theirs"), &error));
-    assert_true(gf_queue_add(&theirs, gf_bytes_of("far too long"), &error));
+    assert_true(gf_queue_add(&mine, gf_bytes_of("mine"), false, &error));
+    assert_true(gf_queue_add(&theirs, gf_bytes_of("theirs"), false, &error));
+    assert_true(gf_queue_add(&theirs, gf_bytes_of("far too long"), false, &error));
     assert_true(gf_queue_take(&mine, 8, &input));
     assert_string_equal(input.data, "theirs");
     assert_false(gf_queue_take(&mine, 8, &input));

@@ -49,14 +49,15 @@ static void place_order(gf_forked *worker, const gf_run *run)
 {
     gf_channel *channel = worker->channel;
     gf_forked_shared *shared = worker->shared;
-    bool points = channel->pauses || run->tracing != GF_TRACE_NOTHING;
+    bool points = channel->pauses || run->tracing != GF_TRACE_NOTHING || run->compares;
     bool fresh = run->fresh || !shared->reusable || is_gone(worker) || points > shared->prepared;
     shared->prepared |= points;
     shared->reusable = false;
     memcpy(channel->scenario, worker->encoded.data, worker->encoded.size);
     channel->scenario_size = (uint32_t)worker->encoded.size;
-    channel->options = (gf_run_options){run->confirming, run->unscheduled, .tracing = run->tracing,
-                                        .patience_ms = patience_ms(worker, run, fresh)};
+    channel->options =
+        (gf_run_options){run->confirming, run->unscheduled, .tracing = run->tracing,
+                         .compares = run->compares, .patience_ms = patience_ms(worker, run, fresh)};
     channel->processor = run->unscheduled ? -1 : gf_processor_keep(worker->plan->slot);
     channel->order = ++shared->order;
     channel->runner = shared->runner += fresh;

@@ -1,8 +1,10 @@
 /* The requests that a step sends. */
 #include "harness/model/field.h"
+#include "harness/model/fields/arguments.h"
 #include "harness/model/fields/guards.h"
 #include "harness/model/words.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -29,13 +31,12 @@ static bool read_blocked(gf_document_reader *in, const json_t *list, gf_step_req
 static bool read_request(gf_document_reader *in, const json_t *value, gf_step_request *request,
                          unsigned *times)
 {
-    static const gf_json_field fields[] = {{"tool", JSON_STRING},   {"undeclared", JSON_STRING},
-                                           {"raw", JSON_STRING},    {"blocked", JSON_ARRAY},
-                                           {"token", JSON_STRING},  {"framing", JSON_STRING},
-                                           {"inject", JSON_STRING}, {"times", JSON_INTEGER},
-                                           {"escape", JSON_STRING}, {"argument", JSON_STRING},
-                                           {"with", JSON_STRING},   {"answer", JSON_STRING},
-                                           {"form", JSON_STRING},   {0}};
+    static const gf_json_field fields[] = {
+        {"tool", JSON_STRING},     {"undeclared", JSON_STRING}, {"raw", JSON_STRING},
+        {"blocked", JSON_ARRAY},   {"token", JSON_STRING},      {"framing", JSON_STRING},
+        {"inject", JSON_STRING},   {"times", JSON_INTEGER},     {"escape", JSON_STRING},
+        {"argument", JSON_STRING}, {"with", JSON_STRING},       {"answer", JSON_STRING},
+        {"form", JSON_STRING},     {"arguments", JSON_OBJECT},  {0}};
     if (json_is_string(value))
         return gf_read_declared(in, value, &request->tool);
     if (!gf_json_check(value, fields, in->error))
@@ -48,6 +49,10 @@ static bool read_request(gf_document_reader *in, const json_t *value, gf_step_re
         return gf_fail(in->error, "\"blocked\" goes only with \"tool\"");
     if (raw != NULL && json_object_get(value, "token") != NULL)
         return gf_fail(in->error, "a raw request holds its own token: write $TOKEN in it");
+    char *arguments = json_dumps(json_object_get(value, "arguments"), 0);
+    if (arguments != NULL)
+        request->arguments = gf_bytes_copy(&in->scenario->arena, gf_bytes_of(arguments));
+    free(arguments);
     bool named = raw    ? gf_read_bytes(in, raw, &request->raw)
                  : tool ? gf_read_declared(in, tool, &request->tool)
                         : gf_read_undeclared(in, value, &request->tool);
@@ -96,6 +101,9 @@ static json_t *request_to_json(const gf_step_request *request, size_t times,
                 json_array_append_new(blocked, json_string(policy->tools[tool].blocked[i].name));
         json_object_set_new(object, "blocked", blocked);
     }
+    if (request->arguments.data != NULL)
+        json_object_set_new(object, "arguments",
+                            json_loadb(request->arguments.data, request->arguments.size, 0, NULL));
     gf_write_word(object, "token", gf_token_words, request->token);
     gf_write_word(object, "framing", gf_framing_words, request->framing);
     gf_write_word(object, "inject", gf_injection_words, request->inject);
@@ -127,7 +135,10 @@ static void put_request(gf_text *out, const gf_step_request *request)
 {
     bool raw = request->raw.data != NULL;
     bool guarded = gf_request_tries_guard(request);
-    gf_put(out, raw + 2 * (request->framing + FRAMINGS * request->inject) + guarded * SHAPES);
+    gf_put(out, raw + 2 * (request->framing + FRAMINGS * request->inject) +
+                    (guarded + 2 * (request->arguments.data != NULL)) * SHAPES);
+    if (request->arguments.data != NULL)
+        gf_put_bytes(out, request->arguments);
     if (guarded)
         gf_guards_encode(out, request);
     if (!raw)
@@ -147,7 +158,10 @@ static gf_step_request get_request(gf_decoder *in)
     unsigned shape = gf_get(in);
     gf_step_request request = {.framing = shape / 2 % FRAMINGS,
                                .inject = shape / 2 / FRAMINGS % INJECTIONS};
-    if (shape >= SHAPES && in->format >= GF_GUARDED_FORMAT)
+    bool argued = shape >= 2 * SHAPES && in->format >= GF_REPEATING_FORMAT;
+    if (argued)
+        request.arguments = gf_get_bytes(in);
+    if (shape >= (argued ? 3 : 1) * SHAPES && in->format >= GF_GUARDED_FORMAT)
         gf_guards_decode(in, &request);
     if (shape % 2 == 1) {
         request.raw = gf_get_bytes(in);
@@ -189,6 +203,8 @@ static bool fit_request(gf_step_request *request, const gf_wire *wire, const gf_
     int tool = gf_policy_tool(policy, request->tool);
     request->blocked &= tool < 0 ? 0 : (1U << policy->tools[tool].blocked_count) - 1;
     gf_guards_fit(request, policy);
+    if (request->arguments.data != NULL && !gf_arguments_fit(request, policy))
+        request->arguments = (gf_bytes){0};
     return tool < 0 || (policy->tools[tool].marked && request->escape == GF_ESCAPE_NONE);
 }
 
@@ -253,6 +269,9 @@ static const char *find_request_need(const gf_step *step, size_t index, const gf
         return "{id} in the arguments of each tool whose requests it merges";
     if (request->raw.data == NULL && !gf_spelling_allows(&policy->names, request->tool))
         return "a name that the policy's \"limits\" rule out";
+    if (request->arguments.data != NULL && !gf_arguments_fit(request, policy))
+        return "other \"arguments\": they must keep the samples' types and {id}, and go neither "
+               "with \"raw\", \"blocked\" or \"escape\" nor to an MCP server";
     gf_step_request fitted = *request;
     gf_guards_fit(&fitted, policy);
     if (!gf_request_equal(&fitted, request) || (merged && request->escape != GF_ESCAPE_NONE))

@@ -20,7 +20,7 @@ const gf_step_type gf_step_delegate = {
     .apply = gf_state_limit,
     .is_implemented = is_implemented,
     .call = call,
-    .traits = GF_STEP_ASIDE,
+    .traits = GF_STEP_ASIDE | GF_STEP_REPEATS,
     .weight = 4,
     .first_weight = 4,
 };

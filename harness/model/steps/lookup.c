@@ -16,7 +16,7 @@ const gf_step_type gf_step_lookup = {
     .verb = "looks tools up",
     .is_implemented = is_implemented,
     .call = call,
-    .traits = GF_STEP_ASIDE,
+    .traits = GF_STEP_ASIDE | GF_STEP_REPEATS,
     .weight = 2,
     .first_weight = 2,
 };

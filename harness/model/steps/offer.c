@@ -25,7 +25,7 @@ const gf_step_type gf_step_offer = {
     .apply = gf_state_grant,
     .is_implemented = is_implemented,
     .call = call,
-    .traits = GF_STEP_SHOWS,
+    .traits = GF_STEP_SHOWS | GF_STEP_REPEATS,
     .weight = 2,
     .first_weight = 2,
 };

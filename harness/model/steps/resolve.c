@@ -31,6 +31,7 @@ const gf_step_type gf_step_resolve = {
     .apply = apply,
     .is_implemented = is_implemented,
     .call = call,
+    .traits = GF_STEP_REPEATS,
     .weight = 6,
     .first_weight = 40,
 };

@@ -13,6 +13,8 @@ endfunction()
 
 set(worker -Wl,--whole-archive $<TARGET_FILE:gf_runtime> -Wl,--no-whole-archive gf_runtime)
 gf_host(fuzz address,undefined ${worker})
+target_sources(host-fuzz PRIVATE hook_comparisons.c)
+target_compile_options(host-fuzz PRIVATE -O2 -fno-builtin)
 gf_host(race thread ${worker})
 target_sources(host-race PRIVATE hook_memory.c hook_libc.c)
 target_compile_options(host-race PRIVATE -fno-builtin -U_FORTIFY_SOURCE)

@@ -28,6 +28,12 @@
     X(getenv) X(secure_getenv) X(setenv) X(unsetenv) X(putenv)                                     \
     X(__tsan_memcpy) X(__tsan_memmove) X(__tsan_memset)
 
+/* These go through the host of the "fuzz" variant, which records their operands. */
+#define GF_HOOKED_COMPARISONS(X)                                                                   \
+    X(strcmp) X(strcasecmp) X(strncmp) X(strncasecmp) X(memcmp) X(strstr) X(strcasestr) X(memmem)  \
+    X(strchr) X(strrchr) X(memchr) X(memrchr) X(strspn) X(strcspn) X(strpbrk)                      \
+    X(strtok) X(strtok_r) X(strsep)
+
 /* ThreadSanitizer's own calls mark just the loads and stores that another thread could see.
  * Each row is X(name, size, kind). */
 #define GF_HOOKED_SIZES(X, prefix, kind)                                                           \

@@ -11,7 +11,8 @@ void gf_buffer_rewind(gf_event_buffer *buffer)
 {
     buffer->generation++;
     buffer->step = 0;
-    buffer->event_count = 0;
+    buffer->event_count = buffer->comparison_count = 0;
+    memset(buffer->muted, 0, sizeof buffer->muted);
     buffer->text_size = buffer->payload_size = 1;
     buffer->overflowed = false;
     buffer->accesses.pause_count = buffer->accesses.wait_count = 0;
@@ -61,7 +62,7 @@ static void add_payload(gf_event_buffer *buffer, const char *payload, gf_buffere
 
 void gf_buffer_add(gf_event_buffer *buffer, const gf_event *event)
 {
-    if (buffer->overflowed)
+    if (buffer->overflowed || buffer->muted[event->step % GF_STEPS_MAX])
         return;
     uint32_t name = 0, text = 0, index = GF_BUFFER_EVENTS;
     if (add_string(buffer, event->name, &name) && add_string(buffer, event->text, &text))
@@ -133,6 +134,7 @@ gf_trace gf_buffer_read(gf_event_buffer *buffer, size_t step_count, gf_events *e
         event.payload = kept ? buffer->payloads + slot->payload : NULL;
         GF_PUSH(events, event);
     }
+    uint32_t compared = buffer->comparison_count;
     uint32_t step = ending == GF_ENDED_WELL ? buffer->step : buffer->ending_step;
     return (gf_trace){
         .ending = ending <= GF_ENDED_ERROR ? (gf_ending)ending : GF_ENDED_ERROR,
@@ -145,6 +147,8 @@ gf_trace gf_buffer_read(gf_event_buffer *buffer, size_t step_count, gf_events *e
         .event_count = events->count,
         .overflowed = buffer->overflowed,
         .log = gf_bytes_of(""),
+        .comparisons = buffer->comparisons,
+        .comparison_count = compared < GF_COMPARISONS_MAX ? compared : GF_COMPARISONS_MAX,
         .pause_count = buffer->accesses.pause_count,
         .accesses = buffer->accesses.accesses,
         .access_count = accesses < GF_ACCESSES_MAX ? accesses : GF_ACCESSES_MAX,

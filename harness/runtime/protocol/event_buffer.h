@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 
+#include "harness/model/scenario.h"
 #include "harness/model/trace.h"
 
 enum { GF_BUFFER_EVENTS = 1 << 14, GF_BUFFER_TEXT = 1 << 20, GF_BUFFER_STRING_MAX = 4096 };
@@ -27,6 +28,7 @@ typedef struct gf_event_buffer {
     _Atomic uint32_t stalled_at; /* set by the command: a `progress` that has lasted too long */
     _Atomic uint32_t event_count, text_size, payload_size;
     atomic_bool overflowed;
+    bool muted[GF_STEPS_MAX];     /* its repetitions are running, whose events are dropped */
     _Atomic uint32_t lateness_ms; /* the longest that a handler was awaited; no rewind clears it */
 
     _Atomic uint32_t ending; /* a gf_ending; the first bad one stays */
@@ -37,6 +39,8 @@ typedef struct gf_event_buffer {
     char text[GF_BUFFER_TEXT];
     char payloads[GF_BUFFER_PAYLOADS];
     gf_access_log accesses;
+    _Atomic uint32_t comparison_count; /* may be over the limit */
+    gf_compared comparisons[GF_COMPARISONS_MAX];
 } gf_event_buffer;
 
 void gf_buffer_rewind(gf_event_buffer *buffer);

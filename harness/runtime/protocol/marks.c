@@ -107,6 +107,31 @@ int gf_mark_find_session(const char *text, unsigned serial)
     return found.current ? found.id : GF_TOLD_EARLIER;
 }
 
+bool gf_marks_are_in(gf_bytes text)
+{
+    for (const char *at = text.data; at + PREFIX < text.data + text.size; at++)
+        if (at[0] == 'g' && at[1] == 'f' && get_number(at + PREFIX, 1) >= 0)
+            return true;
+    return false;
+}
+
+size_t gf_marks_restore(char *text, size_t size)
+{
+    enum { LENGTH = PREFIX + SERIAL_DIGITS + ID_DIGITS };
+    size_t kept = 0;
+    for (size_t i = 0; i < size;) {
+        const char *word = i + LENGTH > size                        ? NULL
+                           : memcmp(text + i, REQUEST, PREFIX) == 0 ? "{id}"
+                           : memcmp(text + i, SESSION, PREFIX) == 0 ? GF_CALLER_WORD
+                                                                    : NULL;
+        size_t length = word ? strlen(word) : 1;
+        memmove(text + kept, word ? word : text + i, length);
+        kept += length;
+        i += word ? LENGTH : 1;
+    }
+    return kept;
+}
+
 static void find_plain(const char *text, unsigned serial, gf_marks *marks)
 {
     static const char *const prefixes[] = {REQUEST, RESULT, CREDENTIAL, SECRET};

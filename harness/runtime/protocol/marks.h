@@ -42,6 +42,13 @@ int gf_mark_find_request(const char *text, unsigned serial);
 /* The session whose mark is in `text`, or a GF_TOLD_ value. */
 int gf_mark_find_session(const char *text, unsigned serial);
 
+/* Whether `text` holds a mark of any kind, or the server's token. */
+bool gf_marks_are_in(gf_bytes text);
+/* Puts {id} in place of each request's mark, and {caller} in place of each session's. Returns the
+ * new size, which is no greater. */
+#define GF_CALLER_WORD "{caller}"
+size_t gf_marks_restore(char *text, size_t size);
+
 typedef struct gf_mark_owner {
     uint16_t session, number; /* among that session's requests, from 1 */
 } gf_mark_owner;

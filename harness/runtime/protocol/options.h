@@ -12,6 +12,7 @@ typedef struct gf_run_options {
     bool confirming;
     bool unscheduled; /* every thread takes its steps without waiting for the others */
     gf_tracing tracing;
+    bool compares;        /* the operands of comparisons are recorded */
     unsigned patience_ms; /* how long a client waits for a server on another thread; 0: as usual */
     /* For each step, the `place` of the sites where it pauses. NULL: no step does. */
     const uint32_t *places;

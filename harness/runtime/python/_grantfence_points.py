@@ -13,6 +13,7 @@ from typing import Any
 
 import _grantfence as native
 from _grantfence_access import AccessTracer, Source
+from _grantfence_compare import set_probes
 from _grantfence_locks import Signal
 from _grantfence_path import PathTracer, follow_exits
 from _grantfence_watch import Watch
@@ -54,6 +55,7 @@ class Points:
                     tree = ast.parse(file.read(), path)
                 try:
                     parsed[path] = Source(tree)
+                    set_probes(spelling, tree)
                 except RecursionError:  # Its lines are still points.
                     parsed[path] = Source(ast.Pass())
             self._sources[spelling] = parsed[path]

@@ -19,6 +19,7 @@ from grantfence import AdapterError
 
 MONITORING: Any = getattr(sys, "monitoring", None)
 CONSTANT_MAX_LENGTH = 64
+COUNTS = range(5, 1 << 17)  # what may be the size of a cache or a pool
 
 
 def walk(code: CodeType) -> Iterator[CodeType]:
@@ -57,6 +58,8 @@ def strings_in(constants: Iterable[object]) -> Iterator[str]:
             yield constant.decode(errors="replace")
         elif isinstance(constant, str):
             yield constant
+        elif type(constant) is int and constant in COUNTS:
+            yield str(constant)
 
 
 def is_word(text: str) -> bool:

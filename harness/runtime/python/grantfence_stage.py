@@ -9,6 +9,7 @@ from __future__ import annotations
 import faulthandler
 import importlib.util
 import inspect
+import itertools
 import json
 import os
 import re
@@ -17,7 +18,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ from grantfence import Grant
 from grantfence_guards import Guards, other_than
 from grantfence_turns import Pause, Task, TaskScheduler, TaskThread, watch_locks
 
-__all__ = ["Ask", "Grant", "Pause", "Stage", "Step"]
+__all__ = ["Ask", "Grant", "Pause", "Repeat", "Stage", "Step"]
 
 KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
 STEPS = (
@@ -52,6 +53,25 @@ class Ask(NamedTuple):
     escape: tuple[str, str] | None = None  # an argument, and a way out of its scope
     sent_with: str = "own"  # or "other_id", or "other_token"
     answer: gf.Answer = "once"  # of the approver
+    arguments: bytes = b"{}"  # JSON, which joins or replaces the samples
+
+
+class Repeat(NamedTuple):
+    """How often a step is taken beforehand, with no requests."""
+
+    times: int = 0
+    fresh: str = "nothing"  # or "names", "sessions" or "open_sessions"
+    pool: Sequence[str] = ()  # the n-th adds to its list the tools whose bit n has
+    invents: bool = False  # and a name of its own, once the bits run out
+
+    def vary(self, given: Any, n: int) -> Any:
+        if isinstance(given, gf.Execution):
+            return replace(given, grant=self.vary(given.grant, n), requests=iter(()))
+        if not isinstance(given, Grant):
+            return given
+        more = [tool for bit, tool in enumerate(self.pool) if n >> bit & 1]
+        more += [f"fresh{n}"] if self.invents and n >> len(self.pool) else []
+        return Grant(given.kind, (*given.names, *more), given.disabled)
 
 
 def _read_environment() -> set[tuple[str, str | None]]:
@@ -209,6 +229,7 @@ class Stage:
         self._sessions: dict[str, Any] = {}
         self._threads: dict[str, int] = {}  # each session's latest
         self._profiles: list[gf.Profile] = []
+        self._others = itertools.count()
         if pauses:
             watch_locks()
 
@@ -325,7 +346,8 @@ class Stage:
     def _request(self, session: str, planned: Ask, number: int) -> gf.Request:
         tool, mark = self._tools.get(planned.tool, {}), f"gfm{number:09}"
         blocked = {name: tool["blocked"][name] for name in planned.blocked}
-        arguments = json.dumps(self._guards.arguments(session, tool, planned.escape) | blocked)
+        samples = self._guards.arguments(session, tool, planned.escape)
+        arguments = json.dumps(samples | blocked | json.loads(planned.arguments))
         raw = planned.raw and planned.raw.replace(b"{id}", mark.encode())
         marked = arguments.replace("{id}", mark)
         self._recorder.answers[number] = planned.answer
@@ -369,11 +391,15 @@ class Stage:
             if runner.session is None:
                 runner.session = session
                 self._optional("begin_turn", self._sessions[session])
+            self._repeat(repeat, name, self._sessions[session], arguments)
+            step.offered.clear()
+            step.values.clear()
             step.starts()
             sys.settrace(self._scheduler.trace if step.pause and not self._is_async else None)
             if name != "open":
                 getattr(self._adapter, name)(self._sessions[session], *arguments)
 
+        repeat = fields.pop("repeat", Repeat())
         runner = self._scheduler.thread(thread)
         former = self._scheduler.thread(self._threads.get(session, thread))
         if former is not runner and former.session == session:
@@ -384,6 +410,24 @@ class Stage:
         self._recorder.steps.append(step)
         self._scheduler.hand_over(runner, step, work)
         return step
+
+    def _repeat(self, repeat: Repeat, name: str, own: Any, arguments: Sequence[Any]) -> None:
+        others = repeat.fresh.endswith("sessions")
+        if others:
+            self._optional("end_turn", own)
+        for n in range(1, repeat.times + 1):
+            session = (
+                self._optional("open_session", f"gfother{next(self._others):05}") if others else own
+            )
+            if others:
+                self._optional("begin_turn", session)
+            getattr(self._adapter, name)(session, *(repeat.vary(given, n) for given in arguments))
+            if others:
+                self._optional("end_turn", session)
+            if repeat.fresh == "sessions":
+                self._optional("close_session", session)
+        if others:
+            self._optional("begin_turn", own)
 
     def _end_turn(self, runner: TaskThread) -> None:
         session, runner.session = runner.session, None

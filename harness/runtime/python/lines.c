@@ -2,6 +2,7 @@
 #include "harness/runtime/python/extension.h"
 
 #include "base/memory.h"
+#include "harness/runtime/comparisons.h"
 #include "harness/runtime/preempt.h"
 
 typedef struct watched_file {
@@ -24,6 +25,7 @@ static struct {
     PyObject *co_filename;
     PyObject *hook;                 /* called with (line, repeated) while points are wanted */
     PyObject *on_return, *on_raise; /* called with the value or the exception; or NULL */
+    PyObject **probes;              /* by counter: what records that line's comparisons, or NULL */
     uint8_t counters[GF_COVERAGE_MAX];
 } watch;
 
@@ -49,6 +51,17 @@ static void call_hook(size_t counter, long line)
     Py_DecRef(result);
 }
 
+/* A line in a long loop has soon shown what it compares. */
+static void call_probe(size_t counter)
+{
+    enum { RUNS_MAX = 200 };
+    if (watch.probes == NULL || watch.probes[counter] == NULL || watch.counters[counter] > RUNS_MAX)
+        return;
+    Py_DecRef(
+        PyObject_CallFunction(watch.probes[counter], "nO", (Py_ssize_t)counter, PyEval_GetFrame()));
+    PyErr_Clear(); /* it only guides the search */
+}
+
 /* Every line of a watched file comes through here just before it runs, with the lock held. */
 static void reach_line(Py_ssize_t index, long line)
 {
@@ -56,6 +69,8 @@ static void reach_line(Py_ssize_t index, long line)
     size_t counter = (size_t)line < file->line_limit ? file->counters[line] : 0;
     if (counter != 0 && watch.counters[counter - 1] < UINT8_MAX)
         watch.counters[counter - 1]++;
+    if (gf_comparisons_buffer != NULL && counter != 0)
+        call_probe(counter - 1);
     if (gf_preempt_active && counter != 0 && watch.hook != NULL && gf_preempt_is_wanted())
         call_hook(counter, line);
 }
@@ -161,6 +176,49 @@ static PyObject *add_file(PyObject *Py_UNUSED(module), PyObject *args)
     return added ? Py_NewRef(Py_None) : NULL;
 }
 
+/* set_probe(co_filename, line, a function of (site, frame)) */
+static PyObject *set_probe(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *name = NULL, *probe = NULL;
+    unsigned line = 0;
+    if (!PyArg_ParseTuple(args, "UIO", &name, &line, &probe))
+        return NULL;
+    PyObject *index = PyDict_GetItem(watch.indexes, name);
+    const watched_file *file = index ? &watch.files.items[PyLong_AsSsize_t(index)] : NULL;
+    if (watch.probes == NULL)
+        watch.probes = gf_alloc(watch.places.count + 1, sizeof(PyObject *));
+    if (file != NULL && line < file->line_limit && file->counters[line] != 0)
+        watch.probes[file->counters[line] - 1] = Py_NewRef(probe);
+    Py_RETURN_NONE;
+}
+
+/* compared_texts(site, a gf_comparison_kind, found, wanted, fixed) */
+static PyObject *compared_texts(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    unsigned site = 0, kind = 0;
+    const char *texts[2] = {0};
+    Py_ssize_t sizes[2] = {0};
+    int fixed = 0;
+    if (!PyArg_ParseTuple(args, "IIy#y#p", &site, &kind, &texts[0], &sizes[0], &texts[1], &sizes[1],
+                          &fixed))
+        return NULL;
+    gf_compared_texts(site, kind, (gf_bytes){texts[0], (size_t)sizes[0]},
+                      (gf_bytes){texts[1], (size_t)sizes[1]}, fixed);
+    Py_RETURN_NONE;
+}
+
+/* compared_numbers(site, found, wanted, fixed) */
+static PyObject *compared_numbers(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    unsigned site = 0;
+    unsigned long long found = 0, wanted = 0;
+    int fixed = 0;
+    if (!PyArg_ParseTuple(args, "IKKp", &site, &found, &wanted, &fixed))
+        return NULL;
+    gf_compared_numbers(site, found, wanted, fixed);
+    Py_RETURN_NONE;
+}
+
 static PyObject *set_hook(PyObject *Py_UNUSED(module), PyObject *hook)
 {
     watch.hook = Py_NewRef(hook);
@@ -199,6 +257,9 @@ int gf_python_add_lines(PyObject *module)
     static PyMethodDef functions[] = {
         {"watch", add_file, METH_VARARGS, NULL},
         {"set_line_hook", set_hook, METH_O, NULL},
+        {"set_probe", set_probe, METH_VARARGS, NULL},
+        {"compared_texts", compared_texts, METH_VARARGS, NULL},
+        {"compared_numbers", compared_numbers, METH_VARARGS, NULL},
         {"set_exit_hooks", GF_FAST(set_exit_hooks), NULL},
         {"on_line", GF_FAST(on_line), NULL},
         {"on_start", GF_FAST(on_start), NULL},
