@@ -1,131 +1,195 @@
 #include "cc/cc.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/json.h"
-#include "base/program.h"
-#include "cc/recipe.h"
+#include "cc/clang.h"
+#include "cc/parts.h"
+#include "cc/plugins.h"
 #include "cc/variant.h"
 
-static void add_words(gf_strings *command, const char *words)
+/* The name tells that C++'s library is needed, also for an object made with -c. */
+#define CXX_OBJECT ".cxx.o"
+
+/* One variant being built. */
+typedef struct job {
+    const char *home;
+    const gf_recipe *recipe;
+    const gf_parts *parts;
+    const gf_variant *variant;
+    char *folder; /* for its objects */
+    gf_strings objects;
+} job;
+
+/* One command line serves both languages, and clang refuses the other one's standard. */
+static void add_user_flags(gf_strings *command, const gf_strings *flags, gf_unit_language language)
 {
-    while (*(words += strspn(words, " ")) != '\0') {
-        size_t length = strcspn(words, " ");
-        GF_PUSH(command, gf_format("%.*s", (int)length, words));
-        words += length;
-    }
+    for (size_t i = 0; i < flags->count; i++)
+        if (strncmp(flags->items[i], "-std=", 5) != 0 ||
+            (strstr(flags->items[i], "++") != NULL) == (language == GF_UNIT_CXX))
+            GF_PUSH(command, gf_strdup(flags->items[i]));
 }
 
-static void add_all(gf_strings *command, const gf_strings *words)
+static bool compile(job *self, const gf_unit *unit, gf_error *error)
 {
-    for (size_t i = 0; i < words->count; i++)
-        GF_PUSH(command, gf_strdup(words->items[i]));
+    gf_strings command = gf_clang_command();
+    gf_words_copy(&command, &unit->flags);
+    add_user_flags(&command, &self->recipe->flags, unit->language);
+    gf_words_add(&command, self->variant->compile);
+    if (unit->language == GF_UNIT_CXX)
+        gf_words_add(&command, GF_COMPILE_CXX);
+    /* The first variant shows the warnings, and a project's own compiler has shown its own. */
+    if (self->variant != gf_variants || unit->output != NULL)
+        gf_words_add(&command, "-w -Wno-everything");
+    GF_PUSH(&command, gf_format("-I%s/include", self->home));
+    gf_clang_add_language(&command, unit->language);
+    GF_PUSH(&command, gf_strdup(unit->source));
+    gf_words_add(&command, "-c -o");
+    char *object =
+        gf_format("%s/%05zu-%s%s", self->folder, self->objects.count, basename(unit->source),
+                  unit->language == GF_UNIT_CXX ? CXX_OBJECT : ".o");
+    GF_PUSH(&self->objects, object);
+    GF_PUSH(&command, gf_strdup(object));
+    return gf_words_run(&command, NULL, error) ||
+           gf_fail_within(error, "cannot compile %s%s", unit->source,
+                          unit->output ? " (if it lacks a generated header, build the project "
+                                         "first; if it is not needed, use --exclude)"
+                                       : "");
 }
 
-/* The hosts hold the sanitizer runtimes of the clang that built them, so that one is preferred. */
-static gf_strings clang_command(void)
+static bool compile_part(job *self, const gf_part *part, gf_error *error)
 {
-    gf_strings command = {0};
-    const char *chosen = getenv("GRANTFENCE_CLANG");
-    if (chosen == NULL || chosen[0] == '\0')
-        chosen = access(GF_CLANG, X_OK) == 0 ? GF_CLANG : "clang";
-    GF_PUSH(&command, gf_strdup(chosen));
-    /* The user's flags go to both steps, and each step ignores the other's. */
-    add_words(&command, "-Qunused-arguments");
-    return command;
-}
-
-/* Runs `command`, and clears it. */
-static bool run(gf_strings *command, gf_text *output, gf_error *error)
-{
-    GF_PUSH(command, NULL);
-    bool ok = gf_program_run(command->items, gf_bytes_of(""), output, error);
-    gf_strings_clear(command);
+    bool ok = true;
+    for (size_t i = 0; ok && i < part->units.count; i++)
+        ok = compile(self, &part->units.items[i], error);
     return ok;
 }
 
-static bool compile(const char *home, const gf_recipe *recipe, const gf_variant *variant,
-                    const char *folder, gf_error *error)
+/* Names them all, where the linker would stop at some other symbol that two programs share. */
+static bool check_mains(const job *self, gf_error *error)
 {
-    bool ok = gf_folder_make(folder, error);
-    for (size_t i = 0; ok && i < recipe->sources.count; i++) {
-        const char *source = recipe->sources.items[i];
-        gf_strings command = clang_command();
-        add_all(&command, &recipe->flags);
-        add_words(&command, variant->compile);
-        if (variant != gf_variants)
-            add_words(&command, "-w"); /* the first variant has shown the warnings */
-        GF_PUSH(&command, gf_format("-I%s/include", home));
-        GF_PUSH(&command, gf_strdup(source));
-        add_words(&command, "-c -o");
-        GF_PUSH(&command, gf_format("%s/%05zu-%s.o", folder, i, basename(source)));
-        ok = run(&command, NULL, error) || gf_fail_within(error, "cannot compile %s", source);
+    const gf_units *units = &self->parts->items[0].units;
+    gf_text sources = {0};
+    size_t count = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < units->count; i++) {
+        json_t *symbols = json_object();
+        ok = gf_objects_define(&(gf_strings){&self->objects.items[i], .count = 1}, symbols, error);
+        if (json_object_get(symbols, "main") != NULL && ++count)
+            gf_text_printf(&sources, "\n  %s", units->items[i].source);
+        json_decref(symbols);
     }
+    ok = ok && (count < 2 || gf_fail(error, "%zu sources define main; " GF_HOW_TO_CHOOSE ":%s",
+                                     count, sources.data));
+    gf_text_clear(&sources);
     return ok;
 }
 
-static bool add_wraps(gf_strings *command, const gf_strings *objects, gf_error *error)
+static bool add_reused_objects(job *self, gf_error *error)
 {
-    static const char prefix[] = "__wrap_";
-    gf_strings nm = {0};
-    gf_text symbols = {0};
-    add_words(&nm, "nm --portability --extern-only --defined-only --");
-    add_all(&nm, objects);
-    bool ok = run(&nm, &symbols, error);
-    for (char *rest = symbols.data, *line; ok && (line = strsep(&rest, "\n")) != NULL;) {
-        if (strncmp(line, prefix, strlen(prefix)) != 0 || strchr(line, '/') != NULL)
-            continue;
-        const char *name = line + strlen(prefix);
-        GF_PUSH(command, gf_format("-Wl,--wrap=%.*s", (int)strcspn(name, " "), name));
-    }
-    gf_text_clear(&symbols);
-    return ok;
-}
-
-static bool list_objects(const gf_recipe *recipe, const gf_variant *variant, const char *own,
-                         gf_strings *objects, gf_error *error)
-{
-    bool ok = gf_folder_list(own, objects, error);
-    for (size_t i = 0; ok && i < recipe->objects.count; i++) {
-        char *folder = gf_format("%s/%s", recipe->objects.items[i], variant->name);
-        ok = gf_folder_list(folder, objects, error);
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->recipe->objects.count; i++) {
+        char *folder = gf_format("%s/%s", self->recipe->objects.items[i], self->variant->name);
+        ok = gf_folder_list(folder, &self->objects, error);
         free(folder);
     }
     return ok;
 }
 
-static bool link_variant(const gf_recipe *recipe, const gf_variant *variant, const char *own,
-                         gf_error *error)
+/* Compiles the plugins, and adds what links them in to `command`. */
+static bool add_plugins(job *self, const json_t *program, gf_strings *command, gf_error *error)
 {
-    gf_strings objects = {0}, command = clang_command();
-    bool ok =
-        list_objects(recipe, variant, own, &objects, error) && add_wraps(&command, &objects, error);
-    add_all(&command, &objects);
-    add_all(&command, &recipe->flags);
-    add_words(&command, variant->link);
-    add_words(&command, "-o");
-    GF_PUSH(&command, gf_format("%s/%s.so", recipe->output, variant->name));
-    ok = ok && run(&command, NULL, error);
-    gf_strings_clear(&command);
-    gf_strings_clear(&objects);
-    return ok || gf_fail_within(error, "cannot link %s", recipe->output);
+    gf_text tables = {0};
+    bool ok = true;
+    for (size_t i = 1; ok && i < self->parts->count; i++) {
+        const gf_part *part = &self->parts->items[i];
+        size_t first = self->objects.count;
+        ok = compile_part(self, part, error) &&
+             gf_plugin_separate(
+                 part->plugin, i,
+                 &(gf_strings){self->objects.items + first, .count = part->units.count}, program,
+                 &tables, error);
+    }
+    if (ok && tables.size > 0) {
+        char *path = gf_format("%s/plugins.c", self->folder);
+        ok = gf_file_write(path, gf_text_bytes(&tables), error);
+        /* The tables are not the user's code, so they get neither flags nor counters. */
+        gf_strings table = gf_clang_command();
+        gf_words_add(&table, "-fPIC -c -o");
+        GF_PUSH(&self->objects, gf_format("%s.o", path));
+        GF_PUSH(&table, gf_format("%s.o", path));
+        GF_PUSH(&table, path);
+        ok = ok && gf_words_run(&table, NULL, error);
+        gf_strings_clear(&table);
+        gf_words_add(command, gf_link_plugins);
+    }
+    gf_text_clear(&tables);
+    return ok;
 }
 
-static bool build_variant(const char *home, const gf_recipe *recipe, const gf_variant *variant,
-                          gf_error *error)
+static void add_wraps(gf_strings *command, json_t *symbols)
 {
-    char *folder = recipe->objects_only ? gf_format("%s/%s", recipe->output, variant->name)
-                                        : gf_format("%s/.objects", recipe->output);
-    gf_folder_remove(folder);
-    bool ok = compile(home, recipe, variant, folder, error);
+    static const char prefix[] = "__wrap_";
+    const char *symbol = NULL;
+    json_t *letter = NULL;
+    json_object_foreach (symbols, symbol, letter)
+        if (strncmp(symbol, prefix, strlen(prefix)) == 0)
+            GF_PUSH(command, gf_format("-Wl,--wrap=%s", symbol + strlen(prefix)));
+}
+
+static bool has_cxx(const gf_strings *objects)
+{
+    for (size_t i = 0; i < objects->count; i++)
+        if (fnmatch("*" CXX_OBJECT, objects->items[i], 0) == 0)
+            return true;
+    return false;
+}
+
+static bool link_variant(job *self, gf_error *error)
+{
+    const gf_recipe *recipe = self->recipe;
+    gf_strings command = gf_clang_command();
+    json_t *program = json_object();
+    bool ok = add_reused_objects(self, error) &&
+              gf_objects_define(&self->objects, program, error) &&
+              add_plugins(self, program, &command, error);
+    add_wraps(&command, program);
+    gf_words_copy(&command, &self->objects);
+    gf_words_copy(&command, &recipe->flags);
+    gf_words_add(&command, self->variant->link);
+    if (has_cxx(&self->objects))
+        gf_words_add(&command, GF_LINK_CXX);
+    gf_words_add(&command, "-o");
+    GF_PUSH(&command, gf_format("%s/%s.so", recipe->output, self->variant->name));
+    ok =
+        ok && (gf_words_run(&command, NULL, error) ||
+               gf_fail_within(error, "cannot link %s%s", recipe->output,
+                              recipe->database ? " (if a symbol is defined twice, " GF_HOW_TO_CHOOSE
+                                                 ", and name each plugin with --plugin)"
+                                               : ""));
+    gf_strings_clear(&command);
+    json_decref(program);
+    return ok;
+}
+
+static bool build_variant(job self, gf_error *error)
+{
+    const gf_recipe *recipe = self.recipe;
+    self.folder = recipe->objects_only ? gf_format("%s/%s", recipe->output, self.variant->name)
+                                       : gf_format("%s/.objects", recipe->output);
+    gf_folder_remove(self.folder);
+    bool ok =
+        gf_folder_make(self.folder, error) && compile_part(&self, &self.parts->items[0], error) &&
+        (recipe->database == NULL || self.variant != gf_variants || check_mains(&self, error));
     if (!recipe->objects_only) {
-        ok = ok && link_variant(recipe, variant, folder, error);
-        gf_folder_remove(folder);
+        ok = ok && link_variant(&self, error);
+        gf_folder_remove(self.folder);
     }
-    free(folder);
+    gf_strings_clear(&self.objects);
+    free(self.folder);
     return ok;
 }
 
@@ -143,9 +207,11 @@ static bool build(const char *home, const gf_recipe *recipe, gf_error *error)
 {
     char *record = gf_format("%s/" GF_BUILT_FILE, recipe->output);
     unlink(record);
-    bool ok = true;
+    gf_parts parts = {0};
+    bool ok = gf_parts_load(recipe, &parts, error);
     for (size_t i = 0; ok && i < gf_variant_count; i++)
-        ok = build_variant(home, recipe, &gf_variants[i], error);
+        ok = build_variant((job){home, recipe, &parts, .variant = &gf_variants[i]}, error);
+    gf_parts_clear(&parts);
     ok = ok && write_record(record, recipe, error);
     if (!ok)
         rmdir(recipe->output); /* only if it is empty */

@@ -8,6 +8,11 @@
 
 #define GF_OBJECTS_SUFFIX ".gfo"
 
+typedef struct gf_plugin_choice {
+    char *name;
+    gf_strings patterns;
+} gf_plugin_choice;
+
 /* It starts zeroed. */
 typedef struct gf_recipe {
     char *output;
@@ -16,6 +21,9 @@ typedef struct gf_recipe {
     gf_strings sources;
     gf_strings objects; /* folders made with -c */
     gf_strings flags;   /* all else, in order, for the compiler and the linker */
+    char *database;     /* a compile_commands.json, or NULL; the rest choose among its entries */
+    gf_strings only, excluded;
+    GF_ARRAY(gf_plugin_choice) plugins;
 } gf_recipe;
 
 GF_MUST_USE bool gf_recipe_parse(char *const *arguments, size_t count, gf_recipe *recipe,

@@ -14,12 +14,14 @@
 
 const gf_variant gf_variants[] = {
     {
+        /* The host tells UBSan's blocks by their relocations, so each must keep its own call. */
         .name = "fuzz",
         .compile = COMPILE
-        "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
+        "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -mllvm "
+        "-enable-tail-merge=false "
         "-fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp" GF_HOOKED_COMPARISONS(
             KEEP_CALL),
-        .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_COMPARISONS(WRAP),
+        .link = LINK "-Wl,--emit-relocs " GF_HOOKED_LOCKS(WRAP) GF_HOOKED_COMPARISONS(WRAP),
     },
     {
         /* An optimiser folds a racing write and its read into nothing. */
@@ -27,8 +29,10 @@ const gf_variant gf_variants[] = {
         .compile = COMPILE "-O0 -fsanitize=thread -mllvm -tsan-instrument-read-before-write "
                            "-fsanitize-coverage=trace-pc,no-prune",
         .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_LIBC(WRAP) GF_HOOKED_ACCESSES(WRAP_ROW)
-            GF_HOOKED_ATOMICS(WRAP_ROW),
+            GF_HOOKED_ATOMICS(WRAP_ROW) GF_HOOKED_GUARDS(WRAP),
     },
 };
+
+const char gf_link_plugins[] = GF_HOOKED_LOADER(WRAP);
 
 const size_t gf_variant_count = GF_COUNT(gf_variants);

@@ -68,6 +68,8 @@ typedef enum gf_likeness {
     GF_NAME_QUESTION,
     GF_NAME_PERCENT,
     GF_NAME_DOT,
+    GF_NAME_ONE, /* these two are just a wildcard of the policy's syntax of levels */
+    GF_NAME_REST,
     GF_LIKENESSES,
 } gf_likeness;
 
@@ -222,6 +224,8 @@ gf_digest gf_scenario_digest(const gf_scenario *scenario);
 bool gf_scenario_equal(const gf_scenario *left, const gf_scenario *right);
 
 /* Writes the name into `name`, which has room for three bytes more than `other`. */
-void gf_name_like(gf_likeness likeness, const char *other, char *name);
+void gf_name_like(const gf_policy *policy, gf_likeness likeness, const char *other, char *name);
+/* Whether a caller has a name that it would share with one of another scenario. */
+bool gf_scenario_has_fixed_name(const gf_scenario *scenario);
 
 #endif

@@ -15,8 +15,9 @@ const char *const gf_escape_words[] = {
     "link", "link_parent", "backslash", "prefixed", "suffixed", "case", "wildcard", NULL};
 const char *const gf_pretence_words[] = {"own", "other_id", "other_token", NULL};
 const char *const gf_answer_words[] = {"once", "no", "fails", "silent", "always", NULL};
-const char *const gf_likeness_words[] = {"plain", "longer",   "shorter", "case", "slash", "colon",
-                                         "star",  "question", "percent", "dot",  NULL};
+const char *const gf_likeness_words[] = {"plain", "longer", "shorter",  "case",    "slash",
+                                         "colon", "star",   "question", "percent", "dot",
+                                         "one",   "rest",   NULL};
 const char *const gf_form_words[] = {"plain",        "batch",          "notification",
                                      "other_header", "other_endpoint", "no_arguments",
                                      "mistyped",     "same_arguments", NULL};

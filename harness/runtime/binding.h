@@ -19,6 +19,8 @@ typedef struct gf_binding {
      * every scenario. */
     uint8_t *counters;
     size_t counter_count;
+    /* In place of `counters`, if only some count: copies those, unless to NULL, and clears all. */
+    void (*take_counters)(uint8_t *taken);
     /* Where a counter is in the source. False if that is unknown. */
     bool (*locate)(size_t counter, char *path, size_t path_size, unsigned *line);
 

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-void gf_callers_name(gf_callers *callers, const gf_scenario *scenario, unsigned serial)
+void gf_callers_name(gf_callers *callers, const gf_policy *policy, const gf_scenario *scenario,
+                     unsigned serial)
 {
     callers->serial = serial;
     callers->odd = -1;
@@ -15,7 +16,7 @@ void gf_callers_name(gf_callers *callers, const gf_scenario *scenario, unsigned 
         if (step->type != &gf_step_open)
             continue;
         callers->odd = (int)step->session;
-        gf_name_like(step->likeness, callers->names[gf_other_session(step->session)],
+        gf_name_like(policy, step->likeness, callers->names[gf_other_session(step->session)],
                      callers->names[step->session]);
     }
 }

@@ -12,7 +12,8 @@ typedef struct gf_callers {
 } gf_callers;
 
 /* B has a name even if it takes no step. */
-void gf_callers_name(gf_callers *callers, const gf_scenario *scenario, unsigned serial);
+void gf_callers_name(gf_callers *callers, const gf_policy *policy, const gf_scenario *scenario,
+                     unsigned serial);
 /* The session that `text`, which may be NULL, names; or a GF_TOLD_ value. */
 int gf_callers_find(const gf_callers *callers, const char *text);
 

@@ -243,7 +243,7 @@ void gf_requests_prepare(gf_requests *requests, const gf_scenario *scenario, uns
     requests->serial = serial;
     requests->count = 0;
     memset(requests->sent_by, 0, sizeof requests->sent_by);
-    gf_callers_name(&requests->callers, scenario, serial);
+    gf_callers_name(&requests->callers, requests->policy, scenario, serial);
     prepare_scopes(requests, scenario);
     for (unsigned i = 0; i < scenario->steps.count; i++) {
         requests->steps[i] = (prepared_step){.last_unmarked = -1, .text = requests->steps[i].text};

@@ -51,7 +51,9 @@ static void run_order(const server *self, gf_scenario *scenario)
     } else {
         gf_adapter_fail("%s", error.message);
     }
-    if (binding->counter_count > 0) {
+    if (binding->take_counters != NULL) {
+        binding->take_counters(channel->counters);
+    } else if (binding->counter_count > 0) {
         memcpy(channel->counters, binding->counters, binding->counter_count);
         memset(binding->counters, 0, binding->counter_count);
     }
@@ -209,7 +211,9 @@ int gf_worker_serve(const gf_binding *binding)
         return 2;
     }
     self.executor = gf_executor_new(binding, policy, self.channel->scratch, &self.channel->buffer);
-    if (binding->counter_count > 0)
+    if (binding->take_counters != NULL)
+        binding->take_counters(NULL);
+    else if (binding->counter_count > 0)
         memset(binding->counters, 0, binding->counter_count);
     fflush(stdout); /* or every fork would print it again */
     setvbuf(stdout, NULL, _IOLBF, 0);

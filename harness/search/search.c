@@ -53,7 +53,7 @@ const gf_trace *gf_search_run(gf_search *search, const gf_scenario *scenario, gf
 {
     gf_search_progress *progress = search->progress;
     size_t most = search->facts->module ? NATIVE_BATCH : PYTHON_BATCH;
-    bool alone = gf_scenario_reads_settings(scenario);
+    bool alone = gf_scenario_reads_settings(scenario) || gf_scenario_has_fixed_name(scenario);
     run.fresh |= alone || progress->disturbed || progress->batch.ends.count % most == 0;
     if (run.fresh)
         gf_batch_empty(&progress->batch);

@@ -63,7 +63,7 @@ def test_a_failed_build_does_not_pass_for_the_one_before(project):
         ("-o my.gf -lm", "nothing to build"),
         ("-o my.gf absent.c", "absent.c: No such file"),
         ("-o my.gf absent.gfo", "absent.gfo holds no objects"),
-        ("-o my.gf adapter.cpp", "only C"),
+        ("-o my.gf wrap.c --exclude two", "need --compile-commands"),
         ("-c -o my.o wrap.c", "ends in .gfo"),
         ("-o my.gf wrap.c --root absent", "no such folder"),
         ("-o wrap.c one/part.c", "cannot make the folder wrap.c"),

@@ -22,18 +22,50 @@ static const struct {
     {1, "?", "with ? for its last character"},
     {1, "%", "with % for its last character"},
     {1, ".", "with . for its last character"},
+    {0, "", "but with the wildcard for one level in its place"},
+    {0, "", "but with the wildcard for all levels in its place"},
 };
 
-void gf_name_like(gf_likeness likeness, const char *other, char *name)
+/* The whole name, or a NUL if that is no wildcard. Among levels, one within a name means nothing.
+ */
+static char wildcard_of(gf_likeness likeness, const gf_policy *policy)
 {
+    gf_syntax syntax = policy->patterns;
+    for (size_t i = 0; i < policy->tool_count; i++)
+        for (size_t j = 0; j < policy->tools[i].scope_count; j++)
+            if (policy->tools[i].scopes[j].syntax.separator != 0)
+                syntax = policy->tools[i].scopes[j].syntax;
+    if (syntax.separator == 0 || likeness < GF_NAME_ONE)
+        return '\0';
+    return (char)(likeness == GF_NAME_ONE ? syntax.one : syntax.rest);
+}
+
+void gf_name_like(const gf_policy *policy, gf_likeness likeness, const char *other, char *name)
+{
+    if (likeness >= GF_NAME_ONE) {
+        memcpy(name, (char[]){wildcard_of(likeness, policy), '\0'}, 2);
+        return;
+    }
     size_t kept = strlen(other) - likenesses[likeness].dropped;
     for (size_t i = 0; i < kept; i++)
         name[i] = (char)(likeness == GF_NAME_CASE ? toupper((unsigned char)other[i]) : other[i]);
     memcpy(name + kept, likenesses[likeness].added, strlen(likenesses[likeness].added) + 1);
 }
 
+bool gf_scenario_has_fixed_name(const gf_scenario *scenario)
+{
+    for (const gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++)
+        if (step->type == &gf_step_open && step->likeness >= GF_NAME_ONE)
+            return true;
+    return false;
+}
+
 static bool is_allowed(gf_likeness likeness, const gf_policy *policy)
 {
+    if (likeness == GF_NAME_ONE || likeness == GF_NAME_REST) {
+        const char name[] = {wildcard_of(likeness, policy), '\0'};
+        return name[0] != '\0' && gf_spelling_allows(&policy->callers, gf_bytes_of(name));
+    }
     return likeness > GF_NAME_PLAIN && likeness < GF_LIKENESSES &&
            gf_spelling_allows(
                &policy->callers,

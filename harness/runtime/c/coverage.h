@@ -2,11 +2,12 @@
 #ifndef GF_RUNTIME_C_COVERAGE_H
 #define GF_RUNTIME_C_COVERAGE_H
 
+#include "base/text.h"
 #include "harness/runtime/binding.h"
 
 /* Gives `binding` the counters of the library that was loaded last, if it has any.
- * `root` must last as long as the binding. */
-void gf_counters_bind(gf_binding *binding, const char *root);
+ * `image` is its file. `root` must last as long as the binding. */
+void gf_counters_bind(gf_binding *binding, gf_bytes image, const char *root);
 
 /* An instrumented library calls these as it is loaded. */
 void __sanitizer_cov_8bit_counters_init(uint8_t *start, uint8_t *end);

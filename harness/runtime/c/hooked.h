@@ -34,6 +34,12 @@
     X(strchr) X(strrchr) X(memchr) X(memrchr) X(strspn) X(strcspn) X(strpbrk)                      \
     X(strtok) X(strtok_r) X(strsep)
 
+/* Around the first use of a static variable in a C++ function. */
+#define GF_HOOKED_GUARDS(X) X(__cxa_guard_acquire) X(__cxa_guard_release) X(__cxa_guard_abort)
+
+/* Only in a target with plugins. */
+#define GF_HOOKED_LOADER(X) X(dlopen) X(dlsym) X(dlclose) X(dlerror)
+
 /* ThreadSanitizer's own calls mark just the loads and stores that another thread could see.
  * Each row is X(name, size, kind). */
 #define GF_HOOKED_SIZES(X, prefix, kind)                                                           \

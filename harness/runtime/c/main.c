@@ -18,7 +18,8 @@ enum { RECORD_MAX = 1 << 16, MODULE_MAX = 1 << 30 };
 
 static const gf_target *load_target(const char *module, gf_error *error)
 {
-    void *library = dlopen(module, RTLD_NOW);
+    /* Global, as a program's symbols are: a library that the target loads may need them. */
+    void *library = dlopen(module, RTLD_NOW | RTLD_GLOBAL);
     const char *cause = library ? NULL : dlerror();
     const gf_target *target = library ? dlsym(library, "gf_adapter") : NULL;
     if (cause != NULL && strstr(cause, "undefined symbol") != NULL)
@@ -40,16 +41,12 @@ static const gf_target *load_target(const char *module, gf_error *error)
     return NULL;
 }
 
-static json_t *constants_of(const char *module)
+static json_t *constants_of(gf_bytes image)
 {
-    gf_text image = {0};
     gf_strings constants = {0};
-    gf_error ignored;
-    if (gf_file_read(module, MODULE_MAX, &image, &ignored))
-        gf_constants_collect(gf_text_bytes(&image), &constants);
+    gf_constants_collect(image, &constants);
     json_t *array = gf_json_from_strings(&constants);
     gf_strings_clear(&constants);
-    gf_text_clear(&image);
     return array;
 }
 
@@ -62,20 +59,26 @@ static json_t *load_facts(const char *module, gf_error *error)
         gf_fail_within(error, "this target was not built to the end; run grantfence cc again");
         return NULL;
     }
-    json_t *facts = json_pack("{so}", "constants", constants_of(module));
+    json_t *facts = json_object();
     gf_json_set(facts, "root", gf_json_get(record, "root"));
     gf_json_set(facts, "module", module);
     json_decref(record);
     return facts;
 }
 
-static int serve(const void *symbol, const json_t *facts)
+static int serve(const void *symbol, const char *module, json_t *facts)
 {
+    gf_text image = {0};
+    gf_error ignored;
+    if (!gf_file_read(module, MODULE_MAX, &image, &ignored))
+        gf_text_clear(&image);
+    json_object_set_new(facts, "constants", constants_of(gf_text_bytes(&image)));
     char *text = json_dumps(facts, JSON_COMPACT);
     const gf_target target = gf_adapter_copy(symbol);
     gf_binding binding = {.target = &target, .facts = text};
     gf_hooks_bind(symbol);
-    gf_counters_bind(&binding, gf_json_get(facts, "root"));
+    gf_counters_bind(&binding, gf_text_bytes(&image), gf_json_get(facts, "root"));
+    gf_text_clear(&image);
     int status = gf_worker_serve(&binding);
     free(text);
     return status;
@@ -95,7 +98,7 @@ int main(int argc, char **argv)
     const gf_target *target = facts ? load_target(module, &error) : NULL;
     if (target == NULL)
         gf_worker_refuse(error.message);
-    int status = target ? serve(target, facts) : 2;
+    int status = target ? serve(target, module, facts) : 2;
     json_decref(facts);
     free(module);
     return status;

@@ -63,6 +63,11 @@ class Guards:
         return self._names.get(session, f"gfsession00{session}")
 
     def rename(self, session: str, likeness: str) -> None:
+        if likeness in ("one", "rest"):
+            scopes = [s for tool in self.tools.values() for s in tool.get("scope", {}).values()]
+            syntaxes = [each.get("patterns") for each in (self._policy, *scopes)]
+            self._names[session] = [s for s in syntaxes if isinstance(s, dict)][-1][likeness]
+            return
         other = self.name(other_than(session))
         dropped, added = LIKENESSES.get(likeness, (0, ""))
         stem = other.upper() if likeness == "case" else other
