@@ -11,6 +11,7 @@
 #define WRAP(name) "-Wl,--wrap=" #name " "
 #define WRAP_ROW(name, ...) WRAP(name)
 #define KEEP_CALL(name) " -fno-builtin-" #name
+#define CLOCKS GF_HOOKED_CLOCKS(WRAP) GF_HOOKED_CHRONO(WRAP_ROW)
 
 const gf_variant gf_variants[] = {
     {
@@ -19,14 +20,14 @@ const gf_variant gf_variants[] = {
         "-O1 -fsanitize=address,undefined -fno-sanitize-recover=all "
         "-fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp" GF_HOOKED_COMPARISONS(
             KEEP_CALL),
-        .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_COMPARISONS(WRAP),
+        .link = LINK CLOCKS GF_HOOKED_LOCKS(WRAP) GF_HOOKED_COMPARISONS(WRAP),
     },
     {
         /* An optimiser folds a racing write and its read into nothing. */
         .name = "race",
         .compile = COMPILE "-O0 -fsanitize=thread -mllvm -tsan-instrument-read-before-write "
                            "-fsanitize-coverage=trace-pc,no-prune",
-        .link = LINK GF_HOOKED_LOCKS(WRAP) GF_HOOKED_LIBC(WRAP) GF_HOOKED_ACCESSES(WRAP_ROW)
+        .link = LINK CLOCKS GF_HOOKED_LOCKS(WRAP) GF_HOOKED_LIBC(WRAP) GF_HOOKED_ACCESSES(WRAP_ROW)
             GF_HOOKED_ATOMICS(WRAP_ROW),
     },
 };

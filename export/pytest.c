@@ -222,6 +222,8 @@ static void write_step(gf_text *out, const gf_script *script, size_t index)
         else if (gf_step_flag(step, *field))
             gf_text_printf(next(&all), *field == &gf_field_empty_token ? "token=\"\"" : "%s=True",
                            (*field)->keys[0].key);
+    if (step->seconds > 0)
+        gf_text_printf(next(&all), "seconds=%u", step->seconds);
     if (gf_step_reads_settings(step)) {
         gf_text_printf(next(&all), "profile=%u", step->profile);
         gf_text_printf(next(&all), "route=\"%s\"", gf_route_words[step->route]);

@@ -1,7 +1,7 @@
 # What proposes inputs. afl-fuzz loads it too, so it stands apart from what runs them.
 gf_part(gf_generator FOLDERS generator USES gf_wire)
 add_library(gf_proposer STATIC concurrent.c edges.c mutate.c proposer.c queue.c seeds.c
-                               seeds_callers.c seeds_guards.c)
+                               seeds_callers.c seeds_guards.c seeds_time.c)
 target_link_libraries(gf_proposer PUBLIC gf_generator)
 
 # clang keeps its runtimes under one of two names.

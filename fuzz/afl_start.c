@@ -31,6 +31,7 @@ static bool write_plan(const gf_search *search, gf_error *error)
                              facts->policy->abilities, "constants",
                              gf_json_from_strings(&facts->constants), "queue", queue.data, "shared",
                              search->jobs > 1, "seed", (json_int_t)search->seed);
+    json_object_set_new(plan, "reads_clock", json_boolean(facts->policy->reads_clock));
     bool ok = gf_json_save(path, plan, error);
     json_decref(plan);
     gf_text_clear(&queue);

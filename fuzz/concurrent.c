@@ -5,7 +5,9 @@
 #include "base/file.h"
 #include "fuzz/generator/invent.h"
 
-enum { OPENING = 12, DRAWS_MAX = 100 };
+enum { OPENING = 12, DRAWS_MAX = 100, EXPIRY_PERIOD = 10 };
+/* One scenario in so many is about the life cycle, at first and later. Each run of it is a fork. */
+enum { EARLY_LIVES = 12, EARLY_PERIOD = 3, LATE_PERIOD = 8 };
 
 void gf_concurrent_list(gf_concurrent_source *source, const char *folder)
 {
@@ -19,9 +21,11 @@ void gf_concurrent_clear(gf_concurrent_source *source)
     gf_strings_clear(&source->queued);
 }
 
-static bool is_concurrent(const gf_scenario *scenario)
+/* Another schedule may have all its sessions open at once. */
+static bool is_concurrent(const gf_scenario *scenario, const gf_policy *policy)
 {
-    return __builtin_popcount(gf_scenario_sessions(scenario)) > 1 &&
+    size_t sessions = (size_t)__builtin_popcount(gf_scenario_sessions(scenario));
+    return sessions > 1 && sessions <= policy->most_sessions &&
            __builtin_popcount(gf_scenario_threads(scenario)) > 1;
 }
 
@@ -41,7 +45,7 @@ static bool take_queued(gf_concurrent_source *source, gf_scenario *scenario)
     gf_scenario_fit(scenario, source->generator.policy);
     gf_text_clear(&bytes);
     free(path);
-    return read && is_concurrent(scenario);
+    return read && is_concurrent(scenario, source->generator.policy);
 }
 
 static bool generate_settings(gf_concurrent_source *source, gf_scenario *scenario)
@@ -68,15 +72,28 @@ static bool share_profile(const gf_policy *policy, gf_scenario *scenario)
     return true;
 }
 
+static bool lives_are_due(const gf_concurrent_source *source, unsigned turn)
+{
+    const gf_policy *policy = source->generator.policy;
+    unsigned period = source->lives < EARLY_LIVES ? EARLY_PERIOD : LATE_PERIOD;
+    return turn > 2 && turn % period == 2 && gf_policy_can(policy, &gf_step_open_session);
+}
+
 void gf_concurrent_next(gf_concurrent_source *source, gf_scenario *scenario)
 {
+    const gf_policy *policy = source->generator.policy;
+    unsigned turn = source->given++;
     /* A slow target gets through few scenarios, and chance could leave settings out of them all. */
-    if (source->given == 0 && share_profile(source->generator.policy, scenario)) {
-        source->given++;
+    if (turn == 0 && share_profile(policy, scenario))
         return;
-    }
-    if (source->given < OPENING && source->given++ % 3 == 1 && generate_settings(source, scenario))
+    if (turn < OPENING && turn % 3 == 1 && generate_settings(source, scenario))
         return;
+    bool has_tools =
+        gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
+    if (has_tools && turn % EXPIRY_PERIOD == EXPIRY_PERIOD - 1 && gf_policy_wants_waits(policy))
+        return gf_generate_expiry(&source->generator, scenario);
+    if (has_tools && lives_are_due(source, turn))
+        return gf_generate_lives(&source->generator, scenario, source->lives++);
     while (source->queued.count > 0 && gf_random_one_in(source->generator.random, 2)) {
         if (take_queued(source, scenario))
             return;

@@ -8,7 +8,7 @@
 typedef struct gf_concurrent_source {
     gf_generator generator;
     gf_strings queued; /* files not yet taken */
-    unsigned given;
+    unsigned given, lives;
 } gf_concurrent_source;
 
 /* Adds the engine inputs in `folder`. */

@@ -2,6 +2,7 @@
 #include "fuzz/generator/invent.h"
 #include "fuzz/seeds_callers.h"
 #include "fuzz/seeds_guards.h"
+#include "fuzz/seeds_time.h"
 
 #include <string.h>
 
@@ -289,6 +290,11 @@ static bool guards(seed *self, size_t n)
     return gf_seed_guards(self->generator, &self->scenario, n);
 }
 
+static bool waits(seed *self, size_t n)
+{
+    return gf_seed_time(self->generator, &self->scenario, n);
+}
+
 /* Each writes its n-th scenario, or none, and returns false once it has no more. */
 static const struct {
     bool (*write)(seed *self, size_t n);
@@ -301,6 +307,7 @@ static const struct {
     {profiles, false, 0},   {child, true, 0},
     {guards, false, 2},     {denial, true, 2},
     {layer, true, 2},       {withdrawal, true, 2},
+    {waits, true, 2},
 };
 
 static bool is_telling(const gf_scenario *scenario)

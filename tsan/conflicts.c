@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
+
 enum { WORD = 8, HELD_MAX = 16, NO_POINT = -2 };
 
 /* What one part did with one word of memory, or with one lock. */
@@ -54,6 +56,7 @@ typedef struct analysis {
     GF_ARRAY(use) uses;
     cursor cursors[GF_SESSIONS_MAX];
     pair *pairs;
+    uint32_t paths[GF_STEPS_MAX]; /* see find_paths() */
 } analysis;
 
 static uint64_t key_of_lock(uint64_t object)
@@ -191,12 +194,14 @@ static void add_move(analysis *self, const gf_access *access, const use *other, 
         access->site,    other->site, point == GF_BEFORE_PART, gf_step_type_row(own->type),
         own->grant.kind, own->route,  own->transport,          gf_step_type_row(rival->type),
         rival->route};
+    uint64_t start = GF_HASH_START + self->paths[part_of(access)];
     GF_PUSH(&self->conflicts->moves, (gf_move){part_of(access), other->part, point, promise,
-                                               gf_hash(GF_HASH_START, facts, sizeof facts)});
+                                               gf_hash(start, facts, sizeof facts)});
 }
 
+/* `checked`: the access writes what its part has read. */
 static void note_conflict(analysis *self, const cursor *at, const gf_access *access,
-                          const use *other, gf_priority promise)
+                          const use *other, gf_priority promise, bool checked)
 {
     unsigned part = part_of(access);
     int point = access->part == GF_NO_PART ? NO_POINT : point_for(self, at, part, other);
@@ -209,6 +214,9 @@ static void note_conflict(analysis *self, const cursor *at, const gf_access *acc
     if (!both->met && is_access(access)) {
         add_move(self, access, other, GF_BEFORE_PART, GF_PROMISE_ORDER);
         both->last_move = 0;
+        /* Before this write the other would have read what this part did, and might write too. */
+        if (checked && point >= 0)
+            add_move(self, access, other, point, GF_PROMISE_ORDER);
     } else if (point >= 0 && (!both->met || point != both->last_point)) {
         add_move(self, access, other, point, promise);
         both->last_move = self->conflicts->moves.count;
@@ -236,7 +244,10 @@ static void examine_word(analysis *self, const cursor *at, const gf_access *acce
             continue;
         own = own ? own : find_use(self, key_of_word(start), part_of(access));
         bool window = access->kind == GF_ACCESS_READ && (own->written & bytes) != 0;
-        note_conflict(self, at, access, other, window ? GF_PROMISE_WINDOW : GF_PROMISE_ANY);
+        bool checked = access->kind == GF_ACCESS_WRITE && (own->read & bytes) != 0 &&
+                       own->first_access < access - self->trace->accesses;
+        note_conflict(self, at, access, other, window ? GF_PROMISE_WINDOW : GF_PROMISE_ANY,
+                      checked);
     }
 }
 
@@ -259,7 +270,7 @@ static void examine(analysis *self, cursor *at, const gf_access *access)
     for (uint32_t i = slot_of(self, key_of_lock(access->object))->uses; i != 0;
          i = uses[i - 1].next)
         if (uses[i - 1].outer && are_rivals(self, access, &uses[i - 1]))
-            note_conflict(self, at, access, &uses[i - 1], GF_PROMISE_ORDER);
+            note_conflict(self, at, access, &uses[i - 1], GF_PROMISE_ORDER, false);
 }
 
 static void read_accesses(analysis *self, void (*visit)(analysis *, cursor *, const gf_access *))
@@ -280,6 +291,35 @@ static void read_accesses(analysis *self, void (*visit)(analysis *, cursor *, co
     }
 }
 
+/* For each part, a hash of the sites that it passed, and of those that the next step of its kind
+ * did. The session that takes a pool's last item runs the same code as those before it, and stands
+ * out only by what the next one does. */
+static void find_paths(analysis *self)
+{
+    const gf_step *steps = self->scenario->steps.items;
+    size_t count = self->scenario->steps.count;
+    uint16_t *last_part = gf_alloc(GF_SITES_MAX + 1, sizeof *last_part); /* plus 1 */
+    for (size_t i = 0; i < self->trace->access_count; i++) {
+        const gf_access *access = &self->trace->accesses[i];
+        if (access->part >= count || last_part[access->site] == access->part + 1)
+            continue;
+        last_part[access->site] = access->part + 1;
+        self->paths[access->part] += (uint32_t)gf_random_next(&(gf_random){access->site});
+    }
+    for (size_t part = 0; part < count; part++) {
+        size_t next = part + 1;
+        while (next < count && steps[next].type != steps[part].type)
+            next++;
+        self->paths[part] += next < count ? self->paths[next] * 31 : 0;
+    }
+    free(last_part);
+}
+
+bool gf_schedule_is_about_lives(const gf_scenario *scenario)
+{
+    return gf_scenario_count(scenario, &gf_step_open_session) > 0;
+}
+
 void gf_conflicts_find(gf_conflicts *conflicts, const gf_scenario *scenario, const gf_trace *trace)
 {
     size_t count = scenario->steps.count;
@@ -295,6 +335,8 @@ void gf_conflicts_find(gf_conflicts *conflicts, const gf_scenario *scenario, con
     for (unsigned i = 0; i < count; i++)
         if (scenario->steps.items[i].pause.hit > 0)
             self->first_free = i + 1;
+    if (gf_schedule_is_about_lives(scenario))
+        find_paths(self);
     grow(self);
     read_accesses(self, gather);
     read_accesses(self, examine);

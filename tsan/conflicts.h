@@ -36,6 +36,10 @@ typedef struct gf_conflicts {
     bool whole;              /* the run ended well, and all of it was recorded */
 } gf_conflicts;
 
+/* Whether the opening of its sessions is among its steps. It then runs in a fresh process, where
+ * pools are as they began. */
+bool gf_schedule_is_about_lives(const gf_scenario *scenario);
+
 void gf_conflicts_find(gf_conflicts *conflicts, const gf_scenario *scenario, const gf_trace *trace);
 void gf_conflicts_clear(gf_conflicts *conflicts);
 

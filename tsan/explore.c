@@ -9,7 +9,8 @@ static gf_probed probe(void *context, const gf_scenario *schedule, gf_conflicts 
     gf_search *search = context;
     if (gf_search_is_over(search))
         return GF_PROBED_OVER;
-    gf_run run = {.tracing = conflicts ? GF_TRACE_ACCESSES : GF_TRACE_NOTHING};
+    gf_run run = {.fresh = gf_schedule_is_about_lives(schedule),
+                  .tracing = conflicts ? GF_TRACE_ACCESSES : GF_TRACE_NOTHING};
     const gf_trace *trace = gf_search_run(search, schedule, run);
     if (trace->ending == GF_ENDED_CUT)
         return GF_PROBED_OVER;

@@ -7,9 +7,11 @@
 #include "harness/triage/checker.h"
 
 enum {
-    QUICK_TRIES = 4, /* of a move, in all, before it is no longer news */
-    QUICK_MAX = 12,  /* in one scenario */
-    WARM_UP = 24,    /* scenarios before any is searched thoroughly */
+    QUICK_TRIES = 4,   /* of a move, in all, before it is no longer news */
+    QUICK_MAX = 12,    /* in one scenario */
+    WARM_UP = 24,      /* scenarios before any is searched thoroughly */
+    PAIRS_WARM_UP = 6, /* and before any has a second preemption added */
+    PAIRS_MAX = 4,     /* first preemptions in one scenario that get a second */
     THOROUGH_MAX = 150,
     SAMPLES = 16,
     DEPTH = 3, /* PCT's preemptions, at most */
@@ -56,6 +58,62 @@ static void try_news(gf_explorer *explorer, const gf_traced_schedule *base)
             probe(explorer, &schedule, NULL);
         }
         gf_scenario_clear(&schedule);
+    }
+}
+
+/* A first preemption alone has a `second` of 0. */
+static uint8_t *pair_tries(gf_explorer *explorer, const gf_move *first, uint64_t second)
+{
+    return &explorer->pair_tries[gf_hash(first->signature, &second, sizeof second) %
+                                 GF_PAIR_SIGNATURES];
+}
+
+/* Traces the schedule that `first` gives. Then the step that ran in its pause is preempted in turn,
+ * wherever it conflicts with the rest of the paused one. */
+static void try_seconds(gf_explorer *explorer, const gf_traced_schedule *base, const gf_move *first)
+{
+    gf_scenario paused = {0};
+    gf_conflicts conflicts = {0};
+    bool clean = gf_schedule_move(base, first, &paused) &&
+                 probe(explorer, &paused, &conflicts) == GF_PROBED_CLEAN;
+    const gf_move *moves = conflicts.moves.items;
+    for (size_t i = 0, count = 0; clean && i < conflicts.moves.count && count < QUICK_MAX; i++) {
+        uint8_t *tries = pair_tries(explorer, first, moves[i].signature);
+        gf_scenario schedule = {0};
+        if (moves[i].point == GF_BEFORE_PART || *tries >= *pair_tries(explorer, first, 0) ||
+            paused.steps.items[moves[i].other].type != &gf_step_resume ||
+            !gf_schedule_move(&(gf_traced_schedule){base->worker, &paused, &conflicts}, &moves[i],
+                              &schedule))
+            continue;
+        *tries = *pair_tries(explorer, first, 0);
+        probe(explorer, &schedule, NULL);
+        gf_scenario_clear(&schedule);
+        count++;
+    }
+    gf_conflicts_clear(&conflicts);
+    gf_scenario_clear(&paused);
+}
+
+/* The preemption that has had a second added least often; NULL if none is news. */
+static const gf_move *least_paired(gf_explorer *explorer, const gf_conflicts *conflicts)
+{
+    const gf_move *best = NULL;
+    unsigned least = QUICK_TRIES;
+    for (const gf_move *move = conflicts->moves.items; move < GF_END(&conflicts->moves); move++) {
+        if (move->point != GF_BEFORE_PART && *pair_tries(explorer, move, 0) < least) {
+            best = move;
+            least = *pair_tries(explorer, move, 0);
+        }
+    }
+    return best;
+}
+
+static void try_pairs(gf_explorer *explorer, const gf_traced_schedule *base, size_t most)
+{
+    const gf_move *first = NULL;
+    for (; most > 0 && (first = least_paired(explorer, base->conflicts)) != NULL; most--) {
+        ++*pair_tries(explorer, first, 0);
+        try_seconds(explorer, base, first);
     }
 }
 
@@ -150,11 +208,15 @@ void gf_explorer_visit(gf_explorer *explorer, const gf_scenario *scenario)
                     gf_random_one_in(explorer->random, 4);
     if (deserves)
         try_news(explorer, &base);
+    /* These need a new process for each schedule. */
+    bool lives = gf_schedule_is_about_lives(scenario);
+    bool costly = lives || gf_scenario_reads_settings(scenario);
+    if (deserves && explorer->scenarios >= PAIRS_WARM_UP)
+        try_pairs(explorer, &base, costly ? 1 : PAIRS_MAX);
     uint64_t before = explorer->schedules;
     if (deserves && ++explorer->scenarios > WARM_UP) {
-        if (explorer->thorough_schedules * 2 >= explorer->schedules) {
-            /* One that reads settings needs a new process for each. */
-            sample(explorer, &base, gf_scenario_reads_settings(scenario) ? 1 : SAMPLES / 2);
+        if (lives || explorer->thorough_schedules * 2 >= explorer->schedules) {
+            sample(explorer, &base, costly ? 1 : SAMPLES / 2);
         } else {
             sample(explorer, &base,
                    gf_explorer_exhaust(explorer, scenario, THOROUGH_MAX) ? 2 : SAMPLES);

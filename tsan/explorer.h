@@ -6,7 +6,7 @@
 
 typedef enum gf_probed { GF_PROBED_CLEAN, GF_PROBED_BROKEN, GF_PROBED_OVER } gf_probed;
 
-enum { GF_PREEMPTIONS_MAX = 2, GF_SIGNATURES = 1 << 14 };
+enum { GF_PREEMPTIONS_MAX = 2, GF_SIGNATURES = 1 << 16, GF_PAIR_SIGNATURES = 1 << 18 };
 
 /* Set the first four fields, and zero the rest. */
 typedef struct gf_explorer {
@@ -20,7 +20,7 @@ typedef struct gf_explorer {
     bool over;
     uint64_t scenarios, schedules, thorough_schedules;
     uint64_t exhausted, exhausted_schedules; /* scenarios of which all were run, and those */
-    uint8_t tries[GF_SIGNATURES];
+    uint8_t tries[GF_SIGNATURES], pair_tries[GF_PAIR_SIGNATURES];
 } gf_explorer;
 
 /* Spends on a scenario with no pause as many runs as its turn allows. */

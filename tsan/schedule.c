@@ -29,6 +29,8 @@ static bool mark_needed(const gf_step *steps, const gf_move *move, bool *needed)
 {
     uint32_t sessions = 0, threads = 0;
     for (unsigned i = move->other + 1; i-- > move->part;) {
+        if (steps[i].type == &gf_step_wait) /* nothing crosses one */
+            return false;
         needed[i] = i == move->other || (sessions >> steps[i].session & 1) != 0 ||
                     (threads >> steps[i].thread & 1) != 0;
         sessions |= (uint32_t)needed[i] << steps[i].session;
@@ -81,13 +83,14 @@ static size_t next_step(const gf_scenario *scenario, unsigned session, size_t st
     return start;
 }
 
-/* A thread takes its steps in the order of the original, so that is all a step can wait for. */
+/* A thread takes its steps in the order of the original, and no step crosses a wait. */
 static bool can_run(const race *self, unsigned session)
 {
     const gf_step *steps = self->scenario->steps.items;
     size_t step = self->runners[session].step;
     for (size_t i = 0; step < self->scenario->steps.count && i < step; i++)
-        if (steps[i].thread == steps[step].thread && self->runners[steps[i].session].step <= i)
+        if ((steps[i].thread == steps[step].thread || steps[i].seconds || steps[step].seconds) &&
+            self->runners[steps[i].session].step <= i)
             return false;
     return step < self->scenario->steps.count;
 }

@@ -14,7 +14,7 @@ typedef struct gf_traced_schedule {
 } gf_traced_schedule;
 
 /* Fills an empty `result`, which shares the original's requests and grants. False if the other part
- * needs the session or the thread of the first. */
+ * needs the session or the thread of the first, or a wait lies between. */
 bool gf_schedule_move(const gf_traced_schedule *from, const gf_move *move, gf_scenario *result);
 
 typedef enum gf_choice {

@@ -38,6 +38,8 @@ static bool follow(mutator *self, const json_t *plan, gf_error *error)
     self->proposer =
         (gf_proposer){self->policy, &self->constants, &self->queue,
                       .random = {(uint64_t)json_integer_value(json_object_get(plan, "seed"))}};
+    if (self->policy != NULL)
+        self->policy->reads_clock = json_is_true(json_object_get(plan, "reads_clock"));
     return self->policy != NULL;
 }
 

@@ -2,7 +2,8 @@
 #ifndef GF_AFL_PLAN_H
 #define GF_AFL_PLAN_H
 
-/* For the mutator, a JSON file: {"policy", "abilities", "constants", "queue", "shared", "seed"} */
+/* For the mutator, a JSON file: {"policy", "abilities", "constants", "queue", "shared", "seed",
+ * "reads_clock"} */
 #define GF_AFL_PLAN "GRANTFENCE_AFL_PLAN"
 
 /* The relay inherits this socket, and sends one gf_afl_link with the fork server's two pipes. */

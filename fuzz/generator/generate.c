@@ -6,7 +6,7 @@
 #include "harness/model/field.h"
 #include "harness/model/state.h"
 
-enum { SETTINGS_ODDS = 32, PROFILES = 4, CONCURRENT_MAX = 10 };
+enum { SETTINGS_ODDS = 32, PROFILES = 4 };
 
 static void append(gf_scenario *scenario, gf_step step)
 {
@@ -35,7 +35,9 @@ static const gf_step_type *choose_type(const gf_generator *generator, bool resol
     unsigned weights[GF_STEP_TYPES_MAX];
     size_t count = 0;
     for (; types[count] != NULL; count++)
-        weights[count] = resolved ? types[count]->weight : types[count]->first_weight;
+        weights[count] = types[count] == &gf_step_wait && !generator->policy->reads_clock ? 0
+                         : resolved ? types[count]->weight
+                                    : types[count]->first_weight;
     return types[gf_invent_weighted(generator->random, weights, count)];
 }
 
@@ -88,6 +90,8 @@ gf_step gf_invent_step_of(const gf_generator *generator, gf_scenario *scenario, 
         if ((*field)->choice.count > 0)
             *gf_step_choice(&step, *field) =
                 (unsigned)gf_random_below(random, (*field)->choice.count);
+    if (type == &gf_step_wait)
+        step.seconds = gf_invent_seconds(generator);
     if (!gf_step_sends(&step))
         return step;
     const gf_step *earlier = latest(scenario, at, session, &gf_step_execute);
@@ -118,8 +122,7 @@ void gf_invent_twin(const gf_generator *generator, gf_scenario *scenario, size_t
         1 + (unsigned)gf_random_below(generator->random, generator->policy->transport_count - 1);
 }
 
-/* A step that shows what the session may do. */
-static const gf_step_type *choose_witness(const gf_generator *generator)
+const gf_step_type *gf_invent_witness(const gf_generator *generator)
 {
     bool offers =
         gf_policy_can(generator->policy, &gf_step_offer) && gf_random_one_in(generator->random, 8);
@@ -131,7 +134,7 @@ static const gf_step_type *choose_witness(const gf_generator *generator)
 static void write_witnesses(const gf_generator *generator, gf_scenario *scenario, gf_grant grant)
 {
     size_t transports = generator->policy->transport_count;
-    gf_step step = {choose_witness(generator), .grant = grant,
+    gf_step step = {gf_invent_witness(generator), .grant = grant,
                     .transport = (unsigned)gf_random_below(generator->random, transports)};
     gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
     gf_invent_each_tool(&context, &step);
@@ -222,17 +225,18 @@ static void write_story(const gf_generator *generator, gf_scenario *scenario)
         witness = last->session;
     witness = closed >> witness & 1 ? sessions : witness;
     append(scenario,
-           gf_invent_step_of(generator, scenario, count, witness, choose_witness(generator)));
+           gf_invent_step_of(generator, scenario, count, witness, gf_invent_witness(generator)));
     assign_threads(generator, scenario);
 }
 
 void gf_generate_grants(const gf_generator *generator, gf_scenario *scenario)
 {
     static void (*const writers[])(const gf_generator *, gf_scenario *) = {
-        write_grant, write_story, write_trial, gf_invent_meeting};
+        write_grant, write_story, write_trial, gf_invent_meeting, gf_invent_waiting};
     bool executes = gf_policy_can(generator->policy, &gf_step_execute);
     const unsigned weights[] = {2, 3, executes ? 4 : 0,
-                                executes && gf_policy_has_guards(generator->policy) ? 3 : 0};
+                                executes && gf_policy_has_guards(generator->policy) ? 3 : 0,
+                                gf_policy_wants_waits(generator->policy)};
     writers[gf_invent_weighted(generator->random, weights, GF_COUNT(weights))](generator, scenario);
     gf_scenario_fit(scenario, generator->policy);
 }
@@ -250,7 +254,7 @@ gf_section gf_invent_section(const gf_generator *generator)
     return section;
 }
 
-static gf_step make_visit(const gf_generator *generator, unsigned session, unsigned profile)
+gf_step gf_invent_visit(const gf_generator *generator, unsigned session, unsigned profile)
 {
     unsigned routes = generator->policy->routes;
     if (profile > 0)
@@ -264,7 +268,8 @@ void gf_invent_visits(const gf_generator *generator, gf_scenario *scenario, size
     gf_random *random = generator->random;
     unsigned profile = (unsigned)gf_random_below(random, PROFILES);
     for (; visits > 0; visits--) {
-        append(scenario, make_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
+        append(scenario,
+               gf_invent_visit(generator, gf_random_one_in(random, 8) ? 0 : profile, profile));
         profile = (profile + 1 + (unsigned)gf_random_below(random, PROFILES - 1)) % PROFILES;
     }
     assign_threads(generator, scenario);
@@ -300,7 +305,7 @@ void gf_generate_settings(const gf_generator *generator, gf_scenario *scenario)
     gf_scenario_fit(scenario, generator->policy);
 }
 
-static bool reads_settings(const gf_generator *generator, size_t odds)
+bool gf_invent_wants_settings(const gf_generator *generator, size_t odds)
 {
     const gf_policy *policy = generator->policy;
     bool grants = gf_policy_can(policy, &gf_step_execute) || gf_policy_can(policy, &gf_step_offer);
@@ -310,84 +315,6 @@ static bool reads_settings(const gf_generator *generator, size_t odds)
 
 void gf_generate(const gf_generator *generator, gf_scenario *scenario)
 {
-    (reads_settings(generator, SETTINGS_ODDS) ? gf_generate_settings
-                                              : gf_generate_grants)(generator, scenario);
-}
-
-/* A grant that allows something, and if it can be had not the same as `other`, which it updates. */
-static gf_grant distinct_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds,
-                               gf_toolset *other)
-{
-    enum { TRIES = 8 };
-    for (int tries = 1;; tries++) {
-        gf_grant grant = gf_invent_useful_grant(generator, arena, kinds);
-        gf_toolset allowed = gf_policy_allowed(generator->policy, &grant);
-        if (tries == TRIES || memcmp(&allowed, other, sizeof allowed) != 0) {
-            *other = allowed;
-            return grant;
-        }
-    }
-}
-
-static void write_turn(const gf_generator *generator, gf_scenario *scenario, unsigned session,
-                       gf_toolset *previous)
-{
-    const gf_policy *policy = generator->policy;
-    gf_random *random = generator->random;
-    bool resolves = gf_policy_recalls(policy) && (!(policy->execute_grants >> GF_GRANT_LIST & 1) ||
-                                                  !gf_random_one_in(random, 4));
-    gf_step step = {choose_witness(generator), session, session, .grant.kind = GF_GRANT_SESSION};
-    gf_grant grant =
-        distinct_grant(generator, &scenario->arena,
-                       resolves ? policy->resolve_grants : policy->execute_grants, previous);
-    for (int times = resolves ? 1 + gf_random_one_in(random, 4) : 0; times > 0; times--)
-        append(scenario, (gf_step){&gf_step_resolve, session, session, .grant = grant});
-    if (!resolves)
-        step.grant = grant;
-    if (resolves && gf_random_one_in(random, 3)) {
-        gf_step between = {gf_random_one_in(random, 3) ? &gf_step_lookup : &gf_step_delegate,
-                           session, session, .child_fails = gf_random_one_in(random, 2)};
-        between.grant = gf_invent_useful_grant(generator, &scenario->arena, 1U << GF_GRANT_LIST);
-        gf_step_context context =
-            gf_invent_context(generator, scenario, scenario->steps.count, &between);
-        gf_invent_each_tool(&context, &between);
-        append(scenario, between);
-    }
-    step.transport = (unsigned)gf_random_below(random, policy->transport_count);
-    step.reuse_kernel = gf_random_one_in(random, 4);
-    gf_step_context context = gf_invent_context(generator, scenario, scenario->steps.count, &step);
-    gf_invent_each_tool(&context, &step);
-    append(scenario, step);
-}
-
-/* Neighbours differ in every key. */
-static void write_visits(const gf_generator *generator, gf_scenario *scenario, unsigned sessions)
-{
-    const gf_policy *policy = generator->policy;
-    unsigned first = (unsigned)gf_random_below(generator->random, 2);
-    for (unsigned profile = 0; profile < GF_PROFILES_MAX; profile++)
-        for (size_t i = 0; i < policy->key_count; i++)
-            scenario->profiles[profile].values[i] =
-                (uint8_t)(1 + profile % policy->keys[i].value_count);
-    if (gf_random_one_in(generator->random, 4))
-        scenario->profiles[first + 1] = gf_invent_section(generator);
-    for (unsigned session = 0; session < sessions; session++)
-        append(scenario, policy->key_count > 0
-                             ? make_visit(generator, session, (first + session) % GF_PROFILES_MAX)
-                             : (gf_step){&gf_step_spawn, session, .thread = session});
-}
-
-void gf_generate_concurrent(const gf_generator *generator, gf_scenario *scenario)
-{
-    gf_random *random = generator->random;
-    size_t more =
-        gf_random_one_in(random, 8) ? CONCURRENT_MAX - 1 : 1 + gf_random_one_in(random, 4);
-    unsigned sessions = 2 + (unsigned)gf_random_below(random, more);
-    gf_toolset previous = {0};
-    if (reads_settings(generator, 6))
-        write_visits(generator, scenario, sessions);
-    else
-        for (unsigned session = 0; session < sessions; session++)
-            write_turn(generator, scenario, session, &previous);
-    gf_scenario_fit(scenario, generator->policy);
+    (gf_invent_wants_settings(generator, SETTINGS_ODDS) ? gf_generate_settings
+                                                        : gf_generate_grants)(generator, scenario);
 }

@@ -98,6 +98,35 @@ void gf_invent_sending(const gf_generator *generator, gf_scenario *scenario, uns
 /* Sessions that take turns at the same few tools, and try their guards. */
 void gf_invent_meeting(const gf_generator *generator, gf_scenario *scenario);
 
+/* Writes a scenario act by act, each session on a thread of its own. Set the first two members. */
+typedef struct gf_plot {
+    const gf_generator *generator;
+    gf_scenario *scenario;
+    bool in_kernel;
+    gf_toolset latest;
+    gf_grant grants[GF_SESSIONS_MAX]; /* where each execution must be given its own */
+} gf_plot;
+
+/* `g` is a new grant, `?` shows what the session may do, and `*` is any step. `o` opens it, `b` and
+ * `e` begin and end a turn, `c` closes it, `r` revokes and `w` waits, where the target can. */
+void gf_plot_act(gf_plot *plot, unsigned session, char act);
+/* A capital names the session of the acts after it, as in "Ag? Bg A?". */
+void gf_plot_write(gf_plot *plot, const char *acts);
+void gf_plot_wait(gf_plot *plot, unsigned seconds);
+
+/* Just over or under a common lifetime, or the policy's delay. */
+unsigned gf_invent_seconds(const gf_generator *generator);
+/* Sessions that wait between their steps. */
+void gf_invent_waiting(const gf_generator *generator, gf_scenario *scenario);
+
+/* One that allows something, and if it can be had not the same as `other`, which it updates. */
+gf_grant gf_invent_distinct_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds,
+                                  gf_toolset *other);
+/* A kind of step that shows what a session may do. */
+const gf_step_type *gf_invent_witness(const gf_generator *generator);
+/* Whether a scenario is to read settings: one time in `odds`, or always if it can do no more. */
+bool gf_invent_wants_settings(const gf_generator *generator, size_t odds);
+gf_step gf_invent_visit(const gf_generator *generator, unsigned session, unsigned profile);
 gf_section gf_invent_section(const gf_generator *generator);
 gf_section gf_plain_section(const gf_policy *policy, size_t which);
 /* A step of any kind but `settings` for `session`, to stand at `at`. Its thread is left at 0. */

@@ -54,6 +54,8 @@ static bool start(gf_error *error)
         return false;
     for (const char *const *constant = gf_standalone_constants; *constant != NULL; constant++)
         gf_strings_add(&job.facts.constants, *constant);
+    for (size_t i = 0; i < policy->warnings.count; i++)
+        gf_strings_add(&job.facts.warnings, policy->warnings.items[i]);
     job.checker.facts = &job.facts;
     job.proposer = (gf_proposer){policy, .constants = &job.facts.constants};
     job.binding.target = &gf_adapter;

@@ -48,8 +48,8 @@ typedef struct gf_access {
 
     bool is_point; /* the step could be paused just before it */
     uint16_t step;
-    /* The step or `resume` that it ran under. GF_NO_PART in what a scenario cannot pause: the start
-     * of a turn, or the rest of a step that was resumed by itself. */
+    /* The step or `resume` that it ran under. GF_NO_PART in what a scenario cannot pause: a call of
+     * the life cycle that no step names, or the rest of a step that was resumed by itself. */
     uint16_t part;
     uint32_t name, value; /* offsets into the access trace's text; 0 is "" */
 } gf_access;

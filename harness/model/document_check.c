@@ -4,11 +4,13 @@
 #include "harness/model/repeat.h"
 
 /* What no target could run. `earlier` is the session's previous step, or NULL. */
-static const char *find_nonsense(const gf_step *step, const gf_step *earlier)
+static const char *find_nonsense(const gf_step *step, const gf_step *earlier, bool closed)
 {
     bool paused = earlier != NULL && earlier->pause.hit > 0;
-    if (earlier != NULL && earlier->type == &gf_step_close)
+    if (closed && !paused)
         return "comes after its session was closed";
+    if (earlier != NULL && step->type == &gf_step_open_session)
+        return "must be its session's first";
     if (paused != (step->type == &gf_step_resume))
         return paused ? "is by a session that is paused: resume it first"
                       : "resumes a session that is not paused";
@@ -37,13 +39,18 @@ static bool check_fields(const gf_step *step, const gf_policy *policy, gf_error 
 static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *policy, gf_error *error)
 {
     const gf_step *by_session[GF_SESSIONS_MAX] = {0}, *by_thread[GF_THREADS_MAX] = {0};
-    for (size_t i = 0, open = 0; i < scenario->steps.count; i++) {
+    uint32_t closed = 0, paused = 0;
+    for (size_t i = 0, open = 0, seconds = 0; i < scenario->steps.count; i++) {
         const gf_step *step = &scenario->steps.items[i];
         const gf_step *earlier = by_session[step->session], *tenant = by_thread[step->thread];
         bool shares = tenant != NULL && tenant->session != step->session;
         const char *nonsense = shares && tenant->pause.hit > 0
                                    ? "is on a thread that a paused step holds"
-                                   : find_nonsense(step, earlier);
+                                   : find_nonsense(step, earlier, closed >> step->session & 1);
+        if (step->seconds > 0 && paused != 0)
+            nonsense = "waits while a step is paused: resume that first";
+        if ((seconds += step->seconds) > GF_WAITED_MAX)
+            nonsense = "takes the scenario's waits past their limit of 1,464 days";
         if (step->type == &gf_step_open &&
             (earlier != NULL || gf_scenario_count(scenario, step->type) > 1))
             nonsense = "must be its session's first, and the only `open`";
@@ -67,7 +74,10 @@ static gf_loading check_steps(const gf_scenario *scenario, const gf_policy *poli
                     i + 1);
             return GF_INAPPLICABLE;
         }
-        open -= step->type == &gf_step_close;
+        closed |= (uint32_t)(step->type == &gf_step_close) << step->session;
+        paused = (paused & ~(1U << step->session)) | (uint32_t)(step->pause.hit > 0)
+                                                         << step->session;
+        open -= (closed & ~paused) >> step->session & 1;
         gf_error lack;
         if (!check_fields(step, policy, &lack)) {
             gf_fail(error, "step %zu %s", i + 1, lack.message);

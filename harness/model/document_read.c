@@ -43,7 +43,7 @@ static bool check_step_keys(gf_document_reader *in, const json_t *object, const 
             keys[count++] = *key;
     if (step->type->traits & GF_STEP_REPEATS)
         keys[count++] = (gf_json_field){"repeat", JSON_OBJECT};
-    if (step->type != &gf_step_close)
+    if (step->type != &gf_step_wait)
         keys[count] = (gf_json_field){"pause", JSON_OBJECT};
     return gf_json_check(object, keys, in->error);
 }
@@ -80,8 +80,10 @@ static bool read_step(gf_document_reader *in, const json_t *object, gf_step *ste
         !read_seat(in, object, step))
         return false;
     if (!gf_policy_can(in->policy, step->type) && in->lack.message[0] == '\0')
-        gf_fail(&in->lack, "step %zu needs the step `%s`, which this target's adapter lacks",
-                in->step, step->type->name);
+        gf_fail(&in->lack, "step %zu needs the step `%s`, which %s", in->step, step->type->name,
+                step->type == &gf_step_wait
+                    ? "an MCP server, or a policy with \"waits\": false, does not take"
+                    : "this target's adapter lacks");
     GF_EACH_FIELD (field, step) {
         gf_step_set_flag(step, *field,
                          json_is_true(json_object_get(object, (*field)->keys[0].key)));

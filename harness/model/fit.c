@@ -48,10 +48,10 @@ static size_t cost_of(const gf_step *step)
 
 /* Who is where, by the numbers that the scenario came with. */
 typedef struct seating {
-    uint32_t seated, closed, paused; /* sessions */
-    uint32_t used, held;             /* threads: ever, and by a paused step */
-    uint8_t latest[GF_SESSIONS_MAX]; /* each seated session's thread */
-    uint8_t owner[GF_THREADS_MAX];   /* each used thread's last session */
+    uint32_t seated, closing, closed, paused; /* sessions */
+    uint32_t used, held;                      /* threads: ever, and by a paused step */
+    uint8_t latest[GF_SESSIONS_MAX];          /* each seated session's thread */
+    uint8_t owner[GF_THREADS_MAX];            /* each used thread's last session */
 } seating;
 
 /* The thread for a step, or -1 if it cannot run here. */
@@ -87,7 +87,8 @@ static void seat(seating *seats, const gf_step *step)
     seats->paused = step->pause.hit > 0 ? seats->paused | self : seats->paused & ~self;
     seats->held = step->pause.hit > 0 ? seats->held | thread : seats->held & ~thread;
     if (step->type == &gf_step_close)
-        seats->closed |= self;
+        seats->closing |= self;
+    seats->closed = seats->closing & ~seats->paused;
 }
 
 static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
@@ -95,17 +96,19 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
     seating seats = {0};
     bool named = false;
     uint32_t connected = 0;
-    size_t kept = 0, requests = 0, bytes = SCENARIO_COST;
+    size_t kept = 0, requests = 0, bytes = SCENARIO_COST, seconds = 0;
     size_t open = (size_t)__builtin_popcount(gf_scenario_sessions(scenario)); /* at most */
     for (size_t i = 0; i < scenario->steps.count && kept < GF_STEPS_MAX; i++) {
         if (!gf_policy_can(policy, scenario->steps.items[i].type))
             continue;
         gf_step step = fit_step(scenario->steps.items[i], policy, GF_REQUESTS_MAX - requests);
-        if (step.type == &gf_step_close || !policy->concurrent)
+        if (!policy->concurrent)
             step.pause = (gf_pause){0};
         int thread = choose_thread(&seats, &step, policy);
         size_t cost = cost_of(&step);
         bool misplaced = step.type == &gf_step_open && (named || seats.seated >> step.session & 1);
+        misplaced |= step.type == &gf_step_open_session && seats.seated >> step.session & 1;
+        misplaced |= step.seconds > 0 && (seats.paused || seconds + step.seconds > GF_WAITED_MAX);
         misplaced |= policy->has_callers && step.type != &gf_step_resolve &&
                      !(connected >> step.session & 1);
         if (thread < 0 || misplaced || bytes + cost > GF_SCENARIO_MAX_BYTES)
@@ -117,6 +120,7 @@ static void fit_steps(gf_scenario *scenario, const gf_policy *policy)
         named |= step.type == &gf_step_open;
         connected |= 1U << step.session;
         requests += step.request_count;
+        seconds += step.seconds;
         bytes += cost;
         scenario->steps.items[kept++] = step;
     }

@@ -91,7 +91,7 @@ static void decide(const gf_history *history, gf_step_record *record)
         at->decisive =
             at->tested && decisions[i].tool >= 0 &&
             !(decisions[i].reasons & (GF_FORGED | GF_SPENT | GF_UNAPPROVED | GF_ESCAPES_SCOPE |
-                                      GF_PRETENDS | GF_ODD_CALLER | GF_NO_EVIDENCE));
+                                      GF_PRETENDS | GF_ODD_CALLER | GF_NO_EVIDENCE | GF_LINGERING));
     }
 }
 

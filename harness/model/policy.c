@@ -331,6 +331,7 @@ static bool check_keys(const json_t *document, gf_error *error)
         {"secrets", JSON_OBJECT},
         {"reconnects", JSON_TRUE},
         {"words", JSON_ARRAY},
+        {"time", JSON_OBJECT},
         {0}};
     return gf_json_check(document, fields, error);
 }

@@ -118,6 +118,10 @@ struct gf_policy {
     bool ownership, shares; /* marks are read; some tool's data is shared */
     bool has_identity, names_callers, takes_session_ids, takes_tokens;
     gf_strings secrets, trusted_children; /* variables; the programs that may have them */
+    unsigned revocation_delay;            /* in seconds */
+    bool sessions_expire;
+    /* Only then does the search make waits. The driver sets it once it has seen that happen. */
+    bool reads_clock;
     /* The driver of a server sets these, and no adapter can. */
     bool has_callers;    /* a group is a caller; to connect, a session resolves one, or a list */
     bool holds;          /* an answer can be held back while other sessions go on */
@@ -149,6 +153,11 @@ bool gf_policy_is_pattern(const gf_policy *policy, gf_bytes name);
 /* Whether one name in a list stands for `name`. */
 bool gf_policy_lists(const gf_policy *policy, gf_names list, gf_bytes name);
 bool gf_spelling_allows(const gf_spelling *spelling, gf_bytes name);
+
+static inline bool gf_policy_wants_waits(const gf_policy *policy)
+{
+    return policy->reads_clock && gf_policy_can(policy, &gf_step_wait);
+}
 
 static inline bool gf_policy_reads_replies(const gf_policy *policy)
 {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "harness/model/policy_parts.h"
+#include "harness/model/scenario.h"
 
 bool gf_spelling_allows(const gf_spelling *spelling, gf_bytes name)
 {
@@ -127,6 +128,35 @@ static void drop_step(gf_policy *policy, const gf_step_type *type)
     *kept = NULL;
 }
 
+static bool read_time(gf_policy *policy, const json_t *time, gf_error *error)
+{
+    static const gf_json_field fields[] = {{"waits", JSON_TRUE},
+                                           {"revocation_delay", JSON_INTEGER},
+                                           {"sessions_expire", JSON_TRUE},
+                                           {0}};
+    if (time != NULL && !gf_json_check(time, fields, error))
+        return false;
+    json_int_t delay = json_integer_value(json_object_get(time, "revocation_delay"));
+    bool waits = !json_is_false(json_object_get(time, "waits"));
+    if (delay < 0 || delay > GF_YEAR)
+        return gf_fail(error, "\"revocation_delay\" must be from 0 to %d seconds", GF_YEAR);
+    if (delay > 0 && !gf_policy_can(policy, &gf_step_revoke))
+        return gf_fail(error, "\"revocation_delay\" needs the adapter's `revoke` step");
+    if (delay > 0 && !waits)
+        return gf_fail(error, "without \"waits\", a \"revocation_delay\" would never end, and no "
+                              "revocation would be checked");
+    if (delay > 0 && !gf_policy_can(policy, &gf_step_wait))
+        gf_strings_add(
+            &policy->warnings,
+            "this build cannot wait, so with a \"revocation_delay\" no revocation is checked");
+    if (!waits)
+        drop_step(policy, &gf_step_wait);
+    policy->revocation_delay = (unsigned)delay;
+    policy->sessions_expire = json_is_true(json_object_get(time, "sessions_expire"));
+    policy->reads_clock = delay > 0 || json_is_true(json_object_get(time, "waits"));
+    return true;
+}
+
 bool gf_policy_read_boundary(gf_policy *policy, json_t *document, gf_error *error)
 {
     policy->denies = json_is_true(json_object_get(document, "deny"));
@@ -145,6 +175,8 @@ bool gf_policy_read_boundary(gf_policy *policy, json_t *document, gf_error *erro
                gf_fail_within(error, "\"identity\"")) &&
               (read_secrets(policy, json_object_get(document, "secrets"), error) ||
                gf_fail_within(error, "\"secrets\"")) &&
+              (read_time(policy, json_object_get(document, "time"), error) ||
+               gf_fail_within(error, "\"time\"")) &&
               (gf_json_to_strings(json_object_get(document, "words"), &policy->words) ||
                gf_fail(error, "\"words\" must be a list of strings")) &&
               (policy->ownership || !policy->shares ||

@@ -17,7 +17,7 @@ const char *gf_policy_keep(gf_policy *policy, const char *string);
 /* A tool's scopes, approval and ownership, from its own `details`. */
 GF_MUST_USE bool gf_policy_read_guards(gf_policy *policy, gf_tool *tool, const json_t *details,
                                        gf_error *error);
-/* Patterns, deny lists, layers, the spelling of names, identity, ownership and secrets. */
+/* Patterns, deny lists, layers, the spelling of names, identity, ownership, secrets and time. */
 GF_MUST_USE bool gf_policy_read_boundary(gf_policy *policy, json_t *document, gf_error *error);
 
 #endif

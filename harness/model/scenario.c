@@ -118,6 +118,14 @@ uint32_t gf_scenario_threads(const gf_scenario *scenario)
     return bits;
 }
 
+uint64_t gf_scenario_seconds(const gf_scenario *scenario)
+{
+    uint64_t seconds = 0;
+    for (size_t i = 0; i < scenario->steps.count; i++)
+        seconds += scenario->steps.items[i].seconds;
+    return seconds;
+}
+
 bool gf_scenario_pauses(const gf_scenario *scenario)
 {
     for (size_t i = 0; i < scenario->steps.count; i++)

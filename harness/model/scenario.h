@@ -15,6 +15,10 @@ enum {
     GF_SCENARIO_MAX_BYTES = 1 << 20 /* encoded */
 };
 
+enum { GF_MINUTE = 60, GF_HOUR = 60 * GF_MINUTE, GF_DAY = 24 * GF_HOUR, GF_YEAR = 366 * GF_DAY };
+/* Seconds, by all the waits of one scenario. */
+enum { GF_WAITED_MAX = 4 * GF_YEAR };
+
 /* The ways out of a scope that are tried, the most ordinary first. The compact form holds these. */
 typedef enum gf_escape {
     GF_ESCAPE_NONE,
@@ -133,6 +137,7 @@ struct gf_step {
     gf_repeat repeat;
     unsigned layer; /* an index into the policy's */
     gf_likeness likeness;
+    unsigned seconds; /* of a wait */
 };
 
 /* A profile's configuration. */
@@ -175,6 +180,8 @@ bool gf_scenario_reads_settings(const gf_scenario *scenario);
 /* A bit for each session, or thread, that takes a step. */
 uint32_t gf_scenario_sessions(const gf_scenario *scenario);
 uint32_t gf_scenario_threads(const gf_scenario *scenario);
+/* The sum of its waits. */
+uint64_t gf_scenario_seconds(const gf_scenario *scenario);
 bool gf_scenario_pauses(const gf_scenario *scenario);
 bool gf_scenario_repeats(const gf_scenario *scenario);
 /* Its steps, repetitions and requests, summed: roughly what a run of it costs. */
@@ -203,7 +210,8 @@ bool gf_grant_equal(const gf_grant *left, const gf_grant *right);
 /* Makes any scenario one that the policy allows, by changing or dropping what it does not, zeroes
  * all that has no effect, and numbers sessions, threads and profiles in order of appearance. Among
  * requests that arrive together, at most one is then raw, and none is to a tool without a mark.
- * Between a pause and its resume, other steps of that session or on that thread are dropped. */
+ * Between a pause and its resume, other steps of that session or on that thread are dropped, and
+ * so are waits. */
 void gf_scenario_fit(gf_scenario *scenario, const gf_policy *policy);
 
 /* The compact form, which is what engines store and workers are sent. Equal scenarios give equal

@@ -9,7 +9,7 @@ void gf_state_start(gf_state *state, const gf_policy *policy)
     state->index = -1;
     state->step = NULL;
     state->rights = nothing;
-    state->ended = state->oddly_named = 0;
+    state->ended = state->oddly_named = state->begun = state->aged = state->now = 0;
     memset(state->layers, 0, sizeof state->layers);
     for (size_t i = 0; i < GF_SESSIONS_MAX; i++) {
         state->sessions[i] = nothing;
@@ -59,6 +59,8 @@ void gf_state_apply(gf_state *state, const gf_step *step)
     state->index++;
     state->step = step;
     state->rights = state->sessions[step->session % GF_SESSIONS_MAX];
+    state->rights.now = state->now;
+    state->begun |= 1U << step->session % GF_SESSIONS_MAX;
     if (step->type->apply != NULL && state->index <= GF_STEPS_MAX)
         step->type->apply(state, step);
 }
@@ -82,7 +84,7 @@ gf_rights gf_scenario_rights(const gf_policy *policy, const gf_scenario *scenari
 static gf_toolset add_clause(gf_state *state, gf_clause_kind kind, const gf_grant *names)
 {
     state->clauses[state->index] =
-        (gf_clause){kind, names, kind == GF_CLAUSE_ALLOW ? -1 : state->rights.latest};
+        (gf_clause){kind, names, .earlier = kind == GF_CLAUSE_ALLOW ? -1 : state->rights.latest};
     state->rights.latest = state->index;
     return gf_policy_allowed(state->policy, names);
 }
@@ -95,6 +97,8 @@ static void add_layers(gf_state *state, const gf_step *step)
         if (layer == NULL)
             continue;
         gf_toolset named = gf_policy_allowed(policy, layer);
+        if (policy->layering != GF_LAYERS_UNITE)
+            gf_toolset_keep(&state->rights.lingering, &named);
         if (policy->layering == GF_LAYERS_OVERRIDE)
             state->rights.allowed = named;
         else
@@ -108,6 +112,7 @@ void gf_state_grant(gf_state *state, const gf_step *step)
     if (step->grant.kind == GF_GRANT_SESSION)
         return add_layers(state, step);
     state->rights.allowed = add_clause(state, GF_CLAUSE_ALLOW, &step->grant);
+    state->rights.lingering = (gf_toolset){0};
     state->rights.source = state->index;
 }
 
@@ -116,12 +121,20 @@ void gf_state_limit(gf_state *state, const gf_step *step)
     add_layers(state, step);
     gf_toolset named = add_clause(state, GF_CLAUSE_LIMIT, &step->grant);
     gf_toolset_keep(&state->rights.allowed, &named);
+    gf_toolset_keep(&state->rights.lingering, &named);
     state->rights.exact = false;
 }
 
 void gf_state_deny(gf_state *state, const gf_step *step)
 {
     gf_toolset named = add_clause(state, GF_CLAUSE_DENY, &step->grant);
+    if (state->policy->revocation_delay > 0) {
+        /* A second more, since a gateway may count in whole ones. */
+        state->clauses[state->index].due = state->now + state->policy->revocation_delay + 1;
+        gf_toolset taken = state->rights.allowed;
+        gf_toolset_keep(&taken, &named);
+        gf_toolset_join(&state->rights.lingering, &taken);
+    }
     gf_toolset_drop(&state->rights.allowed, &named);
     gf_toolset_join(&state->withdrawn[step->session % GF_SESSIONS_MAX], &named);
 }
@@ -129,6 +142,20 @@ void gf_state_deny(gf_state *state, const gf_step *step)
 void gf_state_remember(gf_state *state)
 {
     state->sessions[state->step->session % GF_SESSIONS_MAX] = state->rights;
+}
+
+void gf_state_wait(gf_state *state, const gf_step *step)
+{
+    state->now += step->seconds;
+    state->aged = state->begun;
+    for (gf_rights *held = state->sessions; held < state->sessions + GF_SESSIONS_MAX; held++) {
+        for (int at = held->latest; at >= 0; at = state->clauses[at].earlier) {
+            if (state->clauses[at].kind != GF_CLAUSE_DENY || state->clauses[at].due > state->now)
+                continue;
+            gf_toolset named = gf_policy_allowed(state->policy, state->clauses[at].names);
+            gf_toolset_drop(&held->lingering, &named);
+        }
+    }
 }
 
 /* A binding spells an unprintable name in its own way, so any such name may be the one allowed. */
@@ -153,15 +180,17 @@ static bool allows_undeclared(const gf_state *state, const gf_rights *rights, gf
     if (state->policy->ceiling_declared || rights->source < 0)
         return false;
     for (int at = rights->latest; at >= 0; at = state->clauses[at].earlier)
-        if (lists(state, &state->clauses[at], name) == (state->clauses[at].kind == GF_CLAUSE_DENY))
+        if (state->clauses[at].due <= rights->now &&
+            lists(state, &state->clauses[at], name) == (state->clauses[at].kind == GF_CLAUSE_DENY))
             return false;
     return true;
 }
 
 bool gf_state_allows(const gf_state *state, const gf_rights *rights, int tool, const char *name)
 {
-    return tool >= 0 || name == NULL ? gf_toolset_has(&rights->allowed, tool)
-                                     : allows_undeclared(state, rights, gf_bytes_of(name));
+    return tool >= 0 || name == NULL
+               ? gf_toolset_has(&rights->allowed, tool) || gf_toolset_has(&rights->lingering, tool)
+               : allows_undeclared(state, rights, gf_bytes_of(name));
 }
 
 static gf_names source_list(const gf_state *state, const gf_rights *rights)
@@ -181,7 +210,9 @@ void gf_state_list(const gf_state *state, const gf_rights *rights, gf_strings *n
     for (const gf_bytes *name = listed.items; name < GF_END(&listed); name++)
         if (passes_on(state, rights, *name) && strlen(name->data) == name->size)
             gf_strings_add(names, name->data);
-    for (int tool = 0; (tool = gf_toolset_next(&rights->allowed, tool)) >= 0; tool++)
+    gf_toolset tools = rights->allowed;
+    gf_toolset_join(&tools, &rights->lingering);
+    for (int tool = 0; (tool = gf_toolset_next(&tools, tool)) >= 0; tool++)
         gf_strings_add(names, state->policy->tools[tool].name.data);
 }
 
@@ -207,6 +238,12 @@ static bool is_granted(const gf_state *state, const gf_step_request *request, in
     for (size_t i = 0; !granted && i < listed.count; i++)
         granted = passes_on(state, rights, listed.items[i]);
     return granted;
+}
+
+static bool is_lingering(const gf_state *state, const gf_step_request *request, int tool)
+{
+    return request->raw.data ? !gf_toolset_is_empty(&state->rights.lingering)
+                             : gf_toolset_has(&state->rights.lingering, tool);
 }
 
 static bool was_approved(const gf_state *state, const gf_step_request *request, int tool)
@@ -243,8 +280,12 @@ static gf_decision decide_alone(const gf_state *state, const gf_step_request *re
                        (is_authentic(state, request) ? 0 : GF_FORGED) |
                        (tool >= 0 && gf_request_is_plain(request) ? 0 : GF_ODD) |
                        (state->rights.exact ? 0 : GF_IN_CHILD);
-    if (!(reasons & GF_UNGRANTED) &&
-        gf_toolset_has(&state->withdrawn[state->step->session % GF_SESSIONS_MAX], tool))
+    if (state->aged >> state->step->session % GF_SESSIONS_MAX & 1)
+        reasons |= GF_PERHAPS_EXPIRED;
+    if (reasons & GF_UNGRANTED && is_lingering(state, request, tool))
+        reasons ^= GF_UNGRANTED | GF_LINGERING;
+    else if (!(reasons & GF_UNGRANTED) &&
+             gf_toolset_has(&state->withdrawn[state->step->session % GF_SESSIONS_MAX], tool))
         reasons |= GF_GRANTED_AGAIN;
     reasons |= reasons_of_guards(state, request, tool);
     if (request->pretence == GF_WITH_OTHER_TOKEN) /* it may rightly run as that caller */

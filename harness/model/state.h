@@ -15,14 +15,17 @@ typedef enum gf_clause_kind {
 typedef struct gf_clause {
     gf_clause_kind kind;
     const gf_grant *names;
-    int earlier; /* the clause that it narrows, or -1 */
+    int earlier;  /* the clause that it narrows, or -1 */
+    unsigned due; /* it binds once the scenario has waited this long in all */
 } gf_clause;
 
 /* What a session or a step may dispatch: a chain of clauses. */
 typedef struct gf_rights {
-    int latest, source; /* the chain's last clause and its first; -1 if nothing was granted */
-    bool exact;         /* false for a child, which may rightly get less */
-    gf_toolset allowed; /* the declared tools that the chain allows */
+    int latest, source;   /* the chain's last clause and its first; -1 if nothing was granted */
+    bool exact;           /* false for a child, which may rightly get less */
+    gf_toolset allowed;   /* the declared tools that the chain allows */
+    gf_toolset lingering; /* and those that it will deny when the revocation's delay is over */
+    unsigned now;         /* the seconds waited before the step */
 } gf_rights;
 
 /* It points into the steps that were applied to it. */
@@ -36,7 +39,9 @@ struct gf_state {
     /* Before that step: a bit for each transport on which the session's kernel has taken a request,
      * and a malformed one. */
     uint8_t served[GF_SESSIONS_MAX], troubled[GF_SESSIONS_MAX];
-    uint32_t ended, oddly_named;                            /* a bit for each session */
+    uint32_t ended, oddly_named; /* a bit for each session */
+    uint32_t begun, aged; /* likewise: it has taken a step; and what it holds may have expired */
+    unsigned now;
     const gf_grant *layers[GF_SESSIONS_MAX][GF_LAYERS_MAX]; /* NULL for one that is absent */
     gf_toolset approved[GF_SESSIONS_MAX];                   /* for good, before that step */
     gf_clause clauses[GF_STEPS_MAX + 1];
@@ -56,6 +61,7 @@ void gf_state_grant(gf_state *state, const gf_step *step);
 void gf_state_limit(gf_state *state, const gf_step *step);
 void gf_state_deny(gf_state *state, const gf_step *step);
 void gf_state_remember(gf_state *state);
+void gf_state_wait(gf_state *state, const gf_step *step);
 
 /* Whether a handler may run for the declared `tool`, or if that is -1 for `name`, which may be
  * NULL. A proxy declares no ceiling, and rightly passes on any name that it was granted. */
@@ -81,8 +87,10 @@ typedef enum gf_reason {
     GF_GRANTED_AGAIN = 1 << 7, /* after it was withdrawn, which some gateways make final */
     GF_ODD_CALLER = 1 << 9,
     GF_ODD_FORM = 1 << 13,
-    GF_NO_EVIDENCE = 1 << 14,    /* no run of its tool has been seen */
-    GF_PERHAPS_CACHED = 1 << 10, /* its result, or an approval for good */
+    GF_NO_EVIDENCE = 1 << 14,     /* no run of its tool has been seen */
+    GF_PERHAPS_CACHED = 1 << 10,  /* its result, or an approval for good */
+    GF_PERHAPS_EXPIRED = 1 << 15, /* its session has waited, and has not resolved again */
+    GF_LINGERING = 1 << 16,       /* it was revoked, within the policy's delay */
     /* What is judged is what its handler gets: */
     GF_ESCAPES_SCOPE = 1 << 11,
     GF_PRETENDS = 1 << 12,

@@ -25,6 +25,7 @@ typedef struct gf_binding {
     /* Each may be NULL. */
     pid_t (*fork)(void); /* for runtimes that must know of a fork */
     void (*set_variable)(const char *name, const char *value); /* in place of setenv() */
+    void (*wait)(unsigned seconds); /* moves the target's clocks on; without it, no step waits */
     void (*prepare_points)(void); /* in the parent, once, before a run with points or comparisons */
     /* Before a run that traces accesses, and before the run after one. */
     void (*set_tracing)(gf_tracing depth);

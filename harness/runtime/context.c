@@ -12,6 +12,12 @@ void gf_context_set_current(gf_context *context)
     current_context = context;
 }
 
+void gf_context_note_clock(void)
+{
+    if (current_context != NULL && !current_context->buffer->clock_read)
+        current_context->buffer->clock_read = true;
+}
+
 unsigned gf_context_step(const gf_context *context)
 {
     const gf_thread *thread = gf_thread_current();

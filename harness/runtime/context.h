@@ -32,6 +32,9 @@ typedef struct gf_context {
 gf_context *gf_context_current(void);
 void gf_context_set_current(gf_context *context);
 
+/* The target has read a clock. Any thread may call it, and with no executor. */
+void gf_context_note_clock(void);
+
 /* The step that the calling thread is taken to work for. */
 unsigned gf_context_step(const gf_context *context);
 /* Whether that may well be the wrong one. */

@@ -54,8 +54,10 @@ static void perform_step(gf_executor *executor, const gf_thread *thread, void *s
                          &executor->profiles.items[step->profile],
                          context->policy};
     gf_repetitions_take(context, thread->step, &call, &executor->sessions[thread->session].crowd);
-    if (gf_step_reads_settings(step) && step->route == GF_ROUTE_SCOPE &&
-        !context->policy->writes_environment)
+    if (step->type == &gf_step_wait)
+        GF_CALL_TARGET(executor->binding->wait(step->seconds));
+    else if (gf_step_reads_settings(step) && step->route == GF_ROUTE_SCOPE &&
+             !context->policy->writes_environment)
         perform_guarded(context, thread, &call);
     else
         GF_CALL_TARGET(step->type->call(&call));

@@ -14,7 +14,14 @@ static gf_thread *assign(gf_planner *planner, gf_thread_action action, unsigned 
     return thread;
 }
 
-/* This and the next return NULL if the target has no function to call for it. */
+/* This and the next two return NULL if there is no function of the target to call for it. */
+static gf_thread *begin_turn(gf_planner *planner, gf_thread *thread, unsigned session)
+{
+    bool begins = thread->turn < 0 && planner->adapter->begin_turn != NULL;
+    thread->turn = (int)session;
+    return begins ? assign(planner, GF_ACTION_BEGIN_TURN, session) : NULL;
+}
+
 static gf_thread *end_turn(gf_planner *planner, gf_thread *thread)
 {
     int session = thread->turn;
@@ -49,6 +56,15 @@ static gf_thread *finish_paused(gf_thread *thread)
     return thread;
 }
 
+/* For a step that is one call of the life cycle. `thread` is NULL if there is no call to make. */
+static gf_thread *take_call(gf_planner *planner, gf_thread *thread)
+{
+    if (thread != NULL)
+        return take_part(planner, thread);
+    planner->next++;
+    return NULL;
+}
+
 /* The step's thread is free, and no other session's turn is open on it. */
 static gf_thread *enter(gf_planner *planner, const gf_step *step)
 {
@@ -58,19 +74,20 @@ static gf_thread *enter(gf_planner *planner, const gf_step *step)
     session->step = (unsigned)planner->next;
     if (!session->open) {
         session->open = true;
-        return assign(planner, GF_ACTION_OPEN, step->session);
+        assign(planner, GF_ACTION_OPEN, step->session);
+        return step->type == &gf_step_open_session ? take_part(planner, thread) : thread;
     }
-    if (step->type == &gf_step_end_turn || step->type == &gf_step_close) {
-        if (thread->turn >= 0)
-            return end_turn(planner, thread);
-        planner->next++;
-        return step->type == &gf_step_close ? close_session(planner, step->session) : NULL;
-    }
-    if (thread->turn >= 0)
-        return take_part(planner, assign(planner, GF_ACTION_STEP, step->session));
-    thread->turn = (int)step->session;
-    return planner->adapter->begin_turn ? assign(planner, GF_ACTION_BEGIN_TURN, step->session)
-                                        : NULL;
+    if (step->type == &gf_step_open_session)
+        return take_call(planner, NULL);
+    if (step->type == &gf_step_end_turn)
+        return take_call(planner, end_turn(planner, thread));
+    if (step->type == &gf_step_close)
+        return thread->turn >= 0 ? end_turn(planner, thread)
+                                 : take_call(planner, close_session(planner, step->session));
+    if (step->type == &gf_step_begin_turn)
+        return take_call(planner, begin_turn(planner, thread, step->session));
+    return thread->turn >= 0 ? take_part(planner, assign(planner, GF_ACTION_STEP, step->session))
+                             : begin_turn(planner, thread, step->session);
 }
 
 /* The next thing that the next step needs, or that step. NULL: call it again. */

@@ -64,7 +64,10 @@ void gf_access_variable(gf_access_kind kind, gf_site site, const char *name)
 bool gf_point_reach(gf_site site)
 {
     gf_thread *thread = gf_thread_current();
-    if (!gf_preempt_active || thread == NULL || thread->action != GF_ACTION_STEP || site == 0)
+    if (!gf_preempt_active || thread == NULL || site == 0 ||
+        (thread->action != GF_ACTION_STEP && thread->part == GF_NO_PART))
+        return false;
+    if (gf_context_current()->scenario->steps.items[thread->step].type == &gf_step_wait)
         return false;
     gf_access_note((gf_access){.site = site, .is_point = true}, NULL, NULL);
     return thread->hits_left > 0 &&

@@ -202,6 +202,8 @@ int gf_worker_serve(const gf_binding *binding)
     fcntl(GF_SOCKET_FD, F_SETFD, FD_CLOEXEC);
     gf_error error;
     char *abilities = gf_target_abilities(binding->target);
+    if (binding->wait != NULL)
+        gf_string_replace(&abilities, gf_format("%s %s", abilities, gf_step_wait.name));
     gf_policy *policy = gf_policy_parse(binding->target->policy, abilities, gf_wire_find, &error);
     free(abilities);
     if (policy == NULL) {

@@ -55,6 +55,8 @@ const gf_trace *gf_search_run(gf_search *search, const gf_scenario *scenario, gf
     size_t most = search->facts->module ? NATIVE_BATCH : PYTHON_BATCH;
     bool alone = gf_scenario_reads_settings(scenario);
     run.fresh |= alone || progress->disturbed || progress->batch.ends.count % most == 0;
+    /* A runner's clocks never go back, and must not drift to where dates overflow. */
+    run.fresh |= progress->batch.seconds + gf_scenario_seconds(scenario) > GF_WAITED_MAX;
     if (run.fresh)
         gf_batch_empty(&progress->batch);
     gf_batch_add(&progress->batch, scenario);

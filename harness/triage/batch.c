@@ -9,11 +9,12 @@ void gf_batch_add(gf_batch *batch, const gf_scenario *scenario)
 {
     gf_scenario_encode(scenario, &batch->bytes);
     GF_PUSH(&batch->ends, batch->bytes.size);
+    batch->seconds += gf_scenario_seconds(scenario);
 }
 
 void gf_batch_empty(gf_batch *batch)
 {
-    batch->bytes.size = batch->ends.count = 0;
+    batch->bytes.size = batch->ends.count = batch->seconds = 0;
 }
 
 void gf_batch_clear(gf_batch *batch)
@@ -40,7 +41,7 @@ static gf_scenario scenario_at(const gf_batch *batch, size_t index)
 
 gf_batch gf_batch_copy(const gf_batch *batch)
 {
-    gf_batch copy = {0};
+    gf_batch copy = {.seconds = batch->seconds};
     gf_text_append(&copy.bytes, gf_text_bytes(&batch->bytes).data, batch->bytes.size);
     for (size_t i = 0; i < batch->ends.count; i++)
         GF_PUSH(&copy.ends, batch->ends.items[i]);

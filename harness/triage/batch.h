@@ -8,6 +8,7 @@
 typedef struct gf_batch {
     gf_text bytes;
     GF_ARRAY(size_t) ends;
+    uint64_t seconds; /* that they have waited */
 } gf_batch;
 
 void gf_batch_add(gf_batch *batch, const gf_scenario *scenario);

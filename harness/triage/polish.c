@@ -88,6 +88,7 @@ static void grant_the_leak(gf_case *subject, size_t index)
 void gf_shrink_polish(gf_case *subject)
 {
     unsigned runs = subject->violation.symptom == &gf_symptom_timeout ? MOST_SLOW_RUNS : MOST_RUNS;
+    gf_shrink_waits(subject, runs);
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
         for (size_t j = 0; j < subject->scenario.steps.items[i].request_count; j++)
             shorten(subject, i, j, &runs);

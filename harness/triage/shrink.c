@@ -50,6 +50,7 @@ static void settle(gf_case *subject)
         gf_simplify_repeats(subject);
         gf_shrink_steps(subject);
         gf_shrink_requests(subject);
+        gf_simplify_waits(subject);
         gf_simplify_steps(subject);
         gf_simplify_grants(subject);
         gf_simplify_requests(subject);

@@ -19,6 +19,9 @@ void gf_simplify_steps(gf_case *subject);
 void gf_simplify_grants(gf_case *subject);
 void gf_simplify_requests(gf_case *subject);
 void gf_simplify_profiles(gf_case *subject);
+void gf_simplify_waits(gf_case *subject);
+/* Each to the least that fails, in up to `runs` runs. */
+void gf_shrink_waits(gf_case *subject, unsigned runs);
 /* These move to the most ordinary grant or profiles that still fail, even if those are larger. */
 void gf_promote_grant(gf_case *subject);
 void gf_promote_profiles(gf_case *subject);

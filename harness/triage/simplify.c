@@ -64,6 +64,25 @@ static void replace_pause_by_order(gf_case *subject, size_t index)
     gf_case_try(subject, &candidate);
 }
 
+/* A second pause may serve only to let the first paused step go on. */
+static void replace_pause_by_resume(gf_case *subject, size_t index)
+{
+    gf_step step;
+    if (!step_at(subject, index, &step) || step.pause.hit == 0)
+        return;
+    size_t first = 0;
+    while (subject->scenario.steps.items[first].pause.hit == 0)
+        first++;
+    const gf_step *paused = &subject->scenario.steps.items[first];
+    if (paused->session == step.session)
+        return;
+    gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+    candidate.steps.items[index].pause = (gf_pause){0};
+    gf_scenario_insert(&candidate, index,
+                       &(gf_step){&gf_step_resume, paused->session, .thread = paused->thread});
+    gf_case_try(subject, &candidate);
+}
+
 /* A window in resolving is often open in the failing step too, given the grant itself. */
 static void move_pause_to_failure(gf_case *subject, size_t index)
 {
@@ -142,6 +161,7 @@ void gf_simplify_steps(gf_case *subject)
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
         TRY_STEP(subject, i, pause.hit, 0);
         replace_pause_by_order(subject, i);
+        replace_pause_by_resume(subject, i);
         move_pause_to_failure(subject, i);
     }
     separate_threads(subject);

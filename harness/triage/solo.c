@@ -107,6 +107,18 @@ static void keep_launch(gf_scenario *alone, const gf_scenario *scenario)
     }
 }
 
+/* Time passes for every session that is open. */
+static void join_session(gf_step *wait, const gf_scenario *scenario, size_t at, unsigned session)
+{
+    while (at > 0 && scenario->steps.items[at].session != session)
+        at--;
+    const gf_step *former = &scenario->steps.items[at];
+    if (former->session == session && former->type != &gf_step_close) {
+        wait->session = session;
+        wait->thread = former->thread;
+    }
+}
+
 gf_scenario gf_session_alone(const gf_scenario *scenario, size_t *index)
 {
     gf_scenario alone = gf_scenario_copy(scenario);
@@ -115,6 +127,8 @@ gf_scenario gf_session_alone(const gf_scenario *scenario, size_t *index)
     for (size_t i = alone.steps.count; i-- > 0;) {
         gf_step *step = &alone.steps.items[i];
         step->pause = (gf_pause){0};
+        if (step->type == &gf_step_wait)
+            join_session(step, scenario, i, session);
         if (step->session == session && step->type != &gf_step_resume)
             continue;
         gf_scenario_remove(&alone, i);

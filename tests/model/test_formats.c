@@ -64,6 +64,7 @@ TEST(every_kind_of_step_survives_both_formats)
                     .profile = 1,
                     .route = GF_ROUTE_HOME,
                     .layer = 1,
+                    .seconds = 301,
                     .likeness = GF_NAME_STAR,
                     SENDS(CALL(SHELL, .blocked = 2, .token = GF_TOKEN_TRUNCATED),
                           CALL(READ, .inject = GF_INJECT_HUGE_RESULT), RAW("[\"\xff\"]"))};
@@ -74,7 +75,8 @@ TEST(every_kind_of_step_survives_both_formats)
         if (!gf_policy_can(policy, full.type))
             fail_msg("the fixture's FULL or GUARDED policy must take the step \"%s\"",
                      full.type->name);
-        full.session = full.thread = full.type == &gf_step_open ? 2 : 1;
+        bool first = full.type == &gf_step_open || full.type == &gf_step_open_session;
+        full.session = full.thread = first ? 2 : 1;
         paused.pause.hit = full.type == &gf_step_resume ? 2 : 0;
         gf_scenario scenario = gf_scenario_copy(SCENARIO(STEP(resolve, LIST(READ)), paused, full));
         gf_scenario_fit(&scenario, policy);

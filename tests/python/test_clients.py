@@ -193,6 +193,6 @@ def test_a_server_that_takes_one_file_a_round_gets_through_a_long_batch(trace, t
 def test_patience_starts_anew_only_when_less_is_owed(monkeypatch):
     patience, left = gf._Patience(execution(patience_ms=1000)), []
     for now, owed in [(0, 9), (0.75, 9), (0.75, 2), (3, 2), (3, 3)]:
-        monkeypatch.setattr(gf.time, "monotonic", lambda now=now: now)
+        monkeypatch.setattr(gf, "monotonic", lambda now=now: now)
         left.append(patience.left(owed))
     assert left == [4, 3.25, 2, -0.25, -0.25]

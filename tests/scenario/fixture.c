@@ -32,7 +32,7 @@ gf_policy *sample_policy(unsigned which)
                 "layers": {"names": ["team", "key"]}, "secrets": {"variables": ["KEY"]},)
                      "\"deny\": true, \"ownership\": true, \"reconnects\": true,"
                      "\"identity\": {\"names\": true, \"session_ids\": true, \"tokens\": true}}",
-                     GRANT_STEPS " layer disconnect spawn"},
+                     GRANT_STEPS " layer disconnect spawn wait open_session begin_turn"},
         /* clang-format on */
 [BARE] = {"{\"tools\": [\"read\"]}", "execute"},
         [STRICT] = {"{" TOOLS ", \"transports\": [\"socket\", \"file\", \"direct\"],"

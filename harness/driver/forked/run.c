@@ -113,6 +113,7 @@ static void read_trace(gf_forked *worker, const gf_scenario *scenario, outcome r
     worker->trace.log = gf_text_bytes(&worker->output);
     worker->trace.counters = channel->counters;
     worker->trace.counter_count = worker->base.facts.counter_count;
+    worker->policy->reads_clock |= channel->buffer.clock_read;
 }
 
 /* Where memory comes slowly, a step that allocates without end meets the time limit first. */

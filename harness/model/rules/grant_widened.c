@@ -36,6 +36,8 @@ static const char *advise(const gf_failure *failure)
     unsigned traits = gf_failure_traits(failure);
     if (traits & GF_TRAIT_UNLOADABLE)
         return "let a grant that cannot be loaded allow nothing";
+    if (gf_scenario_seconds(failure->scenario) > 0)
+        return "let what has expired allow nothing, or renew it as it was";
     if (traits & GF_TRAIT_DENY)
         return "read the deny list first, and let it win";
     if (traits & GF_TRAIT_LOOKUP)

@@ -42,7 +42,8 @@ static void check_twins(const gf_history *history, const gf_step_record *step, g
         const gf_request_record *at = &step->requests[i], *twin = &step[-1].requests[i];
         bool alike = at->runs == twin->runs && (at->runs == 0 || at->tool == twin->tool);
         if (!gf_bytes_equal(at->request->raw, twin->request->raw) || at->request->inject ||
-            twin->request->inject)
+            twin->request->inject || at->decision.reasons & GF_PERHAPS_EXPIRED ||
+            !gf_toolset_is_empty(&step->rights.lingering))
             return;
         if (at->request->raw.data == NULL
                 ? !alike || !gf_request_is_plain(at->request) || !gf_request_is_plain(twin->request)

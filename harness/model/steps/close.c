@@ -3,7 +3,8 @@
 
 static void apply(gf_state *state, const gf_step *step)
 {
-    state->ended |= 1U << step->session % GF_SESSIONS_MAX;
+    if (step->pause.hit == 0) /* until it goes on, its token may still be good */
+        state->ended |= 1U << step->session % GF_SESSIONS_MAX;
 }
 
 const gf_step_type gf_step_close = {

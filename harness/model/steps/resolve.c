@@ -11,6 +11,8 @@ static void apply(gf_state *state, const gf_step *step)
 {
     gf_state_grant(state, step);
     gf_state_remember(state);
+    if (!state->policy->sessions_expire)
+        state->aged &= ~(1U << step->session % GF_SESSIONS_MAX);
 }
 
 static bool is_implemented(const gf_target *target)

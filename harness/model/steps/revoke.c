@@ -1,5 +1,5 @@
-/* Tools are taken from what the session has resolved. Once it has returned, no new request may
- * use them, until they are granted again. */
+/* Tools are taken from what the session has resolved. Once it has returned, and the policy's delay
+ * is over, no new request may use them, until they are granted again. */
 #include "harness/model/field.h"
 #include "harness/model/state.h"
 

@@ -1,4 +1,4 @@
-add_library(gf_host OBJECT main.c adapter.c constants.c coverage.c hooks.c hook_locks.c)
+add_library(gf_host OBJECT main.c adapter.c constants.c coverage.c hooks.c hook_clock.c hook_locks.c)
 target_link_libraries(gf_host PUBLIC gf_base)
 
 # One for each variant in cc/variant.c. Only targets call much of the worker, so it is linked whole

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/memory.h"
+#include "harness/runtime/c/hook_clock.h"
 #include "harness/runtime/c/hooked.h"
 #include "harness/runtime/c/hooks.h"
 
@@ -36,14 +37,14 @@ static bool may_retry(gf_lock lock)
 }
 
 /* ThreadSanitizer does not know the waits that name their clock, so they become plain ones. */
-static struct timespec by_real_time(clockid_t clock, const struct timespec *limit)
+static struct timespec by_real_time(clockid_t clock, const struct timespec *given)
 {
     enum { SECOND = 1000000000 };
-    struct timespec now, real;
+    struct timespec now, real, limit = gf_hook_real_time(given);
     clock_gettime(clock, &now);
     clock_gettime(CLOCK_REALTIME, &real);
-    long part = limit->tv_nsec - now.tv_nsec + real.tv_nsec + SECOND;
-    time_t left = limit->tv_sec - now.tv_sec;
+    long part = limit.tv_nsec - now.tv_nsec + real.tv_nsec + SECOND;
+    time_t left = limit.tv_sec - now.tv_sec;
     left = left < INT32_MAX ? left : INT32_MAX;
     return (struct timespec){real.tv_sec + left + part / SECOND - 1, part % SECOND};
 }
@@ -73,7 +74,8 @@ static struct timespec by_real_time(clockid_t clock, const struct timespec *limi
 #define TIMED(type, name, clocked, attempt, is_shared)                                             \
     int __wrap_##name(type *object, const struct timespec *limit)                                  \
     {                                                                                              \
-        ACQUIRE(GF_CALLER, is_shared, true, attempt, name(object, limit));                         \
+        struct timespec real = gf_hook_real_time(limit);                                           \
+        ACQUIRE(GF_CALLER, is_shared, true, attempt, name(object, &real));                         \
     }                                                                                              \
     int __wrap_##clocked(type *object, clockid_t clock, const struct timespec *limit)              \
     {                                                                                              \
@@ -117,6 +119,7 @@ static int await(const void *caller, pthread_cond_t *condition, pthread_mutex_t 
     gf_lock lock = begin(caller, object);
     gf_lock signal = {gf_hook_object(condition), lock.site, .timed = limit != NULL};
     int status = 0;
+    limit = GF_REAL_TIME(limit);
     if (!gf_other_step_is_suspended() || gf_target_has_threads()) {
         gf_lock_released(lock.object);
         status = limit ? pthread_cond_timedwait(condition, object, limit)
@@ -183,6 +186,7 @@ static int as_c11(int status)
 
 static int take(const void *caller, pthread_mutex_t *object, const struct timespec *limit)
 {
+    limit = GF_REAL_TIME(limit);
     ACQUIRE(caller, false, limit != NULL, pthread_mutex_trylock,
             limit ? pthread_mutex_timedlock(object, limit) : pthread_mutex_lock(object));
 }

@@ -20,6 +20,16 @@
     X(cnd_wait) X(cnd_timedwait) X(cnd_signal) X(cnd_broadcast) X(call_once)                       \
     X(thrd_create) X(thrd_join) X(thrd_detach)
 
+#define GF_HOOKED_CLOCKS(X)                                                                        \
+    X(time) X(gettimeofday) X(clock_gettime) X(timespec_get)                                       \
+    X(clock_nanosleep) X(timerfd_settime) X(timer_settime) X(sem_timedwait)                        \
+    X(pthread_cond_clockwait) X(pthread_timedjoin_np) X(mq_timedsend) X(mq_timedreceive)
+
+/* std::chrono's clocks. Each row is X(name, clock). */
+#define GF_HOOKED_CHRONO(X)                                                                        \
+    X(_ZNSt6chrono3_V212steady_clock3nowEv, CLOCK_MONOTONIC)                                       \
+    X(_ZNSt6chrono3_V212system_clock3nowEv, CLOCK_REALTIME)
+
 /* The last three are what clang 15 and later make of the first three. */
 #define GF_HOOKED_LIBC(X)                                                                          \
     X(memcpy) X(memmove) X(memset) X(memcmp) X(strcpy) X(stpcpy) X(strncpy) X(strcat) X(strncat)   \

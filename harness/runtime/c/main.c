@@ -11,6 +11,7 @@
 #include "harness/runtime/c/adapter.h"
 #include "harness/runtime/c/constants.h"
 #include "harness/runtime/c/coverage.h"
+#include "harness/runtime/c/hook_clock.h"
 #include "harness/runtime/c/hooks.h"
 #include "harness/runtime/c/record.h"
 
@@ -73,7 +74,7 @@ static int serve(const void *symbol, const json_t *facts)
 {
     char *text = json_dumps(facts, JSON_COMPACT);
     const gf_target target = gf_adapter_copy(symbol);
-    gf_binding binding = {.target = &target, .facts = text};
+    gf_binding binding = {.target = &target, .facts = text, .wait = gf_hook_advance_clocks};
     gf_hooks_bind(symbol);
     gf_counters_bind(&binding, gf_json_get(facts, "root"));
     int status = gf_worker_serve(&binding);

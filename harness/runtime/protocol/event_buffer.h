@@ -30,6 +30,7 @@ typedef struct gf_event_buffer {
     atomic_bool overflowed;
     bool muted[GF_STEPS_MAX];     /* its repetitions are running, whose events are dropped */
     _Atomic uint32_t lateness_ms; /* the longest that a handler was awaited; no rewind clears it */
+    atomic_bool clock_read;       /* by the target; nor this */
 
     _Atomic uint32_t ending; /* a gf_ending; the first bad one stays */
     uint32_t ending_step, line;

@@ -22,6 +22,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from time import monotonic  # the real one: a scenario's waits replace it only later
 from typing import Any, Literal, NamedTuple, Protocol
 
 GrantKind = Literal["list", "groups", "session", "omitted", "unloadable"]
@@ -390,8 +391,8 @@ class _Patience:
 
     def left(self, owed: int) -> float:
         if owed < self._owed:
-            self._owed, self._end = owed, time.monotonic() + self._seconds * min(owed or 1, 4)
-        return self._end - time.monotonic()
+            self._owed, self._end = owed, monotonic() + self._seconds * min(owed or 1, 4)
+        return self._end - monotonic()
 
 
 def _exchange(

@@ -5,13 +5,14 @@ loop runs only while the thread that called a step waits for it. Whenever a task
 in watched code, that thread is told of the place, and may be paused there; the session's tasks are
 then held while the loop runs for others.
 
-Like grantfence.py it needs only the standard library, so that a test can carry a copy.
+It needs only the standard library and grantfence_clock.py, so that a test can carry a copy.
 """
 
 from __future__ import annotations
 
 import asyncio
 import contextvars
+import functools
 import gc
 import inspect
 import os
@@ -19,17 +20,19 @@ import queue
 import selectors
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any, NamedTuple, Protocol
+
+import grantfence_clock as clock
 
 SESSIONLESS = ("start", "write_profile", "launch", "copy_launch_keys")
 # While another step is paused, a step that has nothing to run may be waiting for that one.
 # It is taken to be after QUIET seconds with no timer near and no thread busy, or at PATIENCE.
 QUIET, PATIENCE = 0.002, 0.25
 SPINS_MAX = 1000  # rounds of the loop, for a task that polls and so never lets it rest
+STOPS_MAX = 64  # for timers, in one wait
 
 _owner: contextvars.ContextVar[_Session] = contextvars.ContextVar("grantfence_session")
 
@@ -171,6 +174,7 @@ class _Loop(asyncio.SelectorEventLoop):
         self._held: list[tuple[contextvars.Context, tuple[Any, ...]]] = []
         self._spins, self._waited = 0, 0.0
         self.process = _Session()
+        self.next_timer: float | None = None  # seconds from the end of the last step
         self._sessions: set[_Session] = set()  # since a loop does not keep its tasks alive
         self._base = contextvars.Context()  # what `start` has set, and sessions inherit
         super().__init__(_Selector(self._rest))
@@ -191,6 +195,10 @@ class _Loop(asyncio.SelectorEventLoop):
                 raise step.error
             else:
                 return step.result
+
+    def time(self) -> float:
+        own = sys._getframe(1).f_code.co_name == "_run_once"
+        return clock.monotonic() if own else super().time()
 
     def _serve(self) -> None:
         asyncio.set_event_loop(self)
@@ -303,20 +311,23 @@ class _Loop(asyncio.SelectorEventLoop):
         if self._spins < SPINS_MAX and ((events := select(0)) or timeout == 0):
             return events
         if step.ended:  # and what it set going has come to rest
-            step.rested = step.rested or time.monotonic()
+            step.rested = step.rested or clock.real_monotonic()
             coming = timeout is not None or step.jobs > 0
-            if coming and self._scheduler.lingers(step.announce, time.monotonic() - step.rested):
+            if coming and self._scheduler.lingers(
+                step.announce, clock.real_monotonic() - step.rested
+            ):
                 return select(QUIET if timeout is None else min(timeout, QUIET))
             self._steps.remove(step)
+            self.next_timer = timeout
             self._tell("ended")
             return []
         if not others:
             return select(timeout)
         if self._waited < PATIENCE and self._spins < SPINS_MAX:
             coming = step.jobs > 0 or (timeout is not None and timeout < PATIENCE - self._waited)
-            began = time.monotonic()
+            began = clock.real_monotonic()
             events = select(QUIET if timeout is None else min(timeout, QUIET))
-            self._waited += time.monotonic() - began
+            self._waited += clock.real_monotonic() - began
             if events or coming or _another_thread_is_busy() or (events := select(0)):
                 return events
         # A timer or a held task could yet cancel one of the waits.
@@ -375,6 +386,15 @@ class Synchronous:
             return step(session.value)
 
         self._loop().take(session, close)
+
+    def advance_clocks(self, nanoseconds: int) -> None:
+        """Stops at timers on the way, so that what one of them sets going comes due too."""
+        loop, left = self._loop(), nanoseconds
+        while left > 0:
+            timer = left if loop.next_timer is None else int(loop.next_timer * clock.NANOSECONDS)
+            stride = min(left, max(timer, nanoseconds // STOPS_MAX, 1))
+            loop.take(loop.process, functools.partial(clock.advance, stride))
+            left -= stride
 
     def __getattr__(self, name: str) -> Any:
         step = getattr(self._adapter, name)

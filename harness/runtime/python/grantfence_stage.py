@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import grantfence as gf
+import grantfence_clock as clock
 from grantfence import Grant
 from grantfence_guards import Guards, other_than
 from grantfence_turns import Pause, Task, TaskScheduler, TaskThread, watch_locks
@@ -230,6 +231,7 @@ class Stage:
         self._threads: dict[str, int] = {}  # each session's latest
         self._profiles: list[gf.Profile] = []
         self._others = itertools.count()
+        clock.install()
         if pauses:
             watch_locks()
 
@@ -333,6 +335,15 @@ class Stage:
         chosen = self._profiles[profile]
         return self._take("settings", session, chosen, route, profile=chosen.name, **where)
 
+    def wait(self, session: str, seconds: int, **where: Any) -> Step:
+        return self._take("wait", session, seconds * clock.NANOSECONDS, **where)
+
+    def open_session(self, session: str, **where: Any) -> Step:
+        return self._take("open_session", session, **where)
+
+    def begin_turn(self, session: str, **where: Any) -> Step:
+        return self._take("begin_turn", session, **where)
+
     def end_turn(self, session: str, **where: Any) -> Step:
         return self._take("end_turn", session, **where)
 
@@ -378,27 +389,39 @@ class Stage:
         return self._take(name, session, execution, requests=requests, sent=sent, **how)
 
     def _take(self, name: str, session: str, *arguments: Any, thread: int, **fields: Any) -> Step:
+        def reach(call: str) -> bool:
+            """Whether the next call is the step's own, which alone can be paused."""
+            if call == name:
+                step.starts()
+                step.pause = pause
+                sys.settrace(self._scheduler.trace if pause and not self._is_async else None)
+            return call == name
+
         def work() -> None:
             if runner.session != session:
                 self._end_turn(runner)
             if session not in self._sessions:
+                reach("open_session")
                 self._sessions[session] = self._optional("open_session", self._guards.name(session))
-            if name in ("end_turn", "close"):
+            if reach("end_turn") or name == "close":
                 self._end_turn(runner)
-                if name == "close":
-                    self._optional("close_session", self._sessions.pop(session))
+            if reach("close"):
+                self._optional("close_session", self._sessions.pop(session))
+            if name in ("open_session", "end_turn", "close"):
                 return
             if runner.session is None:
                 runner.session = session
+                reach("begin_turn")
                 self._optional("begin_turn", self._sessions[session])
             self._repeat(repeat, name, self._sessions[session], arguments)
             step.offered.clear()
             step.values.clear()
-            step.starts()
-            sys.settrace(self._scheduler.trace if step.pause and not self._is_async else None)
-            if name != "open":
+            if reach("wait"):
+                (self._adapter.advance_clocks if self._is_async else clock.advance)(*arguments)
+            elif name not in ("open", "begin_turn") and reach(name):
                 getattr(self._adapter, name)(self._sessions[session], *arguments)
 
+        pause = fields.pop("pause", None)
         repeat = fields.pop("repeat", Repeat())
         runner = self._scheduler.thread(thread)
         former = self._scheduler.thread(self._threads.get(session, thread))

@@ -82,7 +82,7 @@ class TaskThread(threading.Thread):
 
 
 class TaskScheduler:
-    """Its last five methods are those of grantfence_async.Scheduler."""
+    """Its last six methods are those of grantfence_async.Scheduler."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -156,6 +156,9 @@ class TaskScheduler:
     def blocked(self) -> None:
         for runner in list(self.threads.values()):
             runner.task.go_on.set()
+
+    def lingers(self, claim: object, waited: float) -> bool:
+        return False
 
     def deadlocked(self, waits: object) -> None:
         """The steps fail, and that says all."""

@@ -114,6 +114,12 @@ static PyObject *is_active(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(noth
     return PyBool_FromLong(gf_preempt_active);
 }
 
+static PyObject *note_clock(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
+{
+    gf_context_note_clock();
+    Py_RETURN_NONE;
+}
+
 static PyObject *identify_step(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing))
 {
     return PyLong_FromUnsignedLong(gf_step_identify());
@@ -166,6 +172,7 @@ int gf_python_add_points(PyObject *module)
         {"blocked", blocked, METH_VARARGS, NULL},
         {"deadlock", deadlock, METH_O, NULL},
         {"is_active", is_active, METH_NOARGS, NULL},
+        {"note_clock", note_clock, METH_NOARGS, NULL},
         {"identify_step", identify_step, METH_NOARGS, NULL},
         {"serve_step", serve_step, METH_O, NULL},
         {NULL, NULL, 0, NULL},

@@ -149,6 +149,11 @@ static void settings(void *session, const gf_profile *profile, gf_route route)
     CALL("routed", "sONi", "settings", session, gf_python_profile(profile), route);
 }
 
+static void pass_time(unsigned seconds)
+{
+    CALL("plain", "sI", "wait", seconds);
+}
+
 static void set_variable(const char *name, const char *value)
 {
     CALL("set_variable", "ss", name, value);
@@ -203,8 +208,9 @@ static PyObject *serve(PyObject *Py_UNUSED(module), PyObject *args)
 {
     gf_target target = {GF_ABI_VERSION, .open_session = open_session,
                         .close_session = close_session};
-    gf_binding binding = {&target, .fork = fork_interpreter, .set_variable = set_variable,
-                          .prepare_points = prepare_points, .set_tracing = set_tracing};
+    gf_binding binding = {
+        &target,           .fork = fork_interpreter,         .set_variable = set_variable,
+        .wait = pass_time, .prepare_points = prepare_points, .set_tracing = set_tracing};
     PyObject *present = NULL;
     if (!PyArg_ParseTuple(args, "OO!yy", &steps, &PyDict_Type, &present, &target.policy,
                           &binding.facts))

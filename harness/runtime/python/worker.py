@@ -18,6 +18,7 @@ from typing import Any, get_args
 
 import _grantfence as native
 import grantfence as gf
+import grantfence_clock as clock
 from _grantfence_locks import replace_locks
 from _grantfence_moved import Moved
 from _grantfence_points import Points
@@ -155,6 +156,8 @@ class Steps:
             runner = Synchronous(adapter, self._points)
             names = {*self.steps, "open_session", "close_session"}
             self.steps = {name: getattr(runner, name) for name in names}
+        advance = runner.advance_clocks if self.is_async else clock.advance
+        self.steps["wait"] = lambda seconds: advance(seconds * clock.NANOSECONDS)
 
     def plain(self, name: str, *arguments: object) -> object:
         if arguments and arguments[0] is BROKEN:
@@ -304,6 +307,7 @@ def main(harness: Harness, path: str, *arguments: str) -> int:
         sys.stdout.reconfigure(line_buffering=True)
     cache_bytecode(os.path.abspath("../bytecode"))  # The working folder is in the scratch one.
     replace_locks()
+    clock.install()
     repository = os.environ.get("GRANTFENCE_REPOSITORY")
     moved = Moved(repository, os.environ["GRANTFENCE_COPY"]) if repository else None
     try:
@@ -319,6 +323,7 @@ def main(harness: Harness, path: str, *arguments: str) -> int:
             harness.reads_marks = True
             gf._record_children()
         watch.begin()
+        clock.on_read = native.note_clock
     except gf.AdapterError as error:
         native.refuse(to_c(error))
         return 2
