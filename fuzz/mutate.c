@@ -222,6 +222,16 @@ static void change_choice(const site *here)
             *gf_step_choice(here->step, *field) = below(here, (*field)->choice.count);
 }
 
+static void change_seconds(const site *here)
+{
+    here->step->seconds = gf_invent_seconds(here->generator);
+}
+
+static bool is_wait(const gf_step *step)
+{
+    return step->type == &gf_step_wait;
+}
+
 static bool has_choice(const gf_step *step)
 {
     GF_EACH_FIELD (field, step)
@@ -264,6 +274,7 @@ static const struct {
     {change_request, has_requests, 8},
     {remove_requests, has_requests, 3},
     {shuffle_requests, has_requests, 2},
+    {change_seconds, is_wait, 8},
     {add_twin, has_requests, 1},
     {change_visit, gf_step_reads_settings, 10},
     {change_profile, gf_step_reads_settings, 10},

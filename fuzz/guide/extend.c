@@ -80,16 +80,17 @@ static void add_step(const gf_generator *generator, gf_scenario *scenario, unsig
 }
 
 /* Settings need a process of their own, and the generator has a ration for them. */
-static bool is_ordinary(const gf_step_type *type)
+static bool is_ordinary(const gf_step_type *type, const gf_policy *policy)
 {
-    return type->weight > 0 && !gf_step_reads_settings(&(gf_step){.type = type});
+    return type->weight > 0 && (type != &gf_step_wait || policy->reads_clock) &&
+           !gf_step_reads_settings(&(gf_step){.type = type});
 }
 
 bool gf_extend_by(const gf_generator *generator, gf_scenario *scenario, size_t n)
 {
     unsigned session = last_of(scenario)->session;
     for (const gf_step_type *const *type = generator->policy->steps; *type != NULL; type++) {
-        size_t ways = !is_ordinary(*type)                        ? 0
+        size_t ways = !is_ordinary(*type, generator->policy)     ? 0
                       : gf_step_sends(&(gf_step){.type = *type}) ? SENDINGS
                                                                  : 1;
         if (n < ways) {
@@ -111,7 +112,9 @@ static void walk_on(const gf_generator *generator, gf_scenario *scenario)
     unsigned own = last_of(scenario)->session, weights[GF_STEP_TYPES_MAX];
     size_t count = 0;
     for (; types[count] != NULL; count++)
-        weights[count] = !is_ordinary(types[count]) ? 0 : types[count] == &gf_step_close ? 1 : 3;
+        weights[count] = !is_ordinary(types[count], generator->policy) ? 0
+                         : types[count] == &gf_step_close              ? 1
+                                                                       : 3;
     for (size_t left = 1 + gf_random_below(random, WALK_MAX); left > 0; left--)
         add_step(
             generator, scenario,
