@@ -46,8 +46,13 @@ def main() -> int:
     table: dict[str, list[Cost]] = {rival: [] for rival in RIVALS}
     print("Median processor seconds for the whole command (scenarios run)\n")
     measure.header("fault", *RIVALS)
-    for fault in options.only or measure.faults_of("gateway"):
-        costs = [middle(rival, fault, options.seeds, options.seconds) for rival in RIVALS]
+    faults = measure.chosen(measure.faults_of("gateway"), options.only)
+    rows = measure.each(
+        lambda fault: [middle(rival, fault, options.seeds, options.seconds) for rival in RIVALS],
+        faults,
+        options.jobs,
+    )
+    for fault, costs in zip(faults, rows, strict=True):
         for rival, cost in zip(RIVALS, costs, strict=True):
             table[rival].append(cost)
         cells = (

@@ -1,13 +1,13 @@
 """Times each fault of the Python gateway against a Hypothesis state machine and against Atheris.
 
-Debian has no Atheris, so it is measured only if this interpreter can import it (see PYTHONPATH).
+It takes the faults whose rules the peers' judge knows. Atheris is measured if it can be imported.
 """
 
 import importlib.util
 import statistics
 import sys
 
-from peers import measure
+from peers import measure, policy
 
 ADAPTER = measure.ROOT / "targets" / "pygateway" / "adapter.py"
 MOST_SHARE = 1 / 2
@@ -18,7 +18,7 @@ def try_once(rival: str, fault: str, seed: int, limit: float) -> float:
     if rival == "grantfence":
         run = measure.fuzz(f"pygateway:{fault}", seed, limit, "--first", "--python", sys.executable)
         return run.cpu if run.report["findings"] else float("inf")
-    words = ["peers.machine", "shrink"] if rival == "Hypothesis" else ["peers.provider"]
+    words = ["peers.machine" if rival == "Hypothesis" else "peers.provider", "shrink"]
     run = measure.run(
         sys.executable, "-m", *words, ADAPTER, fault, seed, limit=limit, variables=measure.PEER_PATH
     )
@@ -33,10 +33,16 @@ def main() -> int:
     print("Median processor seconds to a shrunk finding\n")
     measure.header("fault", *rivals)
     table = []
-    for fault in options.only or measure.faults_of("pygateway"):
-        runs = [
+    known = [name for name, rule in measure.faults_of("pygateway").items() if rule in policy.RULES]
+    faults = measure.chosen(known, options.only)
+    rows = measure.each(
+        lambda fault: [
             [try_once(r, fault, seed, options.seconds) for r in rivals] for seed in options.seeds
-        ]
+        ],
+        faults,
+        options.jobs,
+    )
+    for fault, runs in zip(faults, rows, strict=True):
         table.append(measure.medians(runs))
         measure.row(fault, *(f"{t:.2f}".replace("inf", "missed") for t in table[-1]))
 

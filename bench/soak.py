@@ -11,7 +11,7 @@ from pathlib import Path
 
 from peers import measure
 
-MOST_MEGABYTES = 500
+MOST_MEGABYTES = 200
 MOST_GROWTH = 1.1
 SAMPLE_SECONDS = 1
 
@@ -28,8 +28,10 @@ def megabytes(pid: int) -> float:
 
 
 def main() -> int:
-    seconds = measure.options(__doc__, 600, "the length of the campaigns").seconds
-    engines = ("libfuzzer", "afl")
+    options = measure.options(__doc__, 600, "the length of the campaigns")
+    seconds, engines = options.seconds, measure.chosen(("libfuzzer", "afl"), options.only)
+    if seconds < 20 * SAMPLE_SECONDS:
+        raise SystemExit(f"--seconds must be at least {20 * SAMPLE_SECONDS}, to show any growth")
     samples: dict[str, list[float]] = {engine: [] for engine in engines}
     with tempfile.TemporaryDirectory() as folder:
         processes = {}

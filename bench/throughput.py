@@ -1,18 +1,23 @@
-"""Requests a second on the C gateway beside a bare libFuzzer loop, and two jobs against one."""
+"""Requests a second on the C gateway beside a bare libFuzzer loop, and two jobs against one.
+
+The loop sends well-formed requests. --only takes transports and engines.
+"""
 
 import statistics
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from peers import measure
 
 GATEWAY = measure.ROOT / "targets" / "gateway"
-REQUEST = '{"tool": "%s", "args": {"path": "notes-1.txt"}, "token": "secret", "seq": 1}'
+TRANSPORTS = ("socket", "file")
+ENGINES = ("libfuzzer", "afl")
 RUNS = 10_000
 BARE_RUNS = 100_000  # about as many requests
-LEAST_SHARE = 1 / 2
+LEAST_SHARE = 0.7
 LEAST_GAIN = 1.7
 
 
@@ -28,16 +33,10 @@ def build_with_only(transport: str, folder: Path) -> Path:
     return folder / transport
 
 
-def bare_rate(transport: str, seed: int, *flags: str) -> float:
-    with tempfile.TemporaryDirectory(dir=measure.MEMORY) as corpus:
-        for tool in ("read_file", "write_file"):
-            Path(corpus, tool).write_text(REQUEST % tool)
-        words = [corpus, f"-seed={seed}", f"-runs={BARE_RUNS}", "-detect_leaks=0"]
-        variables = {"RPC_FOLDER": "."} if transport == "file" else {}
-        variables |= dict.fromkeys(flags, "1")
-        run = measure.run(
-            measure.BUILD / "bench" / "bare-peer", *words, limit=300, variables=variables
-        )
+def bare_rate(transport: str, seed: int) -> float:
+    words = [f"-seed={seed}", f"-runs={BARE_RUNS}", "-detect_leaks=0"]
+    variables = {"RPC_FOLDER": "."} if transport == "file" else {}
+    run = measure.run(measure.BUILD / "bench" / "bare-peer", *words, limit=300, variables=variables)
     if run.status != 0:
         raise SystemExit(f"the bare loop ended with status {run.status}")
     return BARE_RUNS / run.cpu
@@ -54,6 +53,10 @@ def our_rate(target: Path, seed: int) -> float:
     return float(run.phase["requests"] / (run.cpu - start_up.cpu))
 
 
+def both_rates(target: Path, seed: int) -> tuple[float, float]:
+    return our_rate(target, seed), bare_rate(target.name, seed)
+
+
 def reset_milliseconds(seed: int) -> float:
     """The processor time that a scenario takes when it runs in a new process."""
     run = campaign("gateway", seed, 400)
@@ -67,24 +70,15 @@ def job_rates(engine: str, jobs: int, seed: int, seconds: float) -> tuple[float,
 
 def main() -> int:
     options = measure.options(__doc__, 10, "that one job and two run for")
+    rows = measure.chosen(TRANSPORTS + ENGINES, options.only)
     targets = []
     print("Median requests a processor second\n")
-    measure.header(
-        "transport", "grantfence", "bare libFuzzer", "the same, with well-formed requests"
-    )
+    measure.header("transport", "grantfence", "bare libFuzzer")
     with tempfile.TemporaryDirectory() as name:
-        for transport in ("socket", "file"):
-            target = build_with_only(transport, Path(name))
-            rates = [
-                (
-                    our_rate(target, seed),
-                    bare_rate(transport, seed),
-                    bare_rate(transport, seed, "WELL_FORMED"),
-                )
-                for seed in options.seeds
-            ]
-            ours, bare, formed = measure.medians(rates)
-            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}", f"{formed:,.0f}")
+        for transport in (row for row in rows if row in TRANSPORTS):
+            rates = partial(both_rates, build_with_only(transport, Path(name)))
+            ours, bare = measure.medians(measure.each(rates, options.seeds, options.jobs))
+            measure.row(transport, f"{ours:,.0f}", f"{bare:,.0f}")
             claim = (
                 f"{transport}: {ours / bare:.2f} of the bare loop's rate, of at least {LEAST_SHARE}"
             )
@@ -95,7 +89,7 @@ def main() -> int:
 
     print("\nMedian scenarios a second (and a processor second)\n")
     measure.header("engine", "one job", "two jobs")
-    for engine in ("libfuzzer", "afl"):
+    for engine in (row for row in rows if row in ENGINES):
         runs = [
             (
                 *job_rates(engine, 1, seed, options.seconds),

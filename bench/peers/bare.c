@@ -1,6 +1,6 @@
-/* A bare libFuzzer loop: each input is one request to a server that stays up, and nothing is
- * judged. With RPC_FOLDER set it goes through files there, and otherwise through a socket. With
- * WELL_FORMED set, an input only chooses between a granted request and an ungranted one. */
+/* A bare libFuzzer loop: each input chooses between a granted request and an ungranted one, both
+ * well formed, for a server that stays up. Nothing is judged. With RPC_FOLDER set a request goes
+ * through files there, and otherwise through a socket. */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -16,13 +16,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #define REQUEST(tool)                                                                              \
     "{\"tool\": \"" tool                                                                           \
-    "\", \"args\": {\"path\": \"notes-1.txt\"}, \"token\": \"secret\", \"seq\": 1}"
-
-enum { REQUEST_MAX = 4096 };
+    "\", \"args\": {\"path\": \"notes-1.txt\"}, \"token\": \"secret\", \"seq\": 1}\n"
 
 static gw_kernel *kernel;
 static int folder = -1;
-static bool well_formed;
 static char reply[1 << 16];
 
 static bool handle(void *context, const gw_call *call, gw_buffer *result)
@@ -39,7 +36,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argv;
     const char *path = getenv("RPC_FOLDER");
     folder = path ? open(path, O_DIRECTORY) : -1;
-    well_formed = getenv("WELL_FORMED") != NULL;
     gw_host_start(&host);
     kernel = gw_kernel_open(gw_session_open(&host, "bare"),
                             path ? GW_TRANSPORT_FILE : GW_TRANSPORT_SOCKET, path);
@@ -50,18 +46,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     return 0;
 }
 
-static void by_socket(const uint8_t *data, size_t size)
+static void by_socket(const char *line, size_t size)
 {
-    char line[REQUEST_MAX + 1];
-    for (size_t i = 0; i < size; i++)
-        line[i] = (char)(data[i] == '\n' ? ' ' : data[i]);
-    line[size] = '\n';
-    send(kernel->script_fd, line, size + 1, 0);
+    send(kernel->script_fd, line, size, 0);
     gw_kernel_step(kernel);
     recv(kernel->script_fd, reply, sizeof reply, MSG_DONTWAIT);
 }
 
-static void by_files(const uint8_t *data, size_t size)
+static void by_files(const char *data, size_t size)
 {
     int fd = openat(folder, "req_000001.tmp", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     if (write(fd, data, size) < 0 || close(fd) != 0 ||
@@ -76,11 +68,8 @@ static void by_files(const uint8_t *data, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const requests[] = {REQUEST("read_file"), REQUEST("write_file")};
-    if (well_formed) {
-        data = (const uint8_t *)requests[size % 2];
-        size = strlen(requests[size % 2]);
-    }
+    (void)data;
     kernel->gate.spent = 0;
-    (folder >= 0 ? by_files : by_socket)(data, size < REQUEST_MAX ? size : REQUEST_MAX);
+    (folder >= 0 ? by_files : by_socket)(requests[size % 2], strlen(requests[size % 2]));
     return 0;
 }

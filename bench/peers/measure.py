@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import os
+import queue
 import resource
 import signal
 import statistics
@@ -11,9 +12,10 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 ROOT = Path(__file__).resolve().parents[2]
 PEERS = ROOT / "bench" / "peers"
@@ -21,9 +23,14 @@ BUILD = Path(os.environ.get("GRANTFENCE_BUILD", ROOT / "build")).resolve()
 GRANTFENCE = BUILD / "bin" / "grantfence"
 # Where grantfence's workers keep their own files.
 MEMORY = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-_FOLDERS = [ROOT / "bench", ROOT / "harness" / "python", os.environ.get("PYTHONPATH")]
-PEER_PATH = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in _FOLDERS if folder)}
+_FOLDERS = [ROOT / "bench", ROOT / "harness" / "runtime" / "python", os.environ.get("PYTHONPATH")]
+PEER_PATH = {
+    "PYTHONPATH": os.pathsep.join(str(folder) for folder in _FOLDERS if folder),
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
 BUSY_MACHINE = 10  # seconds that one processor second may take
+
+Result = TypeVar("Result")
 
 
 class Run(NamedTuple):
@@ -81,14 +88,43 @@ def faults_of(gateway: str) -> dict[str, str]:
     return {path.stem: json.loads(path.read_text())["about"]["rule"] for path in paths}
 
 
-def options(description: str | None, seconds: float, meaning: str) -> argparse.Namespace:
+def options(
+    description: str | None,
+    seconds: float,
+    meaning: str,
+    more: Mapping[str, Mapping[str, Any]] | None = None,
+    seeds: int = 5,
+) -> argparse.Namespace:
+    """`more` holds the benchmark's own options, as arguments for add_argument()."""
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--seeds", type=int, default=5, help="runs behind each median")
+    parser.add_argument("--seeds", type=int, default=seeds, help="runs behind each figure")
     parser.add_argument("--seconds", type=float, default=seconds, help=meaning)
-    parser.add_argument("--only", nargs="+", default=[], help="the faults to try, if not all")
+    parser.add_argument("--only", nargs="+", default=[], help="the rows to measure, if not all")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once")
+    for name, details in (more or {}).items():
+        parser.add_argument(name, **details)
     arguments = parser.parse_args()
+    if arguments.seeds < 1 or not 1 <= arguments.jobs <= len(os.sched_getaffinity(0)):
+        parser.error("--seeds and --jobs start at 1, and each job needs a processor")
     arguments.seeds = range(1, arguments.seeds + 1)
     return arguments
+
+
+def chosen(known: Iterable[str], only: list[str]) -> list[str]:
+    names = list(known)
+    if unknown := [name for name in only if name not in names]:
+        raise SystemExit(f'there is no "{unknown[0]}" (there are: {", ".join(names)})')
+    return only or names
+
+
+def each(work: Callable[[Any], Result], items: Iterable[Any], jobs: int) -> Generator[Result, None, None]:
+    """The results, in order. Each job and all that it starts keep to processors of their own."""
+    processors = sorted(os.sched_getaffinity(0))
+    shares: queue.SimpleQueue[list[int]] = queue.SimpleQueue()
+    for job in range(jobs):
+        shares.put(processors[job::jobs])
+    with ThreadPoolExecutor(jobs, initializer=lambda: os.sched_setaffinity(0, shares.get())) as pool:
+        yield from pool.map(work, items)
 
 
 def medians(runs: Iterable[Iterable[float]]) -> list[float]:
