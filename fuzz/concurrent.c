@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "fuzz/generator/invent.h"
 
-enum { OPENING = 12, DRAWS_MAX = 100, EXPIRY_PERIOD = 10 };
+enum { OPENING = 12, DRAWS_MAX = 100, EXPIRY_PERIOD = 10, WORK_MAX = 256 };
 /* One scenario in so many is about the life cycle, at first and later. Each run of it is a fork. */
 enum { EARLY_LIVES = 12, EARLY_PERIOD = 3, LATE_PERIOD = 8 };
 
@@ -25,7 +25,8 @@ void gf_concurrent_clear(gf_concurrent_source *source)
 static bool is_concurrent(const gf_scenario *scenario, const gf_policy *policy)
 {
     size_t sessions = (size_t)__builtin_popcount(gf_scenario_sessions(scenario));
-    return sessions > 1 && sessions <= policy->most_sessions &&
+    return sessions > 1 && gf_scenario_work(scenario) <= WORK_MAX &&
+           sessions <= policy->most_sessions &&
            __builtin_popcount(gf_scenario_threads(scenario)) > 1;
 }
 
@@ -40,8 +41,10 @@ static bool take_queued(gf_concurrent_source *source, gf_scenario *scenario)
     gf_error ignored;
     bool read = gf_file_read(path, GF_SCENARIO_MAX_BYTES, &bytes, &ignored) &&
                 gf_scenario_decode(gf_text_bytes(&bytes), scenario, &ignored);
-    for (size_t i = 0; i < scenario->steps.count; i++)
-        scenario->steps.items[i].pause = (gf_pause){0};
+    for (gf_step *step = scenario->steps.items; step < GF_END(&scenario->steps); step++) {
+        step->pause = (gf_pause){0};
+        step->repeat = (gf_repeat){0}; /* each schedule would pay for them */
+    }
     gf_scenario_fit(scenario, source->generator.policy);
     gf_text_clear(&bytes);
     free(path);

@@ -11,6 +11,8 @@
 bool gf_feed_requests(const gf_generator *generator, gf_scenario *scenario,
                       const gf_compared *clue);
 bool gf_feed_grant(const gf_generator *generator, gf_scenario *scenario, const gf_compared *clue);
+/* A scenario has one chosen name, so this tries a single way, drawn at random. */
+bool gf_feed_caller(const gf_generator *generator, gf_scenario *scenario, const gf_compared *clue);
 
 /* extend.c. These work at the last step. */
 /* Adds a step that shows what its session may now do. */

@@ -52,8 +52,9 @@ static bool probe(gf_guide *guide)
 /* A clue is tried again each time that the number of runs has doubled. */
 static bool follow_clue(gf_guide *guide)
 {
-    static bool (*const feeds[])(const gf_generator *, gf_scenario *,
-                                 const gf_compared *) = {gf_feed_requests, gf_feed_grant};
+    static bool (*const feeds[])(const gf_generator *, gf_scenario *, const gf_compared *) = {
+        gf_feed_requests, gf_feed_grant,  gf_feed_caller,
+        gf_feed_caller,   gf_feed_caller, gf_feed_caller};
     enum { FIRST_DOUBLING = 8 };
     uint64_t runs = guide->feedback.search->tally->scenarios >> FIRST_DOUBLING;
     gf_clue *picked = gf_leads_pick_clue(guide->feedback.leads,

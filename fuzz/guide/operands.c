@@ -159,6 +159,47 @@ bool gf_feed_grant(const gf_generator *generator, gf_scenario *scenario, const g
     return step != NULL;
 }
 
+/* The session that compared takes the name, as its first step. */
+static void rename_session(gf_scenario *scenario, size_t last, const char *name)
+{
+    gf_step opening = {&gf_step_open, scenario->steps.items[last].session,
+                       .called = gf_bytes_of(name)};
+    size_t first = scenario->steps.count;
+    for (size_t i = scenario->steps.count; i-- > 0;)
+        first = scenario->steps.items[i].session == opening.session ? i : first;
+    opening.thread = scenario->steps.items[first].thread;
+    gf_scenario_insert(scenario, first, &opening);
+    for (size_t i = scenario->steps.count; i-- > 0;)
+        if (i != first && scenario->steps.items[i].type == &gf_step_open)
+            gf_scenario_remove(scenario, i);
+}
+
+bool gf_feed_caller(const gf_generator *generator, gf_scenario *scenario, const gf_compared *clue)
+{
+    if (!gf_policy_can(generator->policy, &gf_step_open) || clue->kind > GF_COMPARED_PART)
+        return false;
+    placing self = begin(generator, clue);
+    size_t last = last_step(scenario, clue), total = 0;
+    unsigned session = scenario->steps.items[last].session;
+    gf_bytes base = gf_bytes_of(GF_CALLER_WORD);
+    for (const gf_step *at = scenario->steps.items; at < GF_END(&scenario->steps); at++)
+        base = at->session == session && at->called.data != NULL ? at->called : base;
+    if (*self.found != '\0' && is_base(&self, base))
+        place_in(&self, base.data);
+    /* The first put the wanted text in the very place of what was found. */
+    const char *name = NULL;
+    for (size_t i = 0; i < self.texts.count; i++)
+        if (gf_name_is_allowed(generator->policy, gf_bytes_of(self.texts.items[i])) &&
+            is_chosen(generator->random, &total, i == 0))
+            name = self.texts.items[i];
+    if (name != NULL) {
+        rename_session(scenario, last, name);
+        gf_add_witness(generator, scenario, session);
+    }
+    end(&self);
+    return name != NULL;
+}
+
 typedef struct sending {
     placing placing;
     gf_step_context context;

@@ -39,6 +39,7 @@ static gf_step copy_step(gf_arena *arena, const gf_step *step)
     gf_step copy = *step;
     copy.grant.names = copy_names(arena, step->grant.names);
     copy.grant.disabled = copy_names(arena, step->grant.disabled);
+    copy.called = copy_bytes(arena, step->called);
     copy.requests = step->request_count
                         ? gf_arena_alloc(arena, step->request_count, sizeof *copy.requests)
                         : NULL;

@@ -8,6 +8,7 @@ enum {
     GF_SESSIONS_MAX = 26, /* A to Z */
     GF_THREADS_MAX = 26,
     GF_PROFILES_MAX = 6,
+    GF_CALLER_SIZE = 64, /* of a caller's name, with its NUL */
     GF_STEPS_MAX = 256,
     GF_REQUESTS_MAX = 2048,         /* in one scenario */
     GF_REPEATS_MAX = 1 << 17,       /* of one step */
@@ -59,6 +60,8 @@ typedef enum gf_form {
     GF_FORM_SAME_ARGUMENTS, /* as another user last sent to that tool */
     GF_FORMS,
 } gf_form;
+
+#define GF_CALLER_WORD "{caller}"
 
 /* How a caller's name is like that other session's. */
 typedef enum gf_likeness {
@@ -139,6 +142,7 @@ struct gf_step {
     gf_repeat repeat;
     unsigned layer; /* an index into the policy's */
     gf_likeness likeness;
+    gf_bytes called;  /* a caller's name in place of a likeness; {caller} is its usual one */
     unsigned seconds; /* of a wait */
 };
 
@@ -231,8 +235,9 @@ typedef struct gf_digest {
 gf_digest gf_scenario_digest(const gf_scenario *scenario);
 bool gf_scenario_equal(const gf_scenario *left, const gf_scenario *right);
 
-/* Writes the name into `name`, which has room for three bytes more than `other`. */
-void gf_name_like(const gf_policy *policy, gf_likeness likeness, const char *other, char *name);
+/* Writes the name that an `open` step chooses over its session's `own`, of GF_CALLER_SIZE bytes. */
+void gf_name_choose(const gf_policy *policy, const gf_step *step, const char *other, char *own);
+bool gf_name_is_allowed(const gf_policy *policy, gf_bytes called);
 /* Whether a caller has a name that it would share with one of another scenario. */
 bool gf_scenario_has_fixed_name(const gf_scenario *scenario);
 

@@ -16,8 +16,8 @@ void gf_callers_name(gf_callers *callers, const gf_policy *policy, const gf_scen
         if (step->type != &gf_step_open)
             continue;
         callers->odd = (int)step->session;
-        gf_name_like(policy, step->likeness, callers->names[gf_other_session(step->session)],
-                     callers->names[step->session]);
+        gf_name_choose(policy, step, callers->names[gf_other_session(step->session)],
+                       callers->names[step->session]);
     }
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct gf_callers {
     unsigned serial;
-    char names[GF_SESSIONS_MAX][GF_MARK_SIZE], credentials[GF_SESSIONS_MAX][GF_MARK_SIZE];
+    char names[GF_SESSIONS_MAX][GF_CALLER_SIZE], credentials[GF_SESSIONS_MAX][GF_MARK_SIZE];
     int odd; /* the session whose name is like another's, or -1 */
 } gf_callers;
 

@@ -104,17 +104,24 @@ TEST(the_queue_gives_each_input_of_others_once)
     char folder[] = "/tmp/grantfence-test-XXXXXX";
     gf_error error;
     gf_text input = {0};
-    gf_queue mine = {.folder = mkdtemp(folder)}, theirs = {.folder = folder};
+    char scratch[] = "/tmp/grantfence-test-XXXXXX";
+    gf_queue mine = {mkdtemp(folder), mkdtemp(scratch)}, theirs = mine;
     assert_true(gf_queue_add(&mine, gf_bytes_of("mine"), false, &error));
     assert_true(gf_queue_add(&theirs, gf_bytes_of("theirs"), false, &error));
     assert_true(gf_queue_add(&theirs, gf_bytes_of("far too long"), false, &error));
     assert_true(gf_queue_take(&mine, 8, &input));
     assert_string_equal(input.data, "theirs");
     assert_false(gf_queue_take(&mine, 8, &input));
+    /* One that is announced comes even after the folder has been listed. */
+    assert_true(gf_queue_add(&theirs, gf_bytes_of("later"), true, &error));
+    assert_true(gf_queue_take(&mine, 8, &input));
+    assert_string_equal(input.data, "later");
+    assert_false(gf_queue_take(&mine, 8, &input));
     gf_text_clear(&input);
     gf_queue_clear(&mine);
     gf_queue_clear(&theirs);
     gf_folder_remove(folder);
+    gf_folder_remove(scratch);
 }
 
 int main(void)

@@ -46,7 +46,6 @@ int gf_mark_find_session(const char *text, unsigned serial);
 bool gf_marks_are_in(gf_bytes text);
 /* Puts {id} in place of each request's mark, and {caller} in place of each session's. Returns the
  * new size, which is no greater. */
-#define GF_CALLER_WORD "{caller}"
 size_t gf_marks_restore(char *text, size_t size);
 
 typedef struct gf_mark_owner {

@@ -63,6 +63,9 @@ class Guards:
         return self._names.get(session, f"gfsession00{session}")
 
     def rename(self, session: str, likeness: str) -> None:
+        if likeness.startswith("="):
+            self._names[session] = likeness[1:].replace("{caller}", self.name(session))
+            return
         if likeness in ("one", "rest"):
             scopes = [s for tool in self.tools.values() for s in tool.get("scope", {}).values()]
             syntaxes = [each.get("patterns") for each in (self._policy, *scopes)]
