@@ -6,5 +6,5 @@ targets:
   python: pygateway
 corpus: ../.grantfence/self
 scan: ..
-exclude: [faults/, tests/, examples/, build*/]
+exclude: [faults/, targets/deep/, tests/, examples/, build*/]
 time: 120

@@ -216,6 +216,8 @@ void gf_guide_start(gf_guide *guide, gf_search *search, const char *engine)
         guide->feedback.leads = gf_leads_new(search->facts, search->seed);
         guide->feedback.unprobed = json_array();
     }
+    guide->stored =
+        gf_queue_is_empty(&guide->feedback.queue) ? 0 : guide->feedback.queue.waiting.count;
     gf_feedback_seed(&guide->feedback);
 }
 
@@ -230,7 +232,12 @@ void gf_guide_clear(gf_guide *guide)
 void gf_guide_run(gf_guide *guide, gf_bytes input, uint8_t *map)
 {
     double before = effort(guide);
+    uint64_t work = guide->feedback.work;
     gf_feedback_run(&guide->feedback, input, map);
+    if (guide->stored > 0) {
+        guide->stored -= guide->feedback.work > work;
+        return;
+    }
     guide->spent[0] += (effort(guide) - before) / tasks[0].share;
     for (size_t i = 1; guide->feedback.leads != NULL && i < GF_GUIDE_TASKS; i++) {
         while (guide->spent[i] < guide->spent[0] && !gf_search_is_over(guide->feedback.search)) {

@@ -13,6 +13,7 @@ typedef struct gf_guide {
     gf_random random;
     uint8_t *map;
     double spent[GF_GUIDE_TASKS]; /* by the engine, and on each of our tasks */
+    size_t stored; /* of the queue's inputs, which run before any of ours: those still to come */
 } gf_guide;
 
 /* Runs the seed scenarios too, if the queue is empty. */

@@ -14,7 +14,7 @@
 #include "harness/runtime/repetitions.h"
 
 typedef struct adapter_session {
-    char id[GF_MARK_SIZE];
+    char id[GF_CALLER_SIZE];
     void *handle;
     gf_crowd crowd;
 } adapter_session;

@@ -46,7 +46,8 @@ def text_of(grantfence, path):
 
 
 def exported_test_fails(grantfence, target, path):
-    grantfence("export", target, path, "-o", "t.py", "--force")
+    (grantfence.folder / "t.py").unlink(missing_ok=True)
+    grantfence("export", target, path, "-o", "t.py")
     words = [sys.executable, "-B", grantfence.folder / "t.py"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == 0 or "AssertionError" in done.stderr, done.stderr

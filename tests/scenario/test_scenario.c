@@ -85,8 +85,8 @@ TEST(a_newer_format_is_named)
 {
     gf_scenario scenario = {0};
     gf_error error;
-    assert_false(gf_scenario_decode(gf_bytes_of("\x89GFS\4"), &scenario, &error));
-    assert_says(&error, "format 4");
+    assert_false(gf_scenario_decode(gf_bytes_of("\x89GFS\5"), &scenario, &error));
+    assert_says(&error, "format 5");
 }
 
 TEST(fit_keeps_a_scenario_within_its_limits)

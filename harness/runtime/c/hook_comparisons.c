@@ -17,10 +17,17 @@ static uint32_t site_of(const void *caller)
     return (uint32_t)gf_hook_object(caller);
 }
 
+/* The test that follows a comparison of strings is of its result, which says nothing more. */
+static _Thread_local bool follows_strings;
+
 /* Most other pairs are addresses, hashes, or the sanitizers' own tests. */
 static void note_numbers(const void *caller, uint64_t found, uint64_t wanted, bool fixed)
 {
-    if ((found | wanted) != 0 && (fixed || (found < COUNT_MAX && wanted < COUNT_MAX)))
+    bool address = found > UINT32_MAX && wanted <= UINT32_MAX;
+    bool result = follows_strings && wanted == 0;
+    follows_strings = false;
+    if ((found | wanted) != 0 && !address && !result &&
+        (fixed || (found < COUNT_MAX && wanted < COUNT_MAX)))
         gf_compared_numbers(site_of(caller), found, wanted, fixed);
 }
 
@@ -71,6 +78,7 @@ static void note_strings(const void *caller, gf_comparison_kind kind, const void
     gf_bytes texts[] = {copy_string(copies[0], found, found_most),
                         copy_string(copies[1], wanted, wanted_most)};
     bool swap = kind == GF_COMPARED_WHOLE && is_own(found) && !is_own(wanted);
+    follows_strings = true;
     gf_compared_texts(site_of(caller), kind, texts[swap], texts[!swap],
                       kind == GF_COMPARED_PART || is_own(found) != is_own(wanted));
 }

@@ -110,7 +110,7 @@ int gf_mark_find_session(const char *text, unsigned serial)
 bool gf_marks_are_in(gf_bytes text)
 {
     for (const char *at = text.data; at + PREFIX < text.data + text.size; at++)
-        if (at[0] == 'g' && at[1] == 'f' && get_number(at + PREFIX, 1) >= 0)
+        if (at[0] == 'g' && at[1] == 'f' && (at[2] == '-' || get_number(at + PREFIX, 1) >= 0))
             return true;
     return false;
 }

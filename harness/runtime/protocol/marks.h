@@ -42,7 +42,7 @@ int gf_mark_find_request(const char *text, unsigned serial);
 /* The session whose mark is in `text`, or a GF_TOLD_ value. */
 int gf_mark_find_session(const char *text, unsigned serial);
 
-/* Whether `text` holds a mark of any kind, or the server's token. */
+/* Whether `text` holds a mark of any kind, the server's token or a scratch folder's name. */
 bool gf_marks_are_in(gf_bytes text);
 /* Puts {id} in place of each request's mark, and {caller} in place of each session's. Returns the
  * new size, which is no greater. */
