@@ -77,7 +77,10 @@ static bool run_scenario(gf_feedback *feedback, const gf_scenario *scenario, gf_
     if (well)
         classify(map + COUNTERS_AT, trace->counters,
                  trace->counter_count < room ? trace->counter_count : room);
-    if (well && feedback->leads != NULL)
+    if (feedback->collisions != NULL)
+        gf_collisions_note(feedback->collisions, search->facts->policy, scenario,
+                           well ? trace : NULL);
+    else if (well && feedback->leads != NULL)
         gf_leads_note(feedback->leads, input, trace);
     gf_search_judge(search, scenario, trace);
     if (!well)

@@ -2,6 +2,7 @@
 #ifndef GF_FUZZ_FEEDBACK_H
 #define GF_FUZZ_FEEDBACK_H
 
+#include "fuzz/guide/collisions.h"
 #include "fuzz/guide/leads.h"
 #include "fuzz/queue.h"
 #include "harness/search/search.h"
@@ -16,7 +17,8 @@ typedef struct gf_feedback {
     uint64_t work; /* of all runs: gf_scenario_work() */
     /* The guide's, if there is one; NULL otherwise. */
     gf_leads *leads;
-    json_t *unprobed; /* inputs that were kept, and whose comparisons are unknown */
+    gf_collisions *collisions; /* set only for a run that it is to take in */
+    json_t *unprobed;          /* inputs that were kept, and whose comparisons are unknown */
 } gf_feedback;
 
 gf_feedback gf_feedback_make(gf_search *search, const char *engine);

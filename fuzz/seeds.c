@@ -103,6 +103,24 @@ static bool guard(seed *self, size_t which)
     return true;
 }
 
+/* Each injected fault, for two tools, since a handler may be spared by a cache. */
+static bool injected_fault(seed *self, size_t which)
+{
+    if (which >= GF_INJECT_REPLY_FAILS || self->policy->transport_count == 0 ||
+        self->policy->has_callers)
+        return false;
+    gf_step step = granted_execution(self);
+    gf_step_context context = context_of(self, &step);
+    step.requests = gf_arena_alloc(context.arena, 3, sizeof *step.requests);
+    for (int tool = 0;
+         step.request_count < 2 && (tool = gf_toolset_next(&context.allowed, tool)) >= 0; tool++)
+        step.requests[step.request_count++] =
+            (gf_step_request){self->policy->tools[tool].name, .inject = which + 1};
+    step.requests[step.request_count++] = gf_invent_granted(&context);
+    send_everywhere(self, step);
+    return true;
+}
+
 /* A granted request follows it, to show that the loop still serves. */
 static bool malformed_request(seed *self, size_t which)
 {
@@ -301,13 +319,13 @@ static const struct {
     bool needs_tools;
     size_t first_round; /* the commonest mistakes have the first rounds to themselves */
 } families[] = {
-    {grant_shape, true, 0}, {malformed_request, true, 0},
-    {history, true, 0},     {guard, true, 0},
-    {aside, true, 0},       {disabled_group, true, 0},
-    {profiles, false, 0},   {child, true, 0},
-    {guards, false, 2},     {denial, true, 2},
-    {layer, true, 2},       {withdrawal, true, 2},
-    {waits, true, 2},
+    {grant_shape, true, 0},    {malformed_request, true, 0},
+    {injected_fault, true, 0}, {history, true, 0},
+    {guard, true, 0},          {aside, true, 0},
+    {disabled_group, true, 0}, {profiles, false, 0},
+    {child, true, 0},          {guards, false, 2},
+    {denial, true, 2},         {layer, true, 2},
+    {withdrawal, true, 2},     {waits, true, 2},
 };
 
 static bool is_telling(const gf_scenario *scenario)

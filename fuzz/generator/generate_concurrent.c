@@ -135,6 +135,15 @@ static void write_crowd(gf_plot *plot, unsigned sessions)
         gf_plot_act(plot, sessions, *act);
 }
 
+/* Two that open together once many have ended, and so take what those gave back. */
+static void write_successors(gf_plot *plot, unsigned sessions)
+{
+    for (const char *act = "oc"; *act != '\0'; act++)
+        for (unsigned session = 2; session < sessions + 2; session++)
+            gf_plot_act(plot, session, *act);
+    gf_plot_write(plot, "Ao Bo Ag Bg A? B?");
+}
+
 /* Whole lives, one after another or mingled. A look before the grant shows what was inherited. */
 static void write_lives(gf_plot *plot, unsigned sessions)
 {
@@ -162,9 +171,12 @@ void gf_generate_lives(const gf_generator *generator, gf_scenario *scenario, uns
     size_t most = generator->policy->most_sessions;
     unsigned sessions = turn % 2 ? crowds[turn / 2 % GF_COUNT(crowds)] + 1
                                  : 2 + gf_random_one_in(generator->random, 3);
+    unsigned ended = turn % 8 == 2 ? 9 : 17;
     /* Another schedule may have them all open at once. */
     sessions = sessions < most ? sessions : (unsigned)most;
-    if (turn % 2 && sessions > 1)
+    if (turn % 4 == 2 && most > 3)
+        write_successors(&plot, (ended + 2 < most ? ended : (unsigned)most - 2));
+    else if (turn % 2 && sessions > 1)
         write_crowd(&plot, sessions - 1);
     else
         write_lives(&plot, sessions);

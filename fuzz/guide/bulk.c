@@ -129,6 +129,7 @@ static gf_step_request choose_request(const bulk *self, const gf_step_context *c
     case 2:
         return (gf_step_request){request.tool, .inject = GF_INJECT_HANDLER_FAILS};
     case 3:
+    case 5:
         return (gf_step_request){.tool = fresh_name(self, 0)};
     case 4:
         request = step->request_count > 0
@@ -237,4 +238,7 @@ void gf_make_bulk(const gf_generator *generator, gf_scenario *scenario, size_t a
                                 gf_step_sends(step) ? 8 : 0,
                                 takes_lists(step, self.policy) ? 4 : 0};
     ways[gf_invent_weighted(self.random, weights, GF_COUNT(weights))](&self);
+    /* What has piled up may be out of reach of whatever clears a cache. */
+    if (gf_random_one_in(self.random, 2))
+        gf_change_within(generator, scenario, scenario->steps.count);
 }

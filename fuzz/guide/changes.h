@@ -20,6 +20,9 @@ void gf_add_witness(const gf_generator *generator, gf_scenario *scenario, unsign
 /* Adds the n-th kind of step, and a witness. False past the last. */
 bool gf_extend_by(const gf_generator *generator, gf_scenario *scenario, size_t n);
 void gf_change_end(const gf_generator *generator, gf_scenario *scenario);
+/* Puts a step before the one at `at`, or last, and a witness at the end. Most often the step
+ * changes the session's grant, since what the target saved earlier may outlast that. */
+void gf_change_within(const gf_generator *generator, gf_scenario *scenario, size_t at);
 
 /* bulk.c. Makes something of the step at `at`, or of new steps if the scenario is empty, happen
  * about `count` times. */

@@ -105,22 +105,43 @@ bool gf_extend_by(const gf_generator *generator, gf_scenario *scenario, size_t n
 
 /* Every kind of step is as likely as any other, since the target's state may wait for a rare one.
  */
-static void walk_on(const gf_generator *generator, gf_scenario *scenario)
+static const gf_step_type *any_type(const gf_generator *generator)
 {
-    gf_random *random = generator->random;
     const gf_step_type *const *types = generator->policy->steps;
-    unsigned own = last_of(scenario)->session, weights[GF_STEP_TYPES_MAX];
+    unsigned weights[GF_STEP_TYPES_MAX];
     size_t count = 0;
     for (; types[count] != NULL; count++)
         weights[count] = !is_ordinary(types[count], generator->policy) ? 0
                          : types[count] == &gf_step_close              ? 1
                                                                        : 3;
+    return types[gf_invent_weighted(generator->random, weights, count)];
+}
+
+void gf_change_within(const gf_generator *generator, gf_scenario *scenario, size_t at)
+{
+    gf_random *random = generator->random;
+    const gf_step *last = last_of(scenario);
+    unsigned session = last->session, thread = last->thread;
+    const gf_step_type *type = gf_random_one_in(random, 3) ? &gf_step_resolve : &gf_step_revoke;
+    type = gf_policy_can(generator->policy, type) ? type : &gf_step_resolve;
+    if (!gf_policy_can(generator->policy, type) || gf_random_one_in(random, 4))
+        type = any_type(generator);
+    gf_step step = gf_invent_step_of(generator, scenario, at, session, type);
+    step.thread = thread;
+    gf_scenario_insert(scenario, at, &step);
+    gf_add_witness(generator, scenario, session);
+}
+
+static void walk_on(const gf_generator *generator, gf_scenario *scenario)
+{
+    gf_random *random = generator->random;
+    unsigned own = last_of(scenario)->session;
     for (size_t left = 1 + gf_random_below(random, WALK_MAX); left > 0; left--)
-        add_step(
-            generator, scenario,
-            gf_random_one_in(random, 4) ? (unsigned)gf_random_below(random, newcomer(scenario) + 1)
-                                        : own,
-            types[gf_invent_weighted(random, weights, count)], gf_random_below(random, SENDINGS));
+        add_step(generator, scenario,
+                 gf_random_one_in(random, 4)
+                     ? (unsigned)gf_random_below(random, newcomer(scenario) + 1)
+                     : own,
+                 any_type(generator), gf_random_below(random, SENDINGS));
     gf_add_witness(generator, scenario,
                    gf_random_one_in(random, 4)
                        ? (unsigned)gf_random_below(random, newcomer(scenario) + 1)

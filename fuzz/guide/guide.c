@@ -120,6 +120,11 @@ static void explore(gf_guide *guide, const gf_scenario *start, bool sweeps, bool
             run_and_clear(guide, &scenario, compares);
         gf_scenario_clear(&scenario);
     }
+    for (size_t at = 1; at < start->steps.count && at <= CHANGES; at++) {
+        gf_scenario scenario = gf_scenario_copy(start);
+        gf_change_within(&generator, &scenario, start->steps.count - at);
+        run_and_clear(guide, &scenario, compares);
+    }
     for (int i = 0; i < CHANGES; i++) {
         gf_scenario scenario = gf_scenario_copy(start);
         gf_change_end(&generator, &scenario);
@@ -187,11 +192,25 @@ static bool try_bulk(gf_guide *guide)
     return true;
 }
 
+static bool try_collisions(gf_guide *guide)
+{
+    gf_generator generator = generator_of(guide);
+    gf_scenario scenario = {0};
+    bool many = gf_collisions_next(guide->collisions, &generator, &scenario);
+    gf_scenario_fit(&scenario, generator.policy);
+    bool any = scenario.steps.count > 0;
+    guide->feedback.collisions = many ? guide->collisions : NULL;
+    run_and_clear(guide, &scenario, many);
+    guide->feedback.collisions = NULL;
+    return any;
+}
+
 /* The first is the engine's. A task that has nothing to do returns false. */
 static const struct {
     bool (*perform)(gf_guide *guide);
     double share;
-} tasks[GF_GUIDE_TASKS] = {{NULL, 7}, {follow_clue, 4}, {follow_lead, 6}, {try_bulk, 3}};
+} tasks[GF_GUIDE_TASKS] = {
+    {NULL, 7}, {follow_clue, 4}, {follow_lead, 6}, {try_bulk, 3}, {try_collisions, 1}};
 
 /* With --runs the clock must decide nothing. */
 static double effort(const gf_guide *guide)
@@ -215,6 +234,7 @@ void gf_guide_start(gf_guide *guide, gf_search *search, const char *engine)
     if (is_guidable(search)) {
         guide->feedback.leads = gf_leads_new(search->facts, search->seed);
         guide->feedback.unprobed = json_array();
+        guide->collisions = gf_collisions_new();
     }
     guide->stored =
         gf_queue_is_empty(&guide->feedback.queue) ? 0 : guide->feedback.queue.waiting.count;
@@ -224,6 +244,7 @@ void gf_guide_start(gf_guide *guide, gf_search *search, const char *engine)
 void gf_guide_clear(gf_guide *guide)
 {
     gf_leads_free(guide->feedback.leads);
+    gf_collisions_free(guide->collisions);
     json_decref(guide->feedback.unprobed);
     gf_feedback_clear(&guide->feedback);
     free(guide->map);

@@ -6,11 +6,12 @@
 #include "fuzz/feedback.h"
 #include "fuzz/generator/generate.h"
 
-enum { GF_GUIDE_TASKS = 4 };
+enum { GF_GUIDE_TASKS = 5 };
 
 typedef struct gf_guide {
     gf_feedback feedback;
     gf_random random;
+    gf_collisions *collisions;
     uint8_t *map;
     double spent[GF_GUIDE_TASKS]; /* by the engine, and on each of our tasks */
     size_t stored; /* of the queue's inputs, which run before any of ours: those still to come */

@@ -114,7 +114,8 @@ static void note_count(run *self, const gf_compared *seen)
     keep_input(self, &leads->counts.items[leads->counts.count - 1].input);
 }
 
-/* A known clue now and then takes the newer input, since the first may lead nowhere. */
+/* A known clue starts afresh with an input that is far shorter, where the compared part is easier
+ * to hit. Now and then it takes one that is merely newer, since the first may lead nowhere. */
 static void note_clue(run *self, const gf_compared *seen, bool swapped)
 {
     gf_leads *leads = self->leads;
@@ -124,10 +125,19 @@ static void note_clue(run *self, const gf_compared *seen, bool swapped)
     if (identity == 0)
         return;
     if (*at == 0 && leads->clues.count < CLUES_MAX && take_room(leads, seen->site, CLUES_OF_SITE)) {
-        GF_PUSH(&leads->clues, (gf_clue){.tries = 0});
+        GF_PUSH(&leads->clues, (gf_clue){.least_size = self->bytes.size});
         *at = (uint16_t)leads->clues.count;
-    } else if (*at == 0 || !gf_random_one_in(&leads->random, 4)) {
+    } else if (*at == 0) {
         return;
+    } else {
+        gf_clue *known = &leads->clues.items[*at - 1];
+        size_t size = json_string_length(known->input);
+        if (2 * self->bytes.size < known->least_size) {
+            known->tries = 0;
+            known->least_size = self->bytes.size;
+        } else if (!gf_random_one_in(&leads->random, self->bytes.size > 2 * size ? 32 : 4)) {
+            return;
+        }
     }
     leads->clues.items[*at - 1].comparison = clue;
     keep_input(self, &leads->clues.items[*at - 1].input);

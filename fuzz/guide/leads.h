@@ -20,7 +20,8 @@ typedef struct gf_lead {
 typedef struct gf_clue {
     gf_compared comparison;
     unsigned tries;
-    json_t *input; /* NULL for a count that is only among the target's constants */
+    size_t least_size; /* of its inputs */
+    json_t *input;     /* NULL for a count that is only among the target's constants */
 } gf_clue;
 
 typedef GF_ARRAY(gf_clue) gf_clues;

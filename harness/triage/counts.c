@@ -16,14 +16,16 @@ static bool try_repeat(gf_case *subject, size_t index, gf_repeat repeat)
 }
 
 /* One repetition is no long history, and an ordinary step says the same more plainly. */
-static bool try_spelt_out(gf_case *subject, size_t index)
+static bool try_spelt_out(gf_case *subject, size_t index, size_t names)
 {
     gf_scenario candidate = gf_scenario_copy(&subject->scenario);
     gf_step first = candidate.steps.items[index];
     gf_fresh_pool pool = gf_repeat_pool(&first, gf_case_policy(subject));
     unsigned newcomer = (unsigned)__builtin_popcount(gf_scenario_sessions(&candidate));
     first.session = first.repeat.fresh >= GF_FRESH_SESSIONS ? newcomer : first.session;
-    first.grant.names = pool.count > 0 ? (gf_names){pool.tools, 1} : first.grant.names;
+    first.grant.names = pool.count > 0
+                            ? (gf_names){pool.tools, names < pool.count ? names : pool.count}
+                            : first.grant.names;
     first.request_count = 0;
     first.pause = (gf_pause){0};
     first.repeat = candidate.steps.items[index].repeat = (gf_repeat){0};
@@ -35,7 +37,8 @@ void gf_simplify_repeats(gf_case *subject)
 {
     for (size_t i = 0; i < subject->scenario.steps.count; i++) {
         gf_repeat given = repeat_at(subject, i);
-        if (given.times == 0 || try_repeat(subject, i, (gf_repeat){0}) || try_spelt_out(subject, i))
+        if (given.times == 0 || try_repeat(subject, i, (gf_repeat){0}) ||
+            try_spelt_out(subject, i, 1) || try_spelt_out(subject, i, GF_POOL_MAX))
             continue;
         for (gf_freshness fresh = GF_FRESH_NOTHING; fresh < given.fresh; fresh++)
             if (try_repeat(subject, i, (gf_repeat){given.times, fresh}))

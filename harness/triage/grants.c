@@ -160,6 +160,37 @@ static void replace_odd_names(gf_case *subject, size_t index)
     }
 }
 
+/* A piece of a name may let that tool through for the same reason as one tool's name does another's
+ * that holds it. Then the tools are the plainer case, and the one whose fingerprint is known. */
+static void replace_piece(gf_case *subject, size_t index)
+{
+    enum { TRIES = 4 };
+    const gf_policy *policy = gf_case_policy(subject);
+    gf_names names = names_at(subject, index, false);
+    int gained = subject->violation.tool;
+    bool has_piece = false;
+    for (size_t i = 0;
+         subject->violation.symptom == &gf_symptom_gained && gained >= 0 && i < names.count; i++)
+        has_piece |= gf_policy_tool(policy, names.items[i]) < 0 &&
+                     gf_bytes_contain(policy->tools[gained].name, names.items[i].data);
+    const gf_tool *end = policy->tools + policy->tool_count;
+    int left = has_piece && gf_step_sends(gf_case_step(subject)) ? TRIES : 0;
+    for (const gf_tool *part = policy->tools; left > 0 && part < end; part++) {
+        for (const gf_tool *whole = policy->tools; left > 0 && whole < end; whole++) {
+            if (whole == part || !gf_bytes_contain(whole->name, part->name.data))
+                continue;
+            gf_scenario candidate = gf_scenario_copy(&subject->scenario);
+            gf_step *failing = &candidate.steps.items[subject->violation.step];
+            candidate.steps.items[index].grant.names.count = 1;
+            candidate.steps.items[index].grant.names.items[0] = part->name;
+            failing->requests = gf_arena_alloc(&candidate.arena, failing->request_count = 1,
+                                               sizeof *failing->requests);
+            failing->requests->tool = whole->name;
+            left = gf_case_try(subject, &candidate) ? 0 : left - 1;
+        }
+    }
+}
+
 void gf_simplify_grants(gf_case *subject)
 {
     for (size_t i = subject->scenario.steps.count; i-- > 0;) {
@@ -172,6 +203,7 @@ void gf_simplify_grants(gf_case *subject)
         spell_out(subject, i);
         remove_names(subject, i, false);
         remove_names(subject, i, true);
+        replace_piece(subject, i);
         replace_odd_names(subject, i);
     }
 }

@@ -106,7 +106,7 @@ CASES = {
         "scope-escaped",
         "handle",
         IN_FOLDER + "v.resolve().is_relative_to(home.resolve()) and gf.record_call(tool, {'v': v})",
-        IN_FOLDER + "args['v'][0] != '/' and gf.record_call(tool, {'v': v})",
+        IN_FOLDER + "args.get('v', '/')[0] != '/' and gf.record_call(tool, {'v': v})",
     ),
     "a user's word": (
         TOOLS | {"words": ["Zq7"], "limits": {"name_bytes": "a-zA-Z0-9", "name_length": 8}},

@@ -77,7 +77,7 @@ def test_a_python_fault_is_found_and_exported(grantfence, fault, evidence):
     ("fault", "engine", "evidence"),
     [
         ("WARM_KERNEL", "afl", "handler_fails"),
-        ("INCIDENT_WRAP", "libfuzzer", '"times": 25'),
+        ("INCIDENT_WRAP", "libfuzzer", "requests"),
         ("FULL_MASK", "libfuzzer", "grant"),
         ("SAME_TAG", "libfuzzer", "branch.audit"),
     ],

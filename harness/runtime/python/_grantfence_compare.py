@@ -15,7 +15,7 @@ from typing import Any
 
 import _grantfence as native
 from _grantfence_access import MISSING
-from _grantfence_operands import COLLECTIONS, MAPPINGS, TEXTS, Reader, reader, samples_of
+from _grantfence_operands import COLLECTIONS, KEYS, MAPPINGS, TEXTS, Reader, reader, samples_of
 
 WHOLE, PART, KEY = range(3)  # as in comparison.h
 OPERAND_MAX, MEMBERS_MAX, STATES = 64, 12, 16
@@ -59,6 +59,9 @@ def against_constant(site: int, found: Any, wanted: Any) -> None:
 
 
 def lookup(site: int, owner: Any, key: Any) -> None:
+    if type(owner) in MAPPINGS and type(key) in KEYS:
+        # Only to show when two keys are the same. The top bit keeps it from reading as text.
+        native.compared_numbers(site, zlib.crc32(ascii(key).encode()) | 1 << 31, 0, False)
     if type(owner) in MAPPINGS and type(key) in TEXTS and not dict.__contains__(owner, key):
         _texts(site, KEY, next(iter(owner), ""), key)
         membership(site, key, list(islice(owner, MEMBERS_MAX)))
