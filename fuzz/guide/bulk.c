@@ -150,20 +150,22 @@ static void repeat_request(bulk *self)
     gf_step *step = &self->scenario->steps.items[self->at];
     gf_step_context context = gf_invent_context(self->generator, self->scenario, self->at, step);
     gf_step_request request = choose_request(self, &context, step);
-    bool fresh = gf_bytes_equal(request.tool, fresh_name(self, 0)),
-         opens = gf_random_one_in(self->random, 2);
-    size_t count = least(least(self->count, self->policy->most_repeats),
-                         GF_REQUESTS_MAX / 2 + ROOM_FOR_WITNESSES) +
-                   opens;
+    bool fresh = gf_bytes_equal(request.tool, fresh_name(self, 0));
     gf_step survey = *step;
     gf_invent_each_tool(&context, &survey);
-    step->requests = gf_arena_alloc(
-        context.arena, step->request_count = count + survey.request_count, sizeof request);
+    /* Before them nothing, a granted request, or one for each tool. */
+    size_t opening =
+        gf_random_one_in(self->random, 3) ? survey.request_count : gf_random_below(self->random, 2);
+    size_t end = opening + least(least(self->count, self->policy->most_repeats),
+                                 GF_REQUESTS_MAX / 2 + ROOM_FOR_WITNESSES);
+    step->requests = gf_arena_alloc(context.arena, step->request_count = end + survey.request_count,
+                                    sizeof request);
     for (size_t i = 0; i < step->request_count; i++) {
         request.tool = fresh ? fresh_name(self, i) : request.tool;
-        step->requests[i] = i >= count  ? survey.requests[i - count]
-                            : i < opens ? gf_invent_granted(&context)
-                                        : request;
+        step->requests[i] = i >= end       ? survey.requests[i - end]
+                            : i >= opening ? request
+                            : opening > 1  ? survey.requests[i]
+                                           : gf_invent_granted(&context);
     }
     self->scenario->steps.count = self->at + 1;
     gf_add_witness(self->generator, self->scenario, self->scenario->steps.items[self->at].session);

@@ -5,6 +5,7 @@
 #include "fuzz/guide/changes.h"
 #include "fuzz/guide/view.h"
 #include "fuzz/mutate.h"
+#include "harness/model/state.h"
 
 enum { WORDS_AT_ONCE = 12, WALK_MAX = 4 };
 
@@ -117,9 +118,29 @@ static const gf_step_type *any_type(const gf_generator *generator)
     return types[gf_invent_weighted(generator->random, weights, count)];
 }
 
+/* Trimming drops a grant that the code does not need, but there is then nothing to change. Returns
+ * the number of steps that it added. */
+static size_t give_something(const gf_generator *generator, gf_scenario *scenario, size_t at)
+{
+    const gf_policy *policy = generator->policy;
+    gf_step step = {&gf_step_resolve, last_of(scenario)->session,
+                    .thread = last_of(scenario)->thread};
+    gf_state state;
+    gf_state_after(&state, policy, scenario, at);
+    if (!gf_policy_recalls(policy) || !gf_toolset_is_empty(&state.sessions[step.session].allowed))
+        return 0;
+    step.grant = gf_invent_useful_grant(generator, &scenario->arena, policy->resolve_grants);
+    for (gf_step *own = scenario->steps.items; own < scenario->steps.items + at; own++)
+        if (own->type == &gf_step_resolve && own->session == step.session)
+            own->grant = step.grant;
+    gf_scenario_insert(scenario, 0, &step);
+    return 1;
+}
+
 void gf_change_within(const gf_generator *generator, gf_scenario *scenario, size_t at)
 {
     gf_random *random = generator->random;
+    at += give_something(generator, scenario, at);
     const gf_step *last = last_of(scenario);
     unsigned session = last->session, thread = last->thread;
     const gf_step_type *type = gf_random_one_in(random, 3) ? &gf_step_resolve : &gf_step_revoke;
@@ -129,6 +150,9 @@ void gf_change_within(const gf_generator *generator, gf_scenario *scenario, size
     gf_step step = gf_invent_step_of(generator, scenario, at, session, type);
     step.thread = thread;
     gf_scenario_insert(scenario, at, &step);
+    /* The code may have been reached only as the turn ended, with the scenario. */
+    if (gf_random_one_in(random, 2))
+        GF_PUSH(&scenario->steps, (gf_step){&gf_step_end_turn, session, .thread = thread});
     gf_add_witness(generator, scenario, session);
 }
 
@@ -230,7 +254,7 @@ static void vary_request(const gf_generator *generator, gf_scenario *scenario)
         if (view == NULL)
             break;
         if (i < VARIANTS - 2)
-            gf_view_aim(&context, view);
+            gf_view_aim(&context, view, gf_invent_ungranted(&context));
         if (i >= 2)
             twist_view(generator, view);
         gf_step_request request = gf_view_request(&context, view);

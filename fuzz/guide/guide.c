@@ -61,7 +61,7 @@ static bool follow_clue(gf_guide *guide)
                                          1 + 2 * (unsigned)(64 - __builtin_clzll(runs | 1)));
     if (picked == NULL || (picked->tries > 0 && json_array_size(guide->feedback.unprobed) > 0))
         return probe(guide);
-    picked->tries++;
+    gf_leads_count_try(guide->feedback.leads, picked);
     gf_clue clue = *picked;
     gf_generator generator = generator_of(guide);
     json_incref(clue.input);
@@ -168,10 +168,8 @@ static bool try_bulk(gf_guide *guide)
     static const size_t usual[] = {8,   16,  16,  32,  32,  32,  64,   64,   100,  128,
                                    128, 256, 256, 256, 256, 512, 1000, 1024, 4096, 65536};
     gf_random *random = &guide->random;
-    const gf_clues *counts = &guide->feedback.leads->counts;
-    const gf_clue *own = counts->count > 0 && gf_random_one_in(random, 2)
-                             ? &counts->items[gf_random_below(random, counts->count)]
-                             : NULL;
+    const gf_clue *own =
+        gf_random_one_in(random, 3) ? NULL : gf_leads_pick_count(guide->feedback.leads);
     size_t count = (own ? own->comparison.numbers[1] : GF_INVENT_ITEM(random, usual)) +
                    gf_random_below(random, 4) - 2;
     /* A count waits until one run of it is a small part of all so far. */
@@ -182,7 +180,7 @@ static bool try_bulk(gf_guide *guide)
         &guide->feedback.leads
              ->items[gf_random_below(random, guide->feedback.search->facts->counter_count)];
     size_t at = own && own->input ? own->comparison.step : SIZE_MAX;
-    if (gf_random_one_in(random, 2) &&
+    if (gf_random_below(random, 4) < (own && own->input ? 3 : 2) &&
         read_input(guide, own && own->input ? own->input : lead->input, &scenario) &&
         (gf_scenario_work(&scenario) >= HEAVY / 4 || gf_scenario_reads_settings(&scenario)))
         gf_scenario_clear(&scenario);

@@ -90,6 +90,11 @@ static bool take_room(gf_leads *leads, uint32_t site, unsigned most)
     return *taken < most && ++*taken > 0;
 }
 
+static uint16_t cell_of(uint32_t site)
+{
+    return gf_hash(GF_HASH_START, &site, sizeof site) % GF_CLUE_CELLS;
+}
+
 static void note_state(run *self, const gf_compared *seen)
 {
     gf_leads *leads = self->leads;
@@ -100,14 +105,19 @@ static void note_state(run *self, const gf_compared *seen)
         !(known || take_room(leads, seen->site, STATES_OF_SITE)))
         return;
     leads->last[index] = 1;
+    leads->items[index].site = cell_of(seen->site);
     hit(self, &leads->items[index]);
 }
 
 static void note_count(run *self, const gf_compared *seen)
 {
     gf_leads *leads = self->leads;
-    if (seen->kind != GF_COMPARED_NUMBER || !gf_is_count(seen->numbers[1]) ||
-        seen->numbers[0] >= seen->numbers[1] || leads->counts.count == COUNTS_MAX ||
+    if (seen->kind != GF_COMPARED_NUMBER || !gf_is_count(seen->numbers[1]))
+        return;
+    for (gf_clue *at = leads->counts.items;
+         seen->numbers[0] >= seen->numbers[1] && at < GF_END(&leads->counts); at++)
+        at->reached |= at->comparison.site == seen->site;
+    if (seen->numbers[0] >= seen->numbers[1] || leads->counts.count == COUNTS_MAX ||
         !take_room(leads, seen->site, COUNTS_OF_SITE) || has_count(leads, seen->numbers[1], true))
         return;
     GF_PUSH(&leads->counts, (gf_clue){.comparison = *seen});
@@ -147,6 +157,8 @@ void gf_leads_note(gf_leads *leads, gf_bytes input, const gf_trace *trace)
 {
     run self = {leads, .bytes = input};
     size_t counters = leads->facts->counter_count;
+    leads->runs++;
+    leads->traced_runs += trace->comparison_count > 0;
     memset(leads->last + counters, 0, GF_TARGET_STATES);
     memcpy(leads->last, trace->counters,
            trace->counter_count < counters ? trace->counter_count : counters);
@@ -188,24 +200,60 @@ gf_lead *gf_leads_pick(gf_leads *leads)
         gf_lead *lead = &leads->items[i];
         if (lead->input == NULL)
             continue;
+        /* A state shows only in a traced run, and the values of a counter are much alike. */
+        double hits = i < leads->facts->counter_count
+                          ? lead->hits
+                          : (double)lead->hits * (double)leads->runs / (double)leads->traced_runs *
+                                (1 + leads->site_picks[lead->site]);
         double picks = lead->picks + 1.0,
-               price = lead->hits * picks * picks / (borders_unreached(leads, i) ? 4 : 1);
+               price = hits * picks * picks / (borders_unreached(leads, i) ? 4 : 1);
         if (best == NULL || price < least) {
             best = lead;
+            least = price;
+        }
+    }
+    if (best >= leads->items + leads->facts->counter_count)
+        leads->site_picks[best->site] += leads->site_picks[best->site] < UINT16_MAX;
+    return best;
+}
+
+static uint16_t *site_tries(gf_leads *leads, const gf_clue *clue)
+{
+    return &leads->site_tries[cell_of(clue->comparison.site)];
+}
+
+gf_clue *gf_leads_pick_clue(gf_leads *leads, unsigned most_tries)
+{
+    gf_clue *best = NULL;
+    unsigned least = 0;
+    /* Of equals the newest, which continues a chain of comparisons. */
+    for (gf_clue *clue = leads->clues.items; clue < GF_END(&leads->clues); clue++) {
+        unsigned price =
+            2 * clue->tries + (clue->comparison.kind != GF_COMPARED_KEY) + *site_tries(leads, clue);
+        if (clue->tries < most_tries && (best == NULL || price <= least)) {
+            best = clue;
             least = price;
         }
     }
     return best;
 }
 
-gf_clue *gf_leads_pick_clue(gf_leads *leads, unsigned most_tries)
+void gf_leads_count_try(gf_leads *leads, gf_clue *clue)
 {
-    gf_clue *best = NULL;
-    /* Of equals the newest, which continues a chain of comparisons. */
-    for (gf_clue *clue = leads->clues.items; clue < GF_END(&leads->clues); clue++)
-        if (clue->tries < most_tries && (best == NULL || clue->tries <= best->tries))
-            best = clue;
-    return best;
+    clue->tries++;
+    *site_tries(leads, clue) += *site_tries(leads, clue) < UINT16_MAX;
+}
+
+const gf_clue *gf_leads_pick_count(gf_leads *leads)
+{
+    const gf_clue *picked = NULL;
+    size_t total = 0;
+    for (const gf_clue *at = leads->counts.items; at < GF_END(&leads->counts); at++) {
+        size_t weight = at->input == NULL ? 1 : at->reached ? 2 : 12;
+        if (gf_random_below(&leads->random, total += weight) < weight)
+            picked = at;
+    }
+    return picked;
 }
 
 void gf_leads_trim(gf_leads *leads, const json_t *whole, gf_bytes trimmed)

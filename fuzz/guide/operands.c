@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "fuzz/guide/changes.h"
 #include "fuzz/guide/clues.h"
 #include "fuzz/guide/view.h"
@@ -204,7 +205,27 @@ typedef struct sending {
     placing placing;
     gf_step_context context;
     GF_ARRAY(gf_step_request) aimed, given;
+    int granted; /* a tool to try as well, if the request names none that is; or -1 */
 } sending;
+
+static gf_step_request aimed_at(const sending *self, json_t *view, int tool)
+{
+    json_t *aimed = json_copy(view);
+    gf_view_aim(&self->context, aimed, tool);
+    gf_step_request request = gf_view_request(&self->context, aimed);
+    json_decref(aimed);
+    return request;
+}
+
+static int stand_in(const gf_step_context *context, const json_t *view)
+{
+    const gf_tool *tools = context->generator->policy->tools;
+    const char *name = gf_json_get(view, GF_VIEW_TOOL);
+    for (int tool = 0; (tool = gf_toolset_next(&context->allowed, tool)) >= 0; tool++)
+        if (name != NULL && strncmp(name, tools[tool].name.data, tools[tool].name.size) == 0)
+            return -1;
+    return gf_toolset_next(&context->allowed, 0);
+}
 
 /* Sends `view` with `value`, which it takes, at a place: as it is, and for an ungranted tool. */
 static void send_with(sending *self, json_t *view, gf_view_place place, json_t *value)
@@ -212,10 +233,9 @@ static void send_with(sending *self, json_t *view, gf_view_place place, json_t *
     json_t *former = json_incref(json_object_get(place.object, place.key));
     json_object_set_new_nocheck(place.object, place.key, value);
     GF_PUSH(&self->given, gf_view_request(&self->context, view));
-    json_t *aimed = json_copy(view);
-    gf_view_aim(&self->context, aimed);
-    GF_PUSH(&self->aimed, gf_view_request(&self->context, aimed));
-    json_decref(aimed);
+    GF_PUSH(&self->aimed, aimed_at(self, view, gf_invent_ungranted(&self->context)));
+    if (self->granted >= 0)
+        GF_PUSH(&self->given, aimed_at(self, view, self->granted));
     if (former != NULL)
         json_object_set_new_nocheck(place.object, place.key, former);
     else
@@ -307,6 +327,7 @@ static void send_somewhere(sending *self, const gf_step *step)
         free(places.items);
         json_decref(view);
     }
+    self->granted = stand_in(&self->context, chosen);
     if (chosen != NULL)
         send_at(self, chosen, where);
     json_decref(chosen);
@@ -316,6 +337,10 @@ bool gf_feed_requests(const gf_generator *generator, gf_scenario *scenario, cons
 {
     size_t last = last_step(scenario, clue);
     gf_step step = scenario->steps.items[last];
+    gf_step_context before = gf_invent_context(generator, scenario, last, &step);
+    if (gf_step_sends(&step) && gf_toolset_is_empty(&before.allowed) &&
+        gf_random_one_in(generator->random, 2))
+        step.grant = gf_invent_useful_grant(generator, &scenario->arena, 1U << GF_GRANT_LIST);
     sending self = {begin(generator, clue),
                     .context = gf_invent_context(generator, scenario, last, &step)};
     for (int i = 0; i < BASES && self.given.count < GF_OPERAND_MAX / 4; i++)

@@ -103,7 +103,7 @@ gf_step_request gf_view_request(const gf_step_context *context, const json_t *vi
                                                  : (gf_step_request){.raw = written(context, view)};
 }
 
-void gf_view_aim(const gf_step_context *context, json_t *view)
+void gf_view_aim(const gf_step_context *context, json_t *view, int other_tool)
 {
     const gf_policy *policy = context->generator->policy;
     const json_t *tool = json_object_get(view, GF_VIEW_TOOL);
@@ -112,7 +112,7 @@ void gf_view_aim(const gf_step_context *context, json_t *view)
     for (const gf_tool *at = policy->tools; at < policy->tools + policy->tool_count; at++)
         if (at->name.size > held.size && gf_bytes_contain(name, at->name.data))
             held = at->name;
-    const char *other = policy->tools[gf_invent_ungranted(context)].name.data;
+    const char *other = policy->tools[other_tool].name.data;
     gf_text text = {0};
     bool ahead = gf_random_one_in(context->generator->random, 2);
     if (held.data != NULL)

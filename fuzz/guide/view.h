@@ -13,8 +13,8 @@
 json_t *gf_view_of(const gf_policy *policy, const gf_step_request *request);
 /* The plainest request that has this view. */
 gf_step_request gf_view_request(const gf_step_context *context, const json_t *view);
-/* Makes it a request for a tool that is not granted, and keeps what surrounds the tool's name. */
-void gf_view_aim(const gf_step_context *context, json_t *view);
+/* Makes it a request for another tool, and keeps what surrounds the tool's name. */
+void gf_view_aim(const gf_step_context *context, json_t *view, int other_tool);
 
 /* A member of an object in a view, or with no `key` that object. */
 typedef struct gf_view_place {

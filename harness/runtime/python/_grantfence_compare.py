@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from types import FrameType
 from typing import Any
 
@@ -18,7 +18,7 @@ from _grantfence_access import MISSING
 from _grantfence_operands import COLLECTIONS, KEYS, MAPPINGS, TEXTS, Reader, reader, samples_of
 
 WHOLE, PART, KEY = range(3)  # as in comparison.h
-OPERAND_MAX, MEMBERS_MAX, STATES = 64, 12, 16
+OPERAND_MAX, MEMBERS_MAX, STATES, FIRST_RUNS = 64, 12, 16, 12
 SEARCHES = {"startswith", "endswith", "removeprefix", "removesuffix", "partition", "rpartition"}
 SEARCHES |= {"split", "rsplit", "find", "rfind", "index", "rindex", "count", "replace"}
 SEARCHES |= {"strip", "lstrip", "rstrip"}
@@ -58,13 +58,22 @@ def against_constant(site: int, found: Any, wanted: Any) -> None:
         equality(site, found, wanted)
 
 
-def lookup(site: int, owner: Any, key: Any) -> None:
-    if type(owner) in MAPPINGS and type(key) in KEYS:
-        # Only to show when two keys are the same. The top bit keeps it from reading as text.
-        native.compared_numbers(site, zlib.crc32(ascii(key).encode()) | 1 << 31, 0, False)
+def member(site: int, owner: Any, key: Any) -> None:
+    """The code names the key, so it is the mapping that may come from a request."""
     if type(owner) in MAPPINGS and type(key) in TEXTS and not dict.__contains__(owner, key):
         _texts(site, KEY, next(iter(owner), ""), key)
+
+
+def lookup(site: int, owner: Any, key: Any) -> None:
+    member(site, owner, key)
+    if type(owner) in MAPPINGS and type(key) in TEXTS and not dict.__contains__(owner, key):
         membership(site, key, list(islice(owner, MEMBERS_MAX)))
+
+
+def keyed(site: int, owner: Any, key: Any) -> None:
+    """Only to show when two keys are the same. The top bit keeps it from reading as text."""
+    if type(owner) in MAPPINGS and type(key) in KEYS:
+        native.compared_numbers(site, zlib.crc32(ascii(key).encode()) | 1 << 31, 0, False)
 
 
 def membership(site: int, item: Any, owner: Any) -> None:
@@ -97,18 +106,27 @@ def matching(site: int, pattern: Any, text: Any) -> None:
         _texts(site, WHOLE, text, sample)
 
 
+# The others want the same on every run of their line, and cost far more.
+OF_EVERY_RUN = {equality, against_constant, keyed}
+
+
 def _is_constant(node: ast.AST) -> bool:
     name = node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
     return isinstance(node, ast.Constant) or name.isupper()
 
 
-def _comparison(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Test:
-    if isinstance(operator, ast.In | ast.NotIn):
-        letters = isinstance(right, ast.Constant) and isinstance(right.value, str)
-        return among_letters if letters else membership, (left, right)
-    if _is_constant(left):
-        left, right = right, left
-    return against_constant if _is_constant(right) else equality, (left, right)
+def _lookups(owner: ast.expr, key: ast.expr) -> list[Test]:
+    tests = [member] if isinstance(key, ast.Constant) else [lookup, keyed]
+    return [(test, (owner, key)) for test in tests]
+
+
+def _comparison(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> list[Test]:
+    if not isinstance(operator, ast.In | ast.NotIn):
+        pair = (right, left) if _is_constant(left) else (left, right)
+        return [(against_constant if _is_constant(pair[1]) else equality, pair)]
+    if isinstance(right, ast.Constant) and isinstance(right.value, str):
+        return [(among_letters, (left, right))]
+    return [(membership, (left, right)), (keyed, (right, left))]
 
 
 def _cases(subject: ast.expr, patterns: Iterable[ast.pattern]) -> Iterator[Test]:
@@ -117,7 +135,7 @@ def _cases(subject: ast.expr, patterns: Iterable[ast.pattern]) -> Iterator[Test]
             if isinstance(node, ast.MatchValue):
                 yield against_constant, (subject if node is pattern else pattern, node.value)
             elif isinstance(node, ast.MatchMapping):
-                yield from ((lookup, (subject, key)) for key in node.keys)
+                yield from ((member, (subject, key)) for key in node.keys)
 
 
 def _tests(node: ast.AST) -> Iterator[Test]:
@@ -125,15 +143,15 @@ def _tests(node: ast.AST) -> Iterator[Test]:
         case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant()]):
             pass
         case ast.Compare(first, operators, others):
-            yield from map(_comparison, [first, *others], operators, others)
+            yield from chain(*map(_comparison, [first, *others], operators, others))
         case ast.Match(subject, cases):
             yield from _cases(subject, (case.pattern for case in cases))
         case ast.BinOp(left, ast.Mod() | ast.BitAnd(), right) if _is_constant(right):
             yield against_constant, (left, right)
         case ast.Subscript(owner, key, ast.Load()):
-            yield lookup, (owner, key)
+            yield from _lookups(owner, key)
         case ast.Call(ast.Attribute(owner, "get" | "pop"), [key, *_]):
-            yield lookup, (owner, key)
+            yield from _lookups(owner, key)
         case ast.Call(
             ast.Attribute(ast.Name("re"), "match" | "fullmatch" | "search" | "split"),
             [pattern, text, *_],
@@ -152,12 +170,13 @@ def _tests(node: ast.AST) -> Iterator[Test]:
 
 
 def _probe(
-    tests: list[tuple[Callable[..., None], list[Reader]]], line: int, frame: FrameType
+    tests: list[tuple[Callable[..., None], list[Reader]]], line: int, frame: FrameType, runs: int
 ) -> None:
     scope = frame.f_locals, frame.f_globals
     try:
         for index, (test, operands) in enumerate(tests):
-            test(line << 4 | index & 15, *[operand(scope) for operand in operands])
+            if runs <= FIRST_RUNS or test in OF_EVERY_RUN:
+                test(line << 4 | index & 15, *[operand(scope) for operand in operands])
     finally:
         _ = frame.f_locals  # Or sys.settrace would write back what shared cells held before.
 

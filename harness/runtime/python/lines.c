@@ -54,11 +54,11 @@ static void call_hook(size_t counter, long line)
 /* A line in a long loop has soon shown what it compares. */
 static void call_probe(size_t counter)
 {
-    enum { RUNS_MAX = 200 };
+    enum { RUNS_MAX = 64 };
     if (watch.probes == NULL || watch.probes[counter] == NULL || watch.counters[counter] > RUNS_MAX)
         return;
-    Py_DecRef(
-        PyObject_CallFunction(watch.probes[counter], "nO", (Py_ssize_t)counter, PyEval_GetFrame()));
+    Py_DecRef(PyObject_CallFunction(watch.probes[counter], "nOi", (Py_ssize_t)counter,
+                                    PyEval_GetFrame(), (int)watch.counters[counter]));
     PyErr_Clear(); /* it only guides the search */
 }
 
@@ -176,7 +176,7 @@ static PyObject *add_file(PyObject *Py_UNUSED(module), PyObject *args)
     return added ? Py_NewRef(Py_None) : NULL;
 }
 
-/* set_probe(co_filename, line, a function of (site, frame)) */
+/* set_probe(co_filename, line, a function of (site, frame, how often the line has run)) */
 static PyObject *set_probe(PyObject *Py_UNUSED(module), PyObject *args)
 {
     PyObject *name = NULL, *probe = NULL;
