@@ -120,9 +120,9 @@ static void explore(gf_guide *guide, const gf_scenario *start, bool sweeps, bool
             run_and_clear(guide, &scenario, compares);
         gf_scenario_clear(&scenario);
     }
-    for (size_t at = 1; at < start->steps.count && at <= CHANGES; at++) {
+    for (size_t n = 0; n < 2 * start->steps.count && n < CHANGES; n++) {
         gf_scenario scenario = gf_scenario_copy(start);
-        gf_change_within(&generator, &scenario, start->steps.count - at);
+        gf_change_within(&generator, &scenario, start->steps.count - n / 2);
         run_and_clear(guide, &scenario, compares);
     }
     for (int i = 0; i < CHANGES; i++) {

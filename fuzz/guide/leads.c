@@ -204,7 +204,7 @@ gf_lead *gf_leads_pick(gf_leads *leads)
         double hits = i < leads->facts->counter_count
                           ? lead->hits
                           : (double)lead->hits * (double)leads->runs / (double)leads->traced_runs *
-                                (1 + leads->site_picks[lead->site]);
+                                (2 + 2 * leads->site_picks[lead->site]);
         double picks = lead->picks + 1.0,
                price = hits * picks * picks / (borders_unreached(leads, i) ? 4 : 1);
         if (best == NULL || price < least) {
