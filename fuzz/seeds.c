@@ -53,6 +53,34 @@ static void try_grant(seed *self, gf_grant grant)
     }
 }
 
+/* A list, or a group, and then each grant that a cache could take for it. */
+static bool twins(seed *self, size_t which)
+{
+    const gf_policy *policy = self->policy;
+    if (which > (policy->group_count > 0))
+        return false;
+    gf_names names = {gf_arena_alloc(&self->scenario.arena, 2, sizeof *names.items), 0};
+    for (int tool = 0;
+         which == 0 && names.count < 2 && (tool = gf_toolset_next(&policy->ceiling, tool)) >= 0;
+         tool++)
+        names.items[names.count++] = policy->tools[tool].name;
+    if (which == 1)
+        names.items[names.count++] = policy->groups[0].name;
+    gf_grant first = {which == 0 ? GF_GRANT_LIST : GF_GRANT_GROUPS, .names = names};
+    bool resolves = gf_policy_recalls(policy);
+    for (size_t i = 0; i <= GF_GRANT_TWINS; i++) {
+        gf_grant grant =
+            i == 0 ? first : gf_invent_twin_grant(policy, &self->scenario.arena, first, i - 1);
+        if ((i > 0 && gf_grant_equal(&grant, &first)) ||
+            !((resolves ? policy->resolve_grants : policy->execute_grants) >> grant.kind & 1))
+            continue;
+        if (resolves)
+            add(self, (gf_step){&gf_step_resolve, .grant = grant});
+        show(self, (gf_step){.grant = resolves ? remembered : grant});
+    }
+    return true;
+}
+
 static bool grant_shape(seed *self, size_t shape)
 {
     gf_grant grant;
@@ -326,6 +354,7 @@ static const struct {
     {child, true, 0},          {guards, false, 2},
     {denial, true, 2},         {layer, true, 2},
     {withdrawal, true, 2},     {waits, true, 2},
+    {twins, true, 2},
 };
 
 static bool is_telling(const gf_scenario *scenario)

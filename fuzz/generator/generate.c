@@ -55,7 +55,7 @@ static gf_grant choose_held(const gf_generator *generator, gf_scenario *scenario
     return (gf_grant){GF_GRANT_LIST, .names = names};
 }
 
-/* A grant that was resolved before may come out of a cache. */
+/* A grant that was resolved before, or one much like it, may come out of a cache. */
 static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenario, size_t at,
                              const gf_step *step)
 {
@@ -69,7 +69,10 @@ static gf_grant choose_grant(const gf_generator *generator, gf_scenario *scenari
         if (earlier == NULL || gf_random_one_in(random, 3))
             earlier = &scenario->steps.items[gf_random_below(random, at)];
         if (earlier->type == &gf_step_resolve)
-            return earlier->grant;
+            return gf_random_one_in(random, 3)
+                       ? gf_invent_twin_grant(policy, &scenario->arena, earlier->grant,
+                                              gf_random_below(random, GF_GRANT_TWINS))
+                       : earlier->grant;
     }
     if (kinds >> GF_GRANT_SESSION & 1 && gf_policy_recalls(policy) && !gf_random_one_in(random, 3))
         return (gf_grant){.kind = GF_GRANT_SESSION};

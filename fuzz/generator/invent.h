@@ -39,7 +39,12 @@ gf_bytes gf_invent_pattern(const gf_generator *generator, gf_arena *arena, int t
 gf_grant gf_invent_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
 /* The same, but one that allows some tool, if it can be had. */
 gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds);
-/* The same, of one shape: empty, useless, long and so on. False if there is no such shape; its kind
+/* A grant that differs from `grant` in the `which`-th way that a cache's key may overlook. It is
+ * `grant` itself where that way does not apply. */
+enum { GF_GRANT_TWINS = 8 };
+gf_grant gf_invent_twin_grant(const gf_policy *policy, gf_arena *arena, gf_grant grant,
+                              size_t which);
+/* A grant of one shape: empty, useless, long and so on. False if there is no such shape; its kind
  * may be one that the policy rules out. */
 bool gf_invent_shaped_grant(const gf_generator *generator, gf_arena *arena, size_t shape,
                             gf_grant *grant);

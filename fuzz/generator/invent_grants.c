@@ -318,6 +318,31 @@ gf_grant gf_invent_useful_grant(const gf_generator *generator, gf_arena *arena, 
     }
 }
 
+gf_grant gf_invent_twin_grant(const gf_policy *policy, gf_arena *arena, gf_grant grant,
+                              size_t which)
+{
+    static const char *const joints[] = {"", ",", " ", "|", ":"};
+    _Static_assert(GF_COUNT(joints) + 3 == GF_GRANT_TWINS, "three ways, and then the joints");
+    const gf_names own = grant.names;
+    if (which == 0 && own.count > 0 && (grant.kind == GF_GRANT_GROUPS || policy->denies))
+        grant.disabled = grant.disabled.count > 0 ? (gf_names){0} : (gf_names){own.items, 1};
+    if (which == 1 && own.count > 1)
+        grant.names.count--;
+    if (which < 2 || grant.kind != GF_GRANT_LIST || own.count < 2 || own.items[0].size == 0)
+        return grant;
+    /* The same bytes, cut into names in another way. */
+    gf_bytes *names = memcpy(gf_arena_alloc(arena, own.count, sizeof *names), own.items,
+                             own.count * sizeof *names);
+    size_t kept = which == 2 ? names[0].size - 1 : 0;
+    char *joined = gf_format("%s%s%s", names[0].data + kept, which == 2 ? "" : joints[which - 3],
+                             names[1].data);
+    names[0] = gf_bytes_copy(arena, (gf_bytes){names[0].data, kept});
+    names[1] = gf_bytes_copy(arena, gf_bytes_of(joined));
+    free(joined);
+    grant.names = (gf_names){names + (which > 2), own.count - (which > 2)};
+    return grant;
+}
+
 gf_grant gf_invent_guarded_grant(const gf_generator *generator, gf_arena *arena, unsigned kinds)
 {
     enum { TRIES = 16 };
