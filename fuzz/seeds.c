@@ -348,13 +348,13 @@ static const struct {
     size_t first_round; /* the commonest mistakes have the first rounds to themselves */
 } families[] = {
     {grant_shape, true, 0},    {malformed_request, true, 0},
-    {injected_fault, true, 0}, {history, true, 0},
-    {guard, true, 0},          {aside, true, 0},
-    {disabled_group, true, 0}, {profiles, false, 0},
-    {child, true, 0},          {guards, false, 2},
-    {denial, true, 2},         {layer, true, 2},
-    {withdrawal, true, 2},     {waits, true, 2},
-    {twins, true, 2},
+    {history, true, 0},        {guard, true, 0},
+    {aside, true, 0},          {disabled_group, true, 0},
+    {profiles, false, 0},      {child, true, 0},
+    {guards, false, 2},        {denial, true, 2},
+    {layer, true, 2},          {withdrawal, true, 2},
+    {waits, true, 2},          {twins, true, 2},
+    {injected_fault, true, 2},
 };
 
 static bool is_telling(const gf_scenario *scenario)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* The one that left something behind is most often among the last few. */
-enum { NEAR = 4 };
+enum { NEAR = 4, TAIL = 24 };
 
 void gf_batch_add(gf_batch *batch, const gf_scenario *scenario)
 {
@@ -48,11 +48,15 @@ gf_batch gf_batch_copy(const gf_batch *batch)
     return copy;
 }
 
-/* Puts the steps of `earlier` first, as sessions of their own that then end. */
-static bool prepend(gf_scenario *scenario, const gf_scenario *earlier)
+/* Puts the steps of `earlier` first, as sessions of their own that then end. If it is too long, it
+ * loses all but its last few. */
+static bool prepend(gf_scenario *scenario, gf_scenario *earlier)
 {
+    if (scenario->steps.count + earlier->steps.count + GF_SESSIONS_MAX > GF_STEPS_MAX)
+        while (earlier->steps.count > TAIL)
+            gf_scenario_remove(earlier, 0);
     unsigned taken = (unsigned)__builtin_popcount(gf_scenario_sessions(scenario));
-    unsigned added = (unsigned)__builtin_popcount(gf_scenario_sessions(earlier));
+    unsigned added = 32 - (unsigned)__builtin_clz(gf_scenario_sessions(earlier) | 1);
     if (taken + added > GF_SESSIONS_MAX ||
         scenario->steps.count + earlier->steps.count + added > GF_STEPS_MAX)
         return false;
@@ -107,6 +111,46 @@ static bool try_after(const gf_batch *batch, gf_case *subject, size_t start)
     return gf_case_try(subject, &candidate);
 }
 
+/* One step that stands for all of its type from `start` on, taken by as many newcomers. */
+static gf_scenario summary_of(const gf_batch *batch, size_t start, const gf_step_type *type)
+{
+    gf_scenario summary = {0};
+    size_t times = 0;
+    for (size_t i = start; i + 1 < batch->ends.count; i++) {
+        gf_scenario earlier = scenario_at(batch, i);
+        for (const gf_step *step = earlier.steps.items; step < GF_END(&earlier.steps); step++) {
+            times += step->type == type ? 1 + step->repeat.times : 0;
+            if (step->type == type && summary.steps.count == 0)
+                gf_scenario_insert(&summary, 0, &(gf_step){type, .grant.kind = GF_GRANT_LIST});
+        }
+        gf_scenario_clear(&earlier);
+    }
+    if (times > 0)
+        summary.steps.items[0].repeat = (gf_repeat){
+            times < GF_REPEATS_MAX ? (unsigned)times : GF_REPEATS_MAX, GF_FRESH_SESSIONS};
+    return summary;
+}
+
+/* Often only the number of earlier steps matters, as when they fill a cache. The case goes before
+ * them too, since it may be its own entry that they evict. */
+static bool try_counted(const gf_batch *batch, gf_case *subject, size_t start)
+{
+    bool failed = false;
+    for (const gf_step_type *const *type = gf_case_policy(subject)->steps; *type && !failed;
+         type++) {
+        gf_scenario summary = summary_of(batch, start, *type),
+                    own = gf_scenario_copy(&subject->scenario), candidate = gf_scenario_copy(&own);
+        if (summary.steps.count > 0 && (*type)->traits & GF_STEP_REPEATS &&
+            prepend(&candidate, &summary) && prepend(&candidate, &own))
+            failed = gf_case_try(subject, &candidate);
+        else
+            gf_scenario_clear(&candidate);
+        gf_scenario_clear(&summary);
+        gf_scenario_clear(&own);
+    }
+    return failed;
+}
+
 bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
 {
     if (batch->ends.count < 2)
@@ -123,5 +167,6 @@ bool gf_batch_absorb(const gf_batch *batch, gf_case *subject)
         *(fails_after(batch, subject, middle) ? &failing : &passing) = middle;
     }
     return try_with(batch, subject, failing, failing + 1) ||
-           try_with(batch, subject, failing, last) || try_after(batch, subject, failing);
+           try_with(batch, subject, failing, last) || try_counted(batch, subject, failing) ||
+           try_after(batch, subject, failing);
 }

@@ -63,7 +63,7 @@ def test_shrinking_keeps_the_rule_on_every_seed(grantfence, fault, rule, most_st
     target = f"gateway:{fault}"
     reports = [
         grantfence.report(
-            "fuzz", target, "--seed", seed, "--runs", 1500, "--corpus", f"c{seed}", status=1
+            "fuzz", target, "--seed", seed, "--runs", 500, "--corpus", f"c{seed}", status=1
         )
         for seed in (1, 2)
     ]

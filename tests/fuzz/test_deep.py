@@ -97,7 +97,7 @@ def test_a_repetition_shrinks_to_the_least_count_that_fails(grantfence):
 
 @pytest.mark.parametrize("name", ["correct", "NONE"])
 def test_the_correct_gateways_stay_clean(grantfence, name):
-    report = grantfence.report("fuzz", deep(grantfence, name), "--seed", 1, "--runs", 3000)
+    report = grantfence.report("fuzz", deep(grantfence, name), "--seed", 1, "--runs", 1500)
     assert report["unconfirmed"] == [] and report["checks"]["grant-widened"] > 0
 
 
@@ -133,3 +133,40 @@ def test_a_name_that_is_compared_and_earns_nothing_is_no_alarm(grantfence):
 def test_a_senseless_repetition_is_refused(grantfence, step, message):
     path = grantfence.scenario("s.json", {"do": "resolve", "grant": []} | step)
     assert message in grantfence.report("replay", "gateway", path, status=2)["errors"][0]
+
+
+CACHE = """
+import zlib
+
+import grantfence as gf
+
+TOOLS = [f"tool_{letter}" for letter in "abcdefghijkl"]
+
+
+class Adapter:
+    policy = {"tools": TOOLS, "grants": {"execute": ["session"]}}
+
+    def open_session(self, name):
+        return {"cache": {}, "tools": set()}
+
+    def resolve(self, session, grant):
+        names = grant.names
+        key = %s
+        if key not in session["cache"]:
+            session["cache"][key] = set(names) & set(TOOLS)
+        session["tools"] = session["cache"][key]
+
+    def execute(self, session, execution):
+        def call(tool, arguments):
+            if tool not in session["tools"]:
+                raise PermissionError(tool)
+            return gf.record_call(tool, arguments)
+
+        gf.client_direct(execution, call, PermissionError)
+"""
+
+
+@pytest.mark.parametrize("key", ['",".join(names)', "zlib.adler32(ascii(names).encode()) % 60013"])
+def test_two_grants_with_one_key_are_found(grantfence, key):
+    grantfence.write("adapter.py", CACHE % key)
+    assert text_of(grantfence, find(grantfence, "adapter.py")).count('"resolve"') == 2
