@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import json
 import subprocess
 import sys
 import tempfile
@@ -73,5 +74,8 @@ def attempt(program: Path, *words: object, seed: int, seconds: float) -> Attempt
     """One command from an empty corpus, up to its first finding."""
     usual = ["--first", "--seed", seed, "--time", seconds, "--python", sys.executable]
     run = measure.run(program, *words, *usual, "--format", "json", limit=seconds + 30)
-    rules = [finding["rule"] for finding in run.report["findings"]]
-    return Attempt(not rules, run.cpu, run.report["stats"]["scenarios"], run.wall, "".join(rules[:1]))
+    report = json.loads(run.output)
+    if not report["unconfirmed"]:  # A failure that was not confirmed in time is a miss.
+        report = run.report
+    rules = [finding["rule"] for finding in report["findings"]]
+    return Attempt(not rules, run.cpu, report["stats"]["scenarios"], run.wall, "".join(rules[:1]))
