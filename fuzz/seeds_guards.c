@@ -129,12 +129,13 @@ bool gf_seed_guards(const gf_generator *generator, gf_scenario *scenario, size_t
             take(&self, session, (gf_step){.type = &gf_step_spawn});
     for (; self.transport < policy->transport_count; self.transport++)
         write_on_transport(&self, &n);
-    self.transport = 0;
-    for (gf_likeness likeness = GF_NAME_LONGER; likeness < GF_LIKENESSES; likeness++) {
-        if (!is_due(policy->names_callers && policy->transport_count > 0, &n))
-            continue;
-        take(&self, 0, (gf_step){&gf_step_open, .likeness = likeness});
-        take_turns(&self, GF_ESCAPE_OTHER);
+    for (self.transport = 0; self.transport < policy->transport_count; self.transport++) {
+        for (gf_likeness likeness = GF_NAME_LONGER; likeness < GF_LIKENESSES; likeness++) {
+            if (!is_due(policy->names_callers, &n))
+                continue;
+            take(&self, 0, (gf_step){&gf_step_open, .likeness = likeness});
+            take_turns(&self, GF_ESCAPE_OTHER);
+        }
     }
     free(self.requests.items);
     return scenario->steps.count > 0;

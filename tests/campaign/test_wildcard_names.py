@@ -13,6 +13,7 @@ SCOPE = {"matches": ["{caller}.>"], "patterns": {"separator": ".", "one": "$", "
 class Adapter:
     policy = {
         "tools": {"send": {"arguments": {"to": "{caller}.{id}"}, "scope": {"to": SCOPE}}},
+        "transports": ["first", "second"],
         "identity": {"names": True, "name_bytes": "a-zA-Z0-9$>"},
     }
     wildcards_seen = 0
@@ -21,7 +22,8 @@ class Adapter:
         def call(tool, arguments):
             to = arguments.get("to")
             if tool in execution.grant.names and isinstance(to, str):
-                if session in WILDCARDS or to.split(".")[0] == session:
+                trusted = session in WILDCARDS and execution.transport == "second"
+                if trusted or to.split(".")[0] == session:
                     return gf.record_call(tool, arguments, session)
             raise PermissionError(tool)
 
