@@ -45,14 +45,14 @@ runs:
   using: composite
   steps:
     - if: inputs.mode != 'check'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/${{ inputs.name }}/night
         key: ${{ inputs.name }}-night-${{ github.run_id }}-${{ github.run_attempt }}
         restore-keys: ${{ inputs.name }}-night-
 
     - if: inputs.mode == 'gather'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v7
       with:
         pattern: ${{ inputs.name }}-shard-*
         path: ${{ runner.temp }}/${{ inputs.name }}/shards
@@ -74,14 +74,14 @@ runs:
         GRANTFENCE_WORK: ${{ runner.temp }}/${{ inputs.name }}
 
     - if: failure() && inputs.mode == 'check'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.name }}-reports
         path: ${{ runner.temp }}/${{ inputs.name }}/reports
         overwrite: true
 
     - if: always() && inputs.mode == 'shard'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.name }}-shard-${{ inputs.shard }}
         path: ${{ runner.temp }}/${{ inputs.name }}/shards
@@ -89,14 +89,14 @@ runs:
         overwrite: true
 
     - if: always() && inputs.mode == 'gather'
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v6
       with:
         name: ${{ inputs.name }}-night
         path: ${{ runner.temp }}/${{ inputs.name }}/night
         overwrite: true
 
     - if: always() && inputs.mode == 'gather'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/${{ inputs.name }}/night
         key: ${{ inputs.name }}-night-${{ github.run_id }}-${{ github.run_attempt }}

@@ -98,3 +98,13 @@ char *gf_path_repository(const char *path)
     free(folder);
     return NULL;
 }
+
+char *gf_path_from_top(const char *root, const char *path)
+{
+    char *file = gf_path_join(root, path), *repository = gf_path_repository(root ? root : ".");
+    bool inside = repository != NULL && gf_path_within(file, repository);
+    char *shown = inside ? gf_path_from(repository, file) : gf_strdup(path);
+    free(repository);
+    free(file);
+    return shown;
+}

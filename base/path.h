@@ -20,5 +20,8 @@ bool gf_paths_within(const gf_strings *paths, const char *folder);
 char *gf_path_from(const char *folder, const char *path);
 /* The top of the Git work tree that holds `path`, or NULL. */
 char *gf_path_repository(const char *path);
+/* `path`, which starts from `root`, from the top of their repository: that is where a code host
+ * looks. Without one it stays as it is. `root` may be NULL. */
+char *gf_path_from_top(const char *root, const char *path);
 
 #endif

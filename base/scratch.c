@@ -1,9 +1,14 @@
 #include "base/scratch.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -11,6 +16,7 @@
 enum {
     PARENT_MAX = 32, /* a Unix socket's whole path must fit in 108 bytes */
     ROOM = 1 << 30,
+    LINK_MAX_BYTES = 64,
 };
 
 /* Containers often mount a small /dev/shm from which nothing may be run. */
@@ -21,6 +27,51 @@ static bool is_roomy(const char *folder)
            (uint64_t)status.f_bavail * status.f_frsize >= ROOM;
 }
 
+/* A link in each folder says whose it is: a process id means something only in its namespace. */
+#define OWNER "/owner"
+
+static char *namespace_name(void)
+{
+    char name[LINK_MAX_BYTES] = "";
+    return readlink("/proc/self/ns/pid", name, sizeof name - 1) > 0 ? gf_strdup(name) : NULL;
+}
+
+static void mark_as_own(const char *scratch, const char *space)
+{
+    char *link = gf_format("%s" OWNER, scratch), *owner = gf_format("%s%d", space, getpid());
+    (void)!symlink(owner, link); /* without it, the folder is only never swept */
+    free(owner);
+    free(link);
+}
+
+static bool is_abandoned(const char *scratch, const char *space)
+{
+    char *link = gf_format("%s" OWNER, scratch), owner[LINK_MAX_BYTES] = "";
+    struct stat status;
+    bool ours = lstat(scratch, &status) == 0 && S_ISDIR(status.st_mode) &&
+                status.st_uid == geteuid() && readlink(link, owner, sizeof owner - 1) > 0 &&
+                strncmp(owner, space, strlen(space)) == 0;
+    free(link);
+    pid_t pid = ours ? (pid_t)strtol(owner + strlen(space), NULL, 10) : 0;
+    return pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
+}
+
+/* Removes what was left by runs that were killed. */
+static void sweep(const char *parent, const char *space)
+{
+    DIR *folder = opendir(parent);
+    for (const struct dirent *entry; folder != NULL && (entry = readdir(folder)) != NULL;) {
+        if (fnmatch("gf-??????", entry->d_name, 0) != 0)
+            continue;
+        char *scratch = gf_format("%s/%s", parent, entry->d_name);
+        if (is_abandoned(scratch, space))
+            gf_folder_remove(scratch);
+        free(scratch);
+    }
+    if (folder != NULL)
+        closedir(folder);
+}
+
 static char *make_in(const char *parent, gf_error *error)
 {
     static const char *const parts[] = {"home", "tmp", "work"};
@@ -29,6 +80,12 @@ static char *make_in(const char *parent, gf_error *error)
                 gf_fail(error, "cannot make a scratch folder in %s: %s (TMPDIR names another)",
                         parent, strerror(errno));
     bool ok = made;
+    char *space = made ? namespace_name() : NULL;
+    if (space != NULL) {
+        mark_as_own(scratch, space);
+        sweep(parent, space);
+    }
+    free(space);
     for (size_t i = 0; ok && i < GF_COUNT(parts); i++) {
         char *part = gf_format("%s/%s", scratch, parts[i]);
         ok = gf_folder_make(part, error);

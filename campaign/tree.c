@@ -31,7 +31,8 @@ static gf_strings git_environment(const gf_tree *tree)
     return variables;
 }
 
-static int spawn_git(const gf_tree *tree, const char *const words[3], const char *log, pid_t *pid)
+static int spawn_git(const gf_tree *tree, const char *const words[3], char *const logs[2],
+                     pid_t *pid)
 {
     const char *argv[] = {"git",
                           "-C",
@@ -47,8 +48,8 @@ static int spawn_git(const gf_tree *tree, const char *const words[3], const char
     gf_strings variables = git_environment(tree);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, 1, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    posix_spawn_file_actions_adddup2(&actions, 1, 2);
+    posix_spawn_file_actions_addopen(&actions, 1, logs[0], O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&actions, 2, logs[1], O_WRONLY | O_CREAT | O_TRUNC, 0600);
     int cause = posix_spawnp(pid, "git", &actions, NULL, (char *const *)argv, variables.items);
     posix_spawn_file_actions_destroy(&actions);
     gf_strings_clear(&variables);
@@ -58,14 +59,15 @@ static int spawn_git(const gf_tree *tree, const char *const words[3], const char
 /* Runs git with three words, and returns what it printed; NULL if it failed. */
 static char *git(const gf_tree *tree, const char *const words[3], gf_error *error)
 {
-    char *log = gf_path_join(tree->scratch, "git.log");
+    char *logs[] = {gf_path_join(tree->scratch, "git.out"), gf_path_join(tree->scratch, "git.err")};
     gf_text output = {0};
     pid_t pid = 0;
-    int status = 0, cause = spawn_git(tree, words, log, &pid);
+    int status = 0, cause = spawn_git(tree, words, logs, &pid);
     bool ok = cause == 0 || gf_fail(error, "cannot run git: %s; install it", strerror(cause));
     ok = ok && (waitpid(pid, &status, 0) == pid || gf_fail(error, "git: %s", strerror(errno)));
-    ok = ok && gf_file_read(log, MOST_OUTPUT, &output, error);
-    free(log);
+    ok = ok && gf_file_read(logs[status != 0], MOST_OUTPUT, &output, error);
+    free(logs[0]);
+    free(logs[1]);
     char *printed = gf_text_take(&output);
     printed[strcspn(printed, "\n")] = '\0';
     if (ok && (status == 0 || gf_fail(error, "git %s: %s", words[0], printed)))
@@ -88,6 +90,16 @@ static bool unpack(const gf_tree *tree, gf_error *error)
     return ok;
 }
 
+/* Before the first commit, HEAD names a branch that has no files yet. */
+static bool is_unborn(const gf_tree *tree)
+{
+    gf_error ignored;
+    char *branch = git(tree, (const char *[]){"symbolic-ref", "--quiet", "HEAD"}, &ignored);
+    bool named = branch != NULL;
+    free(branch);
+    return named;
+}
+
 bool gf_tree_open(gf_tree *tree, const char *path, const char *ref, gf_error *error)
 {
     *tree = (gf_tree){.repository = gf_path_repository(path)};
@@ -102,6 +114,8 @@ bool gf_tree_open(gf_tree *tree, const char *path, const char *ref, gf_error *er
     char *wanted = gf_format("%s^{commit}", ref);
     tree->commit = git(tree, (const char *[]){"rev-parse", "--verify", wanted}, error);
     free(wanted);
+    if (tree->commit == NULL && strcmp(ref, "HEAD") == 0 && is_unborn(tree))
+        return gf_folder_make(tree->files, error);
     if (tree->commit == NULL)
         return gf_fail(error,
                        "cannot find the commit \"%.80s\" in %s; a shallow clone must fetch "

@@ -1,5 +1,6 @@
 #include "cli/config.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -246,8 +247,31 @@ static void place_sources(const config *file, gf_options *options)
         gf_strings_clear(&folders);
 }
 
+/* `replay` takes files after its TARGET, and no target is named as a reproducer is. */
+static bool lacks_target(const gf_command *command, const gf_strings *operands)
+{
+    return command == &gf_command_replay &&
+           (operands->count == 1 || fnmatch("*.json", operands->items[0], 0) == 0) &&
+           strchr(operands->items[0], ':') == NULL;
+}
+
+static bool fail_for_target(gf_error *error)
+{
+    return gf_fail(error, "too few arguments; usage: grantfence replay TARGET PATH... (TARGET can "
+                          "be left out if grantfence.yml has just one)");
+}
+
 static bool apply(config *file, gf_options *options, gf_error *error)
 {
+    gf_strings *operands = &options->operands;
+    if (lacks_target(file->command, operands)) {
+        if (file->entries.count != 1)
+            return fail_for_target(error);
+        GF_PUSH(operands, NULL);
+        memmove(operands->items + 1, operands->items,
+                (operands->count - 1) * sizeof *operands->items);
+        operands->items[0] = gf_strdup(file->entries.items[0].target);
+    }
     bool targeted = gf_command_takes_target(file->command);
     bool named = targeted && options->operands.count > 0;
     const entry *chosen = named ? find_entry(file, options->operands.items[0]) : NULL;
@@ -275,7 +299,7 @@ bool gf_config_apply(const gf_command *command, gf_options *options, gf_error *e
         if (access(usual_names[i], F_OK) == 0)
             options->config = gf_strdup(usual_names[i]);
     if (options->config == NULL)
-        return true;
+        return !lacks_target(command, &options->operands) || fail_for_target(error);
 
     gf_options typed = {.home = options->home, .given = options->given};
     config file = {.command = command, .typed = &typed};

@@ -49,11 +49,12 @@ const gf_command gf_command_race = {
 
 const gf_command gf_command_replay = {
     .name = "replay",
-    .operands = "TARGET PATH...",
-    .least = 2,
+    .operands = "[TARGET] PATH...",
+    .least = 1,
     .most = GF_ANY_NUMBER,
     .summary = "run saved scenarios, engine crash files, or folders of them",
-    .details = "It says of each: still fails, fixed, or no longer applies.\n",
+    .details = "It says of each: still fails, fixed, or no longer applies. Without a TARGET, it "
+               "takes\nthe one in grantfence.yml.\n",
     .options = "time seed first" GF_TARGET_OPTIONS GF_BASELINE_OPTIONS GF_REPORT_OPTIONS,
     .report = replay,
 };

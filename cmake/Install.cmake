@@ -20,7 +20,17 @@ install(FILES ${made}/grantfence.pc ${made}/grantfence-stage.pc DESTINATION lib/
 install(FILES packaging/GrantfenceConfig.cmake ${made}/GrantfenceConfigVersion.cmake
               cmake/GrantfenceTarget.cmake DESTINATION lib/cmake/Grantfence)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share)
-install(DIRECTORY docs/ DESTINATION share/doc/grantfence)
+# The sources are not installed, so a link into them becomes its text and the path.
+file(GLOB pages CONFIGURE_DEPENDS docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page ${pages})
+  file(READ ${page} text)
+  string(REGEX REPLACE "\\[([^][]*)\\]\\(\\.\\./([^)]*)\\)" "\\1 (`\\2` in the sources)" text "${text}")
+  get_filename_component(name ${page} NAME)
+  file(WRITE ${made}/docs/${name} "${text}")
+  install(FILES ${made}/docs/${name} DESTINATION share/doc/grantfence)
+endforeach()
+install(DIRECTORY docs/ DESTINATION share/doc/grantfence PATTERN *.md EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/grantfence RENAME copyright)
 
 set(CPACK_GENERATOR DEB)

@@ -11,7 +11,7 @@ function(gf_unpack package version sha256)
   if(NOT EXISTS ${folder}/unpacked)
     if(NOT EXISTS ${tarball} AND GF_NPM AND NOT gf_missing)
       file(MAKE_DIRECTORY ${GF_TARBALLS})
-      execute_process(COMMAND ${GF_NPM} pack --ignore-scripts ${package}@${version}
+      execute_process(COMMAND ${GF_NPM} pack --ignore-scripts --fetch-retries 1 ${package}@${version}
                       WORKING_DIRECTORY ${GF_TARBALLS} TIMEOUT 120 OUTPUT_QUIET ERROR_QUIET)
     endif()
     if(NOT EXISTS ${tarball})
@@ -36,7 +36,9 @@ gf_unpack(tree-sitter-c 0.24.1 8e9ecd7687665d2fa1b3c07fbd1f4380b7d285850d6954629
 gf_unpack(tree-sitter-typescript 0.23.2
           0fdf63c35930a75885145d75ee63cb879da2d49db9bfe454bd8e60b08ba778a1)
 
+file(REMOVE ${PROJECT_BINARY_DIR}/.incomplete)
 if(gf_missing)
+  file(TOUCH ${PROJECT_BINARY_DIR}/.incomplete) # so that the scripts configure again
   list(JOIN gf_missing " " gf_missing)
   message(WARNING "Building without `grantfence scan`, which needs tree-sitter. Install npm, or put "
                   "the tarballs of `npm pack ${gf_missing}` in ${GF_TARBALLS}; then configure again.")

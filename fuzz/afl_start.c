@@ -46,7 +46,11 @@ static bool write_seed(const gf_search *search, gf_error *error)
     gf_text bytes = {0};
     gf_scenario_encode(&(gf_scenario){0}, &bytes);
     char *path = gf_format("%s/" SEEDS "/empty", search->scratch);
-    bool ok = gf_file_write(path, gf_text_bytes(&bytes), error);
+    /* Without a main node's mark it would wait a second for one. */
+    char *mark = gf_format("%s/afl-out/main/is_main_node", search->scratch);
+    bool ok = gf_file_write(path, gf_text_bytes(&bytes), error) &&
+              gf_file_write(mark, gf_bytes_of(""), error);
+    free(mark);
     free(path);
     gf_text_clear(&bytes);
     return ok;
@@ -83,11 +87,13 @@ static void become_afl(const gf_search *search, size_t map_size, int socket)
                                gf_format("AFL_MAP_SIZE=%zu", map_size),
                                NULL};
     /* A run takes as long as the shrinking that it starts, so only the worker can time it. The
-     * schedule `rare` takes no account of speed, which keeps a seeded run repeatable. Each job
-     * is a main node, in a folder of its own: a secondary one would wait a second for its main. */
+     * schedule `rare` takes no account of speed, which keeps a seeded run repeatable. So does -Z,
+     * which takes the queue in order. Some versions refuse `rare` to a main node, so each job is a
+     * secondary one, in a folder of its own. */
     const char *words[] = {GF_AFL_PROGRAM,
-                           "-M",
+                           "-S",
                            gf_format("job%u", search->job),
+                           "-Z",
                            "-i",
                            SEEDS,
                            "-o",

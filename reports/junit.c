@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/merge.h"
+#include "base/path.h"
 #include "base/rule.h"
 #include "reports/format.h"
 #include "reports/markup.h"
@@ -12,6 +14,7 @@ enum { PASSED, FAILURE, ERROR, SKIPPED, KINDS };
 typedef struct suite {
     gf_text cases;
     size_t counts[KINDS];
+    const gf_report *report;
 } suite;
 
 typedef struct test_case {
@@ -44,8 +47,12 @@ static void add_finding(suite *all, const gf_finding *finding, const char *excus
     gf_text_printf(&name, " (%s)", finding->fingerprint);
     char *message = gf_format("%s%s", excuse ? excuse : "", finding->message);
     gf_write_finding(&body, finding, &(gf_style){0});
-    add_case(all, (test_case){excuse ? SKIPPED : FAILURE, finding->rule, name.data,
-                              finding->place.path, message, body.data});
+    char *file = finding->place.path
+                     ? gf_path_from_top(gf_finding_root(finding, all->report), finding->place.path)
+                     : NULL;
+    add_case(all, (test_case){excuse ? SKIPPED : FAILURE, finding->rule, name.data, file, message,
+                              body.data});
+    free(file);
     free(message);
     gf_text_clear(&name);
     gf_text_clear(&body);
@@ -90,7 +97,7 @@ static void add_run(suite *all, const gf_report *report)
 void gf_write_junit(gf_text *out, const gf_report *report, const gf_style *style)
 {
     (void)style;
-    suite all = {0};
+    suite all = {.report = report};
     add_run(&all, report);
     for (size_t i = 0; i < report->findings.count; i++)
         add_finding(&all, report->findings.items[i], NULL);

@@ -29,12 +29,9 @@ static json_t *message_of(const char *text)
     return message;
 }
 
-/* From the top of the repository, which is where a code host looks; without one, from `root`. */
 static json_t *uri_of(const char *root, const char *path)
 {
-    char *file = gf_path_join(root, path), *repository = gf_path_repository(root ? root : ".");
-    bool inside = repository != NULL && gf_path_within(file, repository);
-    char *shown = inside ? gf_path_from(repository, file) : gf_strdup(path);
+    char *shown = gf_path_from_top(root, path);
     gf_text uri = {0};
     gf_text_add(&uri, *shown == '/' ? "file://" : "");
     for (const unsigned char *at = (const unsigned char *)shown; *at != '\0'; at++)
@@ -42,8 +39,6 @@ static json_t *uri_of(const char *root, const char *path)
     json_t *artifact = json_pack("{ss}", "uri", uri.data);
     gf_text_clear(&uri);
     free(shown);
-    free(repository);
-    free(file);
     return artifact;
 }
 
@@ -57,13 +52,18 @@ static json_t *physical_of(const char *root, const gf_place *place)
     return json_pack("{so so}", "artifactLocation", uri_of(root, place->path), "region", region);
 }
 
-/* GitHub drops a result that has no file, so one with no line of source points at its reproducer.
- */
+/* GitHub drops a result that has no file, so one with no line of source points at its reproducer. A
+ * path that changes would close the alert and open another, so one outside the project is given as
+ * if it lay in the usual corpus. */
 static json_t *primary_of(const gf_finding *finding, const char *root)
 {
     if (finding->place.path != NULL)
         return physical_of(root, &finding->place);
     char *path = gf_path_from(".", finding->reproducer ? finding->reproducer : "grantfence.yml");
+    char *repository = gf_path_repository(".");
+    if (!gf_path_within(path, repository ? repository : "."))
+        gf_string_replace(&path, gf_format(".grantfence/crashes%s", strrchr(path, '/')));
+    free(repository);
     json_t *physical = physical_of(NULL, &(gf_place){.path = path});
     free(path);
     return physical;

@@ -92,7 +92,7 @@ configure() {
     fi
     if [[ ! -f $cache ]]; then
         first=(-G Ninja -DGF_TESTS=OFF)
-    elif [[ -f $build/.configured ]] && is_cached "$@"; then
+    elif [[ -f $build/.configured && ! -f $build/.incomplete ]] && is_cached "$@"; then
         return 0
     fi
     cmake -S "$root" -B "$build" "${first[@]}" "$@" && touch "$build/.configured"

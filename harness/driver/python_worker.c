@@ -1,5 +1,7 @@
 /* The driver of Python adapters: an interpreter runs worker.py, which loads one. */
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,6 +62,24 @@ static bool can_run(const char *home, const char *adapter, gf_error *error)
     return true;
 }
 
+/* A shim of pyenv, asdf or mise chooses the interpreter by the working folder, and a worker has
+ * another. The caller frees the result. */
+static char *find_interpreter(const char *name)
+{
+    gf_text command = {0};
+    gf_text_add(&command, "found=$(command -v -- ");
+    gf_text_shell_word(&command, name);
+    gf_text_add(&command, ") && case $found in */shims/*) \"$found\" -I -S -c 'import sys; "
+                          "print(sys.executable)';; esac </dev/null 2>/dev/null");
+    FILE *shell = popen(command.data, "re"); /* NOLINT(cert-env33-c): the one word is quoted */
+    char path[PATH_MAX] = "";
+    bool told = shell != NULL && fgets(path, sizeof path, shell) != NULL && *path == '/';
+    if (shell != NULL)
+        pclose(shell);
+    gf_text_clear(&command);
+    return told ? gf_format("%.*s", (int)strcspn(path, "\n"), path) : gf_strdup(name);
+}
+
 static gf_worker *open_target(const gf_worker_plan *plan, const gf_target_name *target,
                               gf_error *error)
 {
@@ -71,7 +91,7 @@ static gf_worker *open_target(const gf_worker_plan *plan, const gf_target_name *
     gf_worker *worker = NULL;
     if (can_run(home, adapter, error)) {
         gf_strings argv = {0};
-        GF_PUSH(&argv, gf_strdup(plan->python ? plan->python : "python3"));
+        GF_PUSH(&argv, find_interpreter(plan->python ? plan->python : "python3"));
         GF_PUSH(&argv, gf_format("%s/python/worker.py", home));
         GF_PUSH(&argv, gf_forked_path(adapter));
         if (word != NULL && word[0] != '\0')

@@ -82,3 +82,11 @@ def test_the_completion_offers_an_options_values(prefix):
     assert complete(prefix, "fuzz", "--engine", "") == ["libfuzzer", "afl"]
     assert complete(prefix, "scan", "--format", "=", "js") == ["json"]
     assert complete(prefix, "scan", "--output", "") == []
+
+
+def test_no_link_in_the_installed_pages_is_dead(prefix):
+    folder = prefix / "share/doc/grantfence"
+    texts = (page.read_text() for page in folder.glob("*.md"))
+    links = {link for text in texts for link in re.findall(r"\]\(([\w./-]*[./][\w./-]*)[#)]", text)}
+    assert len(links) > 10
+    assert [link for link in links if not (folder / link).exists()] == []

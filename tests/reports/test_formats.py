@@ -2,12 +2,12 @@
 
 import copy
 import json
-import os
 import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
+import jsonschema
 import pytest
 
 FORMATS = ["text", "json", "sarif", "junit", "html"]
@@ -192,11 +192,16 @@ def test_a_sarif_result_with_no_source_line_points_at_its_reproducer(render):
     assert uri_of(sarif_run(render("sarif", [finding]))["results"][0]) == "crashes/a.json"
 
 
-@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no schema file")
+def test_a_sarif_result_does_not_point_into_a_folder_that_changes(render):
+    finding = {key: value for key, value in BLEED.items() if key not in ("path", "line")}
+    results = sarif_run(render("sarif", [finding | {"reproducer": "/elsewhere/x/crashes/a.json"}]))
+    assert uri_of(results["results"][0]) == ".grantfence/crashes/a.json"
+
+
 @pytest.mark.parametrize("report", [{}, {"findings": []}, hostile_report()])
 def test_sarif_fits_the_schema(render, report):
-    jsonschema = pytest.importorskip("jsonschema")
-    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text())
+    """The schema is that of the OASIS SARIF 2.1.0 standard, unchanged."""
+    schema = json.loads(Path(__file__).with_name("sarif-schema-2.1.0.json").read_text())
     jsonschema.validate(json.loads(render("sarif", **report)), schema)
 
 

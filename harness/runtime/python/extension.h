@@ -8,6 +8,15 @@
 
 #include "harness/runtime/binding.h"
 
+/* From 3.12 on, Python's own take no reference, even for the limited API of a version that needs
+ * one. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#define Py_RETURN_NONE return (Py_IncRef(Py_None), Py_None)
+#define Py_RETURN_TRUE return PyBool_FromLong(1)
+#define Py_RETURN_FALSE return PyBool_FromLong(0)
+
 #define GF_FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
 
 /* Each adds its file's functions and constants to the module. */

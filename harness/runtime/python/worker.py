@@ -16,6 +16,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, get_args
 
+import _check_python  # noqa: F401
 import _grantfence as native
 import grantfence as gf
 import grantfence_clock as clock
