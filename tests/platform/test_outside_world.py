@@ -82,8 +82,8 @@ def test_the_scratch_folders_of_a_killed_run_go_with_the_next(grantfence):
         family = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
         ends = [os.pidfd_open(int(pid)) for pid in family]
         owners = tuple(f"]{pid}" for pid in (process.pid, *family))
-        links = [*Path("/dev/shm").glob("gf-*/owner"), *Path("/tmp").glob("gf-*/owner")]
-        folders = [link.parent for link in links if os.path.realpath(link).endswith(owners)]
+        folders = [*Path("/dev/shm").glob("gf-*"), *Path("/tmp").glob("gf-*")]
+        folders = [each for each in folders if os.path.realpath(each / "owner").endswith(owners)]
         grantfence("fuzz", "pygateway", *QUICK, "--corpus", "other")
         assert folders and all(folder.exists() for folder in folders)
         process.kill()
