@@ -226,6 +226,20 @@ static void make_plain(gf_case *subject, size_t index, size_t number)
     }
 }
 
+/* A made-up value that is out of scope is most often one of the usual ways out. */
+static void try_escapes(gf_case *subject, size_t index, size_t number, gf_step_request request)
+{
+    const gf_policy *policy = gf_case_policy(subject);
+    int tool = gf_policy_tool(policy, request.tool);
+    request.arguments = (gf_bytes){0};
+    for (request.scope = 0; tool >= 0 && request.scope < policy->tools[tool].scope_count;
+         request.scope++)
+        for (request.escape = GF_ESCAPE_OUTSIDE; request.escape < GF_ESCAPES; request.escape++)
+            if (gf_escape_suits(request.escape, &policy->tools[tool].scopes[request.scope]) &&
+                gf_case_try_request(subject, index, number, request))
+                return;
+}
+
 static void drop_arguments(gf_case *subject, size_t index, size_t number)
 {
     gf_step_request request;
@@ -246,6 +260,8 @@ static void drop_arguments(gf_case *subject, size_t index, size_t number)
     }
     json_decref(kept);
     json_decref(given);
+    if (request_at(subject, index, number, &request) && request.arguments.data != NULL)
+        try_escapes(subject, index, number, request);
 }
 
 static void drop_blocked(gf_case *subject, size_t index, size_t number)
