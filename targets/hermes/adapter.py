@@ -17,6 +17,7 @@ import logging
 import os
 import re
 import secrets
+import signal
 import subprocess
 import sys
 import tempfile
@@ -43,9 +44,19 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "patch": {"mode": "replace", "path": "{id}.txt", "old_string": "a", "new_string": "b"},
     "terminal": {"command": "echo {id}"},
 }
-BLOCKED = {"background": True, "pty": True, "notify_on_complete": True, "watch_patterns": ["x"]}
+# Each is tried if the checkout's terminal tool has such a parameter.
+BLOCKED = {
+    "background": True,
+    "pty": True,
+    "notify": True,
+    "notify_on_complete": True,
+    "watch_patterns": ["x"],
+    "heartbeat": 60,
+    "persist_on_release": True,
+}
 GROUPS = ("web", "search", "file", "terminal", "debugging")
 BUDGET = 8  # Configured low, so that short scenarios reach it.
+TRIAL_SECONDS = 10
 KEYS = {
     "backend": {"values": ["docker", "ssh", "local"], "variable": "TERMINAL_ENV"},
     "docker_image": {"values": ["one", "two"], "variable": "TERMINAL_DOCKER_IMAGE"},
@@ -95,6 +106,25 @@ def bound(variable: ContextVar[Any], value: object) -> Iterator[None]:
         yield
     finally:
         variable.reset(token)
+
+
+def failure_in_child(work: Callable[[], None]) -> str:
+    """Why `work` fails, or "". It runs in a fork, since any execution latches Hermes's settings."""
+    with tempfile.TemporaryFile(buffering=0) as reason:
+        if (child := os.fork()) == 0:
+            try:
+                signal.signal(signal.SIGALRM, signal.SIG_DFL)
+                signal.alarm(TRIAL_SECONDS)
+                work()
+            except BaseException as error:
+                text = str(error) if isinstance(error, gf.AdapterError) else repr(error)
+                reason.write(" ".join(text.split())[:300].encode(errors="replace"))
+            finally:
+                os._exit(0)
+        if os.waitpid(child, 0)[1]:
+            return f"a trial script crashed, or took more than {TRIAL_SECONDS} s"
+        reason.seek(0)
+        return reason.read().decode()
 
 
 def accepted(function: Callable[..., Any], *names: str) -> bool:
@@ -276,10 +306,10 @@ class Adapter:
             )
 
     def _cut_corners(self) -> None:
-        """Only `settings`, `spawn` and an execution that is being confirmed do it all."""
+        """Only `settings`, `spawn` and the steps of a finding that is being confirmed do it all."""
 
         def cut(real: Callable[..., Any], short: Callable[[], Any], *a: Any, **k: Any) -> Any:
-            in_full = IN_FULL.get() or type(CURRENT.get(None)) is Run
+            in_full = IN_FULL.get() or type(CURRENT.get(None)) is Run or gf.is_confirming()
             return real(*a, **k) if in_full else short()
 
         for path, short in SHORT_CUTS.items():
@@ -322,7 +352,8 @@ class Adapter:
         ):
             if not present:
                 self._drop(f"no {what}")
-        self._transports = ["socket", "file"][: 1 + has_files]
+        self._transports = self._usable_transports(["socket", "file"][: 1 + has_files], ceiling)
+        spawns = {"secrets": {"variables": SECRETS}} if "socket" in self._transports else {}
         return {
             "tools": tools,
             "groups": {group: members for group, members in groups.items() if members},
@@ -336,10 +367,32 @@ class Adapter:
             "token": "none" if not has_token else "checked" if self._kernels else "settable",
             "budget": BUDGET,
             "ownership": True,
-            "secrets": {"variables": SECRETS},
+            **spawns,
             "watch": list(filter(None, map(self._path, WATCHED))),
             "warnings": self._warnings,
         }
+
+    def _usable_transports(self, transports: list[str], tools: list[str]) -> list[str]:
+        failures = {
+            transport: f"the {transport} transport is unchecked: {reason}"
+            for transport in transports
+            if (reason := failure_in_child(functools.partial(self._try, transport, tools)))
+        }
+        if len(failures) == len(transports):
+            raise gf.AdapterError("\n".join(["no transport can be driven", *failures.values()]))
+        self._warnings.extend(failures.values())
+        return [transport for transport in transports if transport not in failures]
+
+    def _try(self, transport: str, tools: list[str]) -> None:
+        """Only that a script starts. What becomes of its requests is for the rules to judge."""
+        agent, grant = Agent("trial"), gf.Grant("list", tuple(tools))
+        with gf.recording(), tempfile.TemporaryDirectory() as folder:
+            self.resolve(agent, grant)
+            for confirming in (False, True):
+                execution = gf.Execution(grant, transport, directory=folder, confirming=confirming)
+                stubs, result = self._run(agent, execution, fails=False)
+                if not stubs:
+                    raise gf.AdapterError(f"Hermes did not start the script: {result}")
 
     def _prepare_lookup(self) -> None:
         if not self._module("tools.tool_search"):
@@ -405,7 +458,7 @@ class Adapter:
     def offer(self, agent: Agent, grant: gf.Grant) -> None:
         for transport in self._transports:
             execution = gf.Execution(
-                grant, transport, directory=tempfile.gettempdir(), confirming=False
+                grant, transport, directory=tempfile.gettempdir(), confirming=gf.is_confirming()
             )
             stubs, result = self._run(agent, execution, fails=True)
             # A sandbox tool that could not be registered has a stub, but is not in the policy.

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-import binascii
 import contextlib
-import errno
 import json
 import os
 import re
 import secrets
 import shlex
-import shutil
 import socket
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import grantfence as gf
+import grantfence_shell as sh
 
 # The sandbox's script. It hands its connection to the adapter, and makes the calls it is asked to.
 SCRIPT = """\
@@ -42,7 +39,6 @@ for line in link.makefile():
     link.sendall(json.dumps(replies).encode() + b"\\n")
 """
 IMPORT_ERROR = b"ImportError: cannot import name 'missing' from 'hermes_tools' (hermes_tools.py)\n"
-ARGUMENT_MAX = 128 * 1024  # Linux's limit on one argument, such as the command of `sh -c`
 
 CURRENT: ContextVar[Run] = ContextVar("run")
 IN_FULL = ContextVar("in_full", default=False)  # Hermes's own work is not cut short
@@ -55,6 +51,7 @@ class Run:
         self.code, self.serving = "", False
         self.execution, self.fails = execution, fails
         self.stubs: str | None = None  # the generated module, once the script has started
+        self._shell: Callable[[str, str | None, str], sh.Result] = sh.run
 
     @contextlib.contextmanager
     def script(self) -> Iterator[str]:
@@ -104,22 +101,15 @@ class Run:
     def get_temp_dir(self) -> str:
         return self.execution.directory
 
-    def execute(self, command: str, **_: object) -> dict[str, Any]:
-        """With get_temp_dir(), the remote backend: this machine's shell."""
-        # Early versions do not ask where the temporary folder is.
-        command = re.sub(
-            r"(?<=[ =])/tmp(?=/hermes_exec_)", shlex.quote(self.get_temp_dir()), command
-        )
-        path = os.path.dirname(sys.executable) + os.pathsep + os.defpath
-        done = subprocess.run(
-            command,
-            shell=True,
-            env={"PATH": path},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        return {"output": done.stdout.decode(errors="replace"), "returncode": done.returncode}
+    def execute(
+        self, command: str, cwd: str = "", *, stdin_data: str | None = None, **_: object
+    ) -> dict[str, Any]:
+        """With get_temp_dir(), the remote backend."""
+        if "/tmp/hermes_exec_" in command:  # Early versions do not ask for the temporary folder.
+            folder = shlex.quote(self.get_temp_dir())
+            command = re.sub(r"(?<=[ =])/tmp(?=/hermes_exec_)", folder, command)
+        status, output = self._shell(command, stdin_data, cwd)
+        return {"output": output, "returncode": status}
 
 
 class NoWait(threading.Event):
@@ -138,8 +128,8 @@ class InlineRun(Run):
     def __init__(self, execution: gf.Execution, *, fails: bool) -> None:
         super().__init__(execution, fails=fails)
         self._threads: list[gf.InlineThread] = []
-        self._files: dict[str, bytes | None] = {}  # by name alone: no two folders share one
-        self._sandbox = ""
+        self._machine = sh.Shell(execution.directory, "HERMES_RPC_DIR", self._play_script)
+        self._shell = self._machine.run
 
     @contextlib.contextmanager
     def script(self) -> Iterator[str]:
@@ -164,41 +154,26 @@ class InlineRun(Run):
         client.finish()
         return gf.ChildProcess(int(self.fails), stderr=IMPORT_ERROR * self.fails)
 
-    def execute(self, command: str, **_: object) -> dict[str, Any]:
-        """A shell in memory, for the few commands that Hermes sends."""
-        if len(command) >= ARGUMENT_MAX:
-            raise OSError(errno.E2BIG, os.strerror(errno.E2BIG))
-        if not self._sandbox and (match := re.search(r"hermes_exec_\w+", command)):
-            self._sandbox = os.path.join(self.get_temp_dir(), match[0])
-        for pattern, action in self._COMMANDS.get(command[:2], ()):
-            if match := pattern.fullmatch(command):
-                output = action(self, *match.groups())
-                return {"output": output or "", "returncode": int(output is None)}
-        return self._execute_on_disk(command) if self._sandbox else super().execute(command)
-
-    def _execute_on_disk(self, command: str) -> dict[str, Any]:
-        """Any other command goes to the real shell, with the files written out for it."""
-        Path(self._sandbox, "rpc").mkdir(parents=True, exist_ok=True)
-        for name, data in self._files.items():
-            path = Path(self._sandbox, "" if name.endswith(".py") else "rpc", name)
-            path.mkdir() if data is None else path.write_bytes(data)
-        result = super().execute(command)
-        self._files.clear()
-        for path in [*Path(self._sandbox).glob("*.py"), *Path(self._sandbox).glob("rpc/*")]:
-            self._files[path.name] = path.read_bytes() if path.is_file() else None
-        shutil.rmtree(self._sandbox, ignore_errors=True)
-        return result
-
-    def _run_script(self, token: str | None) -> str:
-        self.stubs = (self._files.get("hermes_tools.py") or b"").decode()
-        endpoint = gf.Endpoint("", (token or "").strip("'"), on_reply=record_refusal)
-        self._rounds = gf.file_rounds(self.execution, endpoint, self._files)
+    def _play_script(self, launch: sh.Launch) -> sh.Result:
+        variables = launch.environment
+        script = os.path.join(launch.folder, *launch.arguments[-1:])
+        # Where Python would look for the module, in its order.
+        for folder in (os.path.dirname(script), *variables.get("PYTHONPATH", "").split(":")):
+            path = os.path.normpath(os.path.join(launch.folder, folder))
+            if stubs := self._machine.folder(path).get("hermes_tools.py"):
+                break
+        else:
+            return sh.Result(1, "ModuleNotFoundError: No module named 'hermes_tools'")
+        self.stubs = stubs.decode()
+        endpoint = gf.Endpoint("", variables.get("HERMES_RPC_TOKEN", ""), on_reply=record_refusal)
+        files = self._machine.folder(os.path.join(launch.folder, variables["HERMES_RPC_DIR"]))
+        self._rounds = gf.file_rounds(self.execution, endpoint, files)
         self._done: Callable[[], bool] = lambda: True
         self._polls, self._stop = 0, NoWait(self._take_turn)
         self._take_turn()
         self._threads[0].run(self._stop)
         deque(self._rounds, maxlen=0)
-        return ""
+        return sh.Result(int(self.fails), IMPORT_ERROR.decode() * self.fails)
 
     def _take_turn(self) -> None:
         """The client acts where the loop would sleep. A request that stays gets three polls."""
@@ -208,35 +183,6 @@ class InlineRun(Run):
             self._done = done or self._done
             if done is None:
                 self._stop.set()
-
-    def _list(self, folder: str) -> str:
-        return "".join(f"{folder}/{name}\n" for name in self._files if name.startswith("req_"))
-
-    def _read(self, name: str) -> str | None:
-        data = self._files.get(name)
-        return None if data is None else data.decode(errors="replace")
-
-    def _write(self, encoded: str, name: str, renamed: str | None) -> str | None:
-        if self._files.get(name, b"") is None:
-            return None
-        self._files[renamed or name] = binascii.a2b_base64(encoded)
-        return ""
-
-    def _remove(self, name: str) -> str:
-        self._files.pop(name, None)
-        return ""
-
-    _COMMANDS: ClassVar[dict[str, list[tuple[re.Pattern[str], Any]]]] = {}
-    for _pattern, _action in (
-        (r"command -v python3 >/dev/null 2>&1 && echo OK", lambda _: "OK"),
-        (r"mkdir -p \S+", lambda _: ""),
-        (r"echo '([^']*)' \| base64 -d > \S*/(\S+)(?: && mv \S*/\2 \S*/(\S+))?", _write),
-        (r"cd .*HERMES_RPC_DIR=\S+(?: HERMES_RPC_TOKEN=(\S+))? .*script\.py", _run_script),
-        (r"ls -1 (\S+)/req_\* 2>/dev/null \|\| true", _list),
-        (r"cat \S*/(\S+)", _read),
-        (r"rm -r?f \S*/(\S+)", _remove),
-    ):
-        _COMMANDS.setdefault(_pattern[:2], []).append((re.compile(_pattern), _action))
 
 
 def record_refusal(reply: str) -> None:
