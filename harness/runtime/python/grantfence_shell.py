@@ -38,7 +38,7 @@ os.write(1, output.encode())
 sys.exit(status)' "$@"
 """
 _PATH = r"(?:/[\w@%+=:,-][\w@%+=:,.-]*)+"
-_ASSIGNMENT = r"([A-Za-z_]\w*)=(?:([\w@%+=:,./-]*)|'([^'\n]*)')"
+_ASSIGNMENT = r"([A-Za-z_]\w*)=(?:'([^'\n]*)'|([\w@%+=:,./-]*))"
 _LAUNCH = re.compile(
     rf"(?P<subshell>\( )?cd (?P<folder>{_PATH}) && "
     r"(?:set -a && \. \./(?P<file>[\w.]+) && set \+a && )?"
@@ -138,7 +138,7 @@ class Shell:
         text = (sourced or b"").decode(errors="replace") + match["variables"]
         if sourced is None or not _VARIABLES.fullmatch(text):
             return None
-        variables = {name: bare or quoted for name, bare, quoted in re.findall(_ASSIGNMENT, text)}
+        variables = {name: bare or quoted for name, quoted, bare in re.findall(_ASSIGNMENT, text)}
         if self._variable not in variables:
             return None
         return self._play(Launch(match["folder"], variables, [match["script"]]))
@@ -252,8 +252,9 @@ class _Files:
     """A folder that follows its shell's files to the disk, even in the middle of a script."""
 
     def __init__(self, shell: Shell, path: str) -> None:
-        self._shell, self._disk = shell, gf._Folder(path)
-        self._memory = shell._folders.get(path, {})
+        self._shell = shell
+        self._disk: gf.Files = gf._Folder(path)
+        self._memory: gf.Files = shell._folders.get(path, {})
 
     def _files(self) -> gf.Files:
         return self._disk if self._shell.on_disk else self._memory
