@@ -495,8 +495,9 @@ class Adapter:
             else:
                 explicit = {"enabled_tools": list(grant.names)} if grant.kind == "list" else {}
                 result = self._dispatch("execute_code", {"code": run.code}, session, **explicit)
-        if in_kernel:
-            self._kernels.shutdown_kernels_for_owner(session)
+        if in_kernel:  # A delegated child's kernel has another owner than its session.
+            owner = getattr(self._kernels, "_resolve_owner", str)(session)
+            self._kernels.shutdown_kernels_for_owner(owner)
         if run.stubs is None and (run.serving or in_kernel):
             raise gf.AdapterError(f"Hermes could not start the script: {result[:2000]}")
         refuse_rest(execution)
