@@ -388,6 +388,8 @@ class Adapter:
         agent, grant = Agent("trial"), gf.Grant("list", tuple(tools))
         with gf.recording(), tempfile.TemporaryDirectory() as folder:
             self.resolve(agent, grant)
+            if not accepted(self._dispatch, "enabled_tools"):
+                grant = gf.Grant("session")
             for confirming in (False, True):
                 execution = gf.Execution(grant, transport, directory=folder, confirming=confirming)
                 stubs, result = self._run(agent, execution, fails=False)
