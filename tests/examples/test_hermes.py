@@ -34,7 +34,9 @@ def reworded(folder, old, new):
 
 
 def test_a_script_is_found_however_it_is_started(grantfence, tmp_path):
-    target = reworded(tmp_path / "copy", " python3 script.py", " env python3 -u ./script.py")
+    target = reworded(
+        tmp_path / "copy", " python3 script.py", " env python3 -u ./script.py; exit $?"
+    )
     step = {"do": "execute", "transport": "file", "grant": [], "requests": [{"tool": "patch"}]}
     done = grantfence("replay", target, grantfence.scenario("a.json", step), status=1)
     assert "grant-widened" in done.stdout
