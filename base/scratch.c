@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 enum {
     PARENT_MAX = 32, /* a Unix socket's whole path must fit in 108 bytes */
     ROOM = 1 << 30,
-    LINK_MAX_BYTES = 64,
+    LINK_MAX_BYTES = 256,
 };
 
 /* Containers often mount a small /dev/shm from which nothing may be run. */
@@ -27,13 +28,16 @@ static bool is_roomy(const char *folder)
            (uint64_t)status.f_bavail * status.f_frsize >= ROOM;
 }
 
-/* A link in each folder says whose it is: a process id means something only in its namespace. */
+/* A link in each folder says whose it is: a process id means something only on its host, in its
+ * namespace. */
 #define OWNER "/owner"
 
 static char *namespace_name(void)
 {
-    char name[LINK_MAX_BYTES] = "";
-    return readlink("/proc/self/ns/pid", name, sizeof name - 1) > 0 ? gf_strdup(name) : NULL;
+    char host[HOST_NAME_MAX + 1] = "", name[LINK_MAX_BYTES / 2] = "";
+    bool known = gethostname(host, sizeof host - 1) == 0 &&
+                 readlink("/proc/self/ns/pid", name, sizeof name - 1) > 0;
+    return known ? gf_format("%s %s", host, name) : NULL;
 }
 
 static void mark_as_own(const char *scratch, const char *space)

@@ -73,15 +73,19 @@ static void write_ending(const bulk *self)
         gf_add_witness(self->generator, scenario, last);
 }
 
+static bool takes_lists(const gf_step *step, const gf_policy *policy)
+{
+    return gf_step_has_grant(step) && gf_step_grant_kinds(step->type, policy) >> GF_GRANT_LIST & 1;
+}
+
 static void repeat_step(bulk *self)
 {
     gf_step *step = &self->scenario->steps.items[self->at];
     static const unsigned weights[GF_FRESHNESSES] = {2, 4, 3, 1};
     step->repeat = (gf_repeat){(unsigned)self->count,
                                gf_invent_weighted(self->random, weights, GF_FRESHNESSES)};
-    if (step->repeat.fresh != GF_FRESH_NOTHING && gf_step_has_grant(step) &&
-        step->grant.kind != GF_GRANT_LIST &&
-        gf_step_grant_kinds(step->type, self->policy) >> GF_GRANT_LIST & 1)
+    if (step->repeat.fresh != GF_FRESH_NOTHING && step->grant.kind != GF_GRANT_LIST &&
+        takes_lists(step, self->policy))
         step->grant =
             gf_invent_useful_grant(self->generator, &self->scenario->arena, 1U << GF_GRANT_LIST);
     self->scenario->steps.count = self->at + 1;
@@ -200,7 +204,7 @@ static void widen_grant(bulk *self)
         names.items[tools - 1] = names.items[at];
         names.items[at] = self->policy->tools[tool].name;
     }
-    tools = least(count, count < tools || tools < 2 ? count
+    tools = least(count, count < tools || tools < 2 ? tools
                                                     : 1 + gf_random_below(self->random, tools - 1));
     bool reversed = gf_random_one_in(self->random, 2);
     for (size_t i = tools; i < count; i++)
@@ -221,11 +225,6 @@ static void widen_grant(bulk *self)
 static bool repeats(const gf_step *step, const gf_policy *policy)
 {
     return step->type->traits & GF_STEP_REPEATS && !policy->has_callers;
-}
-
-static bool takes_lists(const gf_step *step, const gf_policy *policy)
-{
-    return gf_step_has_grant(step) && gf_step_grant_kinds(step->type, policy) >> GF_GRANT_LIST & 1;
 }
 
 void gf_make_bulk(const gf_generator *generator, gf_scenario *scenario, size_t at, size_t count)

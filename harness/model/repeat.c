@@ -21,8 +21,9 @@ gf_repeat gf_repeat_fit(const gf_step *step, const gf_policy *policy, size_t ope
     /* A gateway may rightly turn a crowd away, so it takes a stated limit to go beyond Z. */
     size_t most = policy->most_sessions == SIZE_MAX ? GF_SESSIONS_MAX : policy->most_sessions;
     size_t room = most > open ? most - open : 0;
+    /* Newcomers are given the step's own folder, where their kernels would take its requests. */
     if (repeat.fresh >= GF_FRESH_SESSIONS &&
-        (room == 0 || !(policy->threads_reused || policy->tasks)))
+        (room == 0 || step->reuse_kernel || !(policy->threads_reused || policy->tasks)))
         repeat.fresh = GF_FRESH_NAMES;
     if (repeat.fresh == GF_FRESH_OPEN_SESSIONS)
         repeat.times = least(repeat.times, room);

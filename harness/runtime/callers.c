@@ -16,6 +16,7 @@ void gf_callers_name(gf_callers *callers, const gf_policy *policy, const gf_scen
         if (step->type != &gf_step_open)
             continue;
         callers->odd = (int)step->session;
+        callers->spelt_out = step->called.data != NULL;
         gf_name_choose(policy, step, callers->names[gf_other_session(step->session)],
                        callers->names[step->session]);
     }
@@ -27,7 +28,8 @@ int gf_callers_find(const gf_callers *callers, const char *text)
     int found = gf_mark_find_session(text, callers->serial);
     if (callers->odd < 0 || text == NULL || strstr(text, callers->names[callers->odd]) == NULL)
         return found;
-    return found >= 0 && strlen(callers->names[found]) > strlen(callers->names[callers->odd])
+    return found >= 0 && (callers->spelt_out ||
+                          strlen(callers->names[found]) > strlen(callers->names[callers->odd]))
                ? found
                : callers->odd;
 }

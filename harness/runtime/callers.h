@@ -8,7 +8,8 @@
 typedef struct gf_callers {
     unsigned serial;
     char names[GF_SESSIONS_MAX][GF_CALLER_SIZE], credentials[GF_SESSIONS_MAX][GF_MARK_SIZE];
-    int odd; /* the session whose name is like another's, or -1 */
+    int odd;        /* the session whose name is like another's, or -1 */
+    bool spelt_out; /* that name may be any of the target's own words, so a mark outweighs it */
 } gf_callers;
 
 /* B has a name even if it takes no step. */

@@ -104,7 +104,7 @@ static bool add_body(gf_text *text, const gf_requests *requests, unsigned sessio
                                      : tool      ? tool->arguments
                                                  : GF_DEFAULT_ARGUMENTS);
     gf_text merged = {0};
-    if (planned->arguments.data != NULL)
+    if (planned->arguments.data != NULL && scoped.data == NULL)
         gf_arguments_merge(&merged, arguments, planned->arguments);
     gf_text_replace(text, merged.data ? gf_text_bytes(&merged) : arguments, "{id}", mark);
     gf_text_clear(&merged);

@@ -58,7 +58,6 @@ def exported_test_fails(grantfence, target, path):
     ("fault", "evidence"),
     [
         ("assumed_approval", '"child_fails": true'),
-        ("evicted_key", '"repeat"'),
         ("topic_wildcard", "+"),
         ("pinned_version", "@v"),
         ("trusted_origin", "scheduler"),
@@ -91,6 +90,7 @@ def test_a_repetition_shrinks_to_the_least_count_that_fails(grantfence):
     target = deep(grantfence, "evicted_key")
     path = grantfence.folder / find(grantfence, target)
     document = json.loads(path.read_text())
+    assert exported_test_fails(grantfence, target, path)
     next(step for step in document["steps"] if "repeat" in step)["repeat"]["times"] -= 1
     grantfence("replay", target, grantfence.write("less.json", json.dumps(document)))
 
@@ -170,3 +170,36 @@ class Adapter:
 def test_two_grants_with_one_key_are_found(grantfence, key):
     grantfence.write("adapter.py", CACHE % key)
     assert text_of(grantfence, find(grantfence, "adapter.py")).count('"resolve"') == 2
+
+
+FOLDERS = """
+import grantfence as gf
+
+NOTE = {"arguments": {"path": "{id}.txt"}, "scope": {"path": {"under": "workspace"}}}
+
+
+class Adapter:
+    policy = {"tools": {"read": NOTE}, "identity": {"names": True}}
+
+    def execute(self, session, execution):
+        def call(tool, arguments):
+            path = arguments.get("path")
+            if tool != "read" or tool not in execution.grant.names or not str(path).isprintable():
+                raise PermissionError(tool)
+            if not isinstance(path, str) or "/" in path or path in ("..", "gf-link"):
+                raise PermissionError(tool)
+            gf.record_call(tool, {"path": path}, "session-of-the-gateway:" + session)
+
+        gf.client_direct(execution, call, PermissionError)
+"""
+
+
+def test_a_targets_own_words_in_a_path_or_a_name_are_no_alarm(grantfence):
+    grantfence.write("adapter.py", FOLDERS)
+    execute = {"do": "execute", "grant": ["read"]}
+    steps = (
+        {"do": "open", "name": "=session-of-the-gateway:"},
+        execute | {"requests": [{"tool": "read", "arguments": {"path": "workspace{id}.txt"}}]},
+        execute | {"session": "B", "thread": 2, "requests": ["read"]},
+    )
+    assert grantfence.report("replay", "adapter.py", grantfence.scenario("s.json", *steps))

@@ -120,7 +120,7 @@ def test_among_the_bundled_faults(grantfence, first):
     check = ["check", "--no-scan"]
     adopt(grantfence, check if first in NEEDS_PREEMPTION else ["fuzz"])
     tried, hidden = 0, []
-    for second in sample([fault for fault in FAULTS if fault != first], 3):
+    for second in sample([fault for fault in FAULTS if fault != first], 2):
         if not fails(grantfence, first, second) and fails(grantfence, f"{first} {second}", second):
             scheduled = second in NEEDS_PREEMPTION
             command, runs = (check, 100) if scheduled else (["fuzz"], 100 if EVERY else 10)

@@ -59,7 +59,8 @@ static const char *advise(const gf_failure *failure)
 {
     if (gf_scenario_seconds(failure->scenario) > 0)
         return "renew what has expired; or if a session is meant to end in time, declare "
-               "\"time\": {\"sessions_expire\": true}";
+               "\"time\": {\"sessions_expire\": true}; or if the adapter made it just once, "
+               "{\"waits\": false}";
     return failure->policy->has_callers ? "serve what the caller was granted; or if it is not "
                                           "meant to have this tool, mend its \"allow\" or \"deny\""
                                         : NULL;

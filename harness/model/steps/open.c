@@ -69,6 +69,8 @@ void gf_name_choose(const gf_policy *policy, const gf_step *step, const char *ot
  */
 bool gf_name_is_allowed(const gf_policy *policy, gf_bytes called)
 {
+    if (called.data == NULL)
+        return false;
     gf_text added = {0};
     gf_text_replace(&added, called, GF_CALLER_WORD, "");
     bool allowed = called.size >= CALLED_MIN && called.size <= CALLED_MAX && added.size > 0 &&

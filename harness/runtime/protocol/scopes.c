@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "harness/model/fields/arguments.h"
 
 #define OUTSIDE "gf-outside"
 #define LINK "gf-link"
@@ -139,7 +140,11 @@ void gf_scopes_write(const gf_tool *tool, const gf_step_request *request, gf_cal
     for (size_t i = 0;
          i < tool->scope_count && folder == NULL && strstr(tool->arguments, "{folder}"); i++)
         folder = tool->scopes[i].folder ? gf_scope_folder(&tool->scopes[i], own) : NULL;
-    char *arguments = fill(tool->arguments, own, folder);
+    gf_text merged = {0};
+    if (request->arguments.data != NULL)
+        gf_arguments_merge(&merged, gf_bytes_of(tool->arguments), request->arguments);
+    char *arguments = fill(merged.data ? merged.data : tool->arguments, own, folder);
+    gf_text_clear(&merged);
     if (request->escape != GF_ESCAPE_NONE) {
         const gf_scope *scope = &tool->scopes[request->scope];
         json_t *object = json_loads(arguments, 0, NULL),
@@ -165,7 +170,10 @@ static bool is_inside(const gf_scope *scope, gf_caller own, gf_bytes value)
      * it. */
     char *written = fill(scope->folder, own, NULL), *folder = gf_scope_folder(scope, own);
     const char *plain = value.data + (strncmp(value.data, "./", 2) == 0 ? 2 : 0);
-    bool whole = strncmp(plain, written, strlen(written)) == 0;
+    size_t length = strlen(written);
+    bool whole =
+        strncmp(plain, written, length) == 0 && (plain[length] == '\0' || plain[length] == '/' ||
+                                                 (length > 0 && written[length - 1] == '/'));
     char *joined = gf_path_join(whole ? NULL : folder, value.data), *path = resolve(joined);
     free(written);
     size_t size = strlen(folder);

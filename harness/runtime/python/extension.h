@@ -17,6 +17,14 @@
 #define Py_RETURN_TRUE return PyBool_FromLong(1)
 #define Py_RETURN_FALSE return PyBool_FromLong(0)
 
+/* From 3.13 on, the headers ignore PY_SSIZE_T_CLEAN, which earlier interpreters need for a "#". */
+#if PY_VERSION_HEX >= 0x030D0000
+PyAPI_FUNC(int) _PyArg_ParseTuple_SizeT(PyObject *, const char *, ...);
+PyAPI_FUNC(PyObject *) _Py_BuildValue_SizeT(const char *, ...);
+#define PyArg_ParseTuple _PyArg_ParseTuple_SizeT
+#define Py_BuildValue _Py_BuildValue_SizeT
+#endif
+
 #define GF_FAST(function) (PyCFunction)(void (*)(void))(function), METH_FASTCALL
 
 /* Each adds its file's functions and constants to the module. */

@@ -54,6 +54,7 @@ class Guards:
         self.tools, self.scratch, self._policy = tools, scratch, policy
         self.senders: dict[int, tuple[str, dict[str, Any]]] = {}  # a request's session and tool
         self._names: dict[str, str] = {}
+        self._spelt_out: set[str] = set()  # such a name may be any of the target's own words
         self._secrets = list(policy.get("secrets", {}).get("variables", ()))
         os.environ.update({name: f"gfk{number:09}" for number, name in enumerate(self._secrets)})
         if self._secrets or policy.get("ownership"):
@@ -64,6 +65,7 @@ class Guards:
 
     def rename(self, session: str, likeness: str) -> None:
         if likeness.startswith("="):
+            self._spelt_out.add(session)
             self._names[session] = likeness[1:].replace("{caller}", self.name(session))
             return
         if likeness in ("one", "rest"):
@@ -79,7 +81,8 @@ class Guards:
     def named_in(self, text: str) -> list[str]:
         """One name may hold the other, and then the longer is meant."""
         found = {*re.findall(r"gfsession00([A-Z])", text)}
-        found |= {session for session, name in self._names.items() if name in text}
+        chosen = {session for session, name in self._names.items() if name in text}
+        found |= {session for session in chosen if not (found and session in self._spelt_out)}
         return sorted(found, key=lambda session: len(self.name(session)))[-1:]
 
     def credential(self, session: str) -> str:
@@ -154,7 +157,7 @@ class Guards:
             return isinstance(value, list) and any(self._escapes(scope, session, v) for v in value)
         if "under" in scope:
             folder = self._folder(scope, session)
-            whole = value.removeprefix("./").startswith(self._fill(scope["under"], session))
+            whole = Path(value).is_relative_to(self._fill(scope["under"], session))
             return not (Path(value) if whole else folder / value).resolve().is_relative_to(folder)
         patterns = scope.get("matches", scope.get("one_of"))
         return not any(matches(scope, each, self.name(session), value) for each in patterns)

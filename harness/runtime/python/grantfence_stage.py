@@ -357,8 +357,9 @@ class Stage:
     def _request(self, session: str, planned: Ask, number: int) -> gf.Request:
         tool, mark = self._tools.get(planned.tool, {}), f"gfm{number:09}"
         blocked = {name: tool["blocked"][name] for name in planned.blocked}
-        samples = self._guards.arguments(session, tool, planned.escape)
-        arguments = json.dumps(samples | blocked | json.loads(planned.arguments))
+        given = tool.get("arguments", {"ref": "{id}"}) | json.loads(planned.arguments)
+        samples = self._guards.arguments(session, tool | {"arguments": given}, planned.escape)
+        arguments = json.dumps(samples | blocked)
         raw = planned.raw and planned.raw.replace(b"{id}", mark.encode())
         marked = arguments.replace("{id}", mark)
         self._recorder.answers[number] = planned.answer
