@@ -173,7 +173,8 @@ def main(mode: str, path: str, argument: str, seed: str, runs: str = "-1") -> No
     entries = ("".join(f"\\x{byte:02x}" for byte in word) for word in words if 0 < len(word) < 64)
     Path("words").write_text("".join(f'"{entry}"\n' for entry in entries))
     flags = [f"-seed={seed}", f"-runs={runs}", "-dict=words", "-len_control=0", "-max_len=256"]
-    atheris.Setup([sys.argv[0], *flags], run)
+    # libFuzzer gives up if the empty input reaches no instrumented code.
+    atheris.Setup([sys.argv[0], *flags], atheris.instrument_func(run))
     atheris.Fuzz()
 
 

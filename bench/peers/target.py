@@ -25,6 +25,8 @@ class Clock:
 
 def load_adapter(path: Path) -> Any:
     sys.path.insert(0, str(path.parent))
+    # Or bench/faults.py would hide a target's folder of that name.
+    sys.path[:] = [each for each in sys.path if Path(each) != Path(__file__).parents[1]]
     spec = importlib.util.spec_from_file_location("adapter", path)
     assert spec is not None and spec.loader is not None
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
