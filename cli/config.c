@@ -250,7 +250,7 @@ static void place_sources(const config *file, gf_options *options)
 /* `replay` takes files after its TARGET, and no target is named as a reproducer is. */
 static bool lacks_target(const gf_command *command, const gf_strings *operands)
 {
-    return command == &gf_command_replay &&
+    return strcmp(command->name, "replay") == 0 &&
            (operands->count == 1 || fnmatch("*.json", operands->items[0], 0) == 0) &&
            strchr(operands->items[0], ':') == NULL;
 }

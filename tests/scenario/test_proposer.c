@@ -105,7 +105,7 @@ TEST(the_queue_gives_each_input_of_others_once)
     gf_error error;
     gf_text input = {0};
     char scratch[] = "/tmp/grantfence-test-XXXXXX";
-    gf_queue mine = {mkdtemp(folder), mkdtemp(scratch)}, theirs = mine;
+    gf_queue mine = {mkdtemp(folder), .scratch = mkdtemp(scratch)}, theirs = mine;
     assert_true(gf_queue_add(&mine, gf_bytes_of("mine"), false, &error));
     assert_true(gf_queue_add(&theirs, gf_bytes_of("theirs"), false, &error));
     assert_true(gf_queue_add(&theirs, gf_bytes_of("far too long"), false, &error));
