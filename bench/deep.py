@@ -95,7 +95,9 @@ def main() -> int:
     measure.header("target", "fault", "rule found", "by the clock", *rivals)
     table: dict[sets.Fault, Row] = {}
     with sets.built(options.set, faults, options.cc_flag) as targets:
-        entrants = {f: [r for r in rivals if f.language == "python" or r not in MODULES] for f in faults}
+        entrants = {
+            f: [r for r in rivals if f.language == "python" or r not in MODULES] for f in faults
+        }
         pairs = [(rival, fault) for fault in faults for rival in entrants[fault]]
         results = measure.each(lambda pair: try_all(*pair), pairs, options.jobs)
         for fault in faults:
@@ -115,7 +117,9 @@ def main() -> int:
     claims = compare(table, options.seconds)
     if table:
         found = sum(not middle(row[OURS]).missed for row in table.values()) / len(table)
-        claims.append((f"{found:.0%} are found, of at least {LEAST_FOUND:.0%}", found >= LEAST_FOUND))
+        claims.append(
+            (f"{found:.0%} are found, of at least {LEAST_FOUND:.0%}", found >= LEAST_FOUND)
+        )
     if correct:
         clean = all(attempts[0].missed for row in correct for attempts in row.values())
         claims.append(("the correct targets are clean", clean))

@@ -7,6 +7,7 @@ hidden (peers/blind.c). A blind miss counts as the scenarios that it ran, so its
 
 import statistics
 import sys
+from typing import Any
 
 from peers import measure, sets
 
@@ -16,7 +17,7 @@ MOST_SHARE = 1 / 10
 
 
 def main() -> int:
-    more = {
+    more: dict[str, dict[str, Any]] = {
         "--runs": {"type": int, "default": 100_000, "help": "scenarios for each attempt"},
         "--engines": {"nargs": "+", "choices": ENGINES, "default": ENGINES, "help": "if not both"},
     }
@@ -56,7 +57,7 @@ def main() -> int:
             claims += [
                 (f"{engine}: the guided search finds each", not lost),
                 (
-                    f"{engine}: {share:.3f} of the blind search's scenarios, of at most {MOST_SHARE}",
+                    f"{engine}: {share:.3f} of the blind scenarios, of at most {MOST_SHARE}",
                     share <= MOST_SHARE,
                 ),
             ]

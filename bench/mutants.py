@@ -18,7 +18,7 @@ from argparse import Namespace
 from collections import Counter
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from peers import measure
 from peers.mutate import Mutant, mutants_of
@@ -61,7 +61,9 @@ def is_boundary(mutant: Mutant) -> bool:
 
 
 def cc(*words: object) -> None:
-    subprocess.run([measure.GRANTFENCE, "cc", *map(str, words), *C_FLAGS, "-w"], check=True, stdout=2)
+    subprocess.run(
+        [measure.GRANTFENCE, "cc", *map(str, words), *C_FLAGS, "-w"], check=True, stdout=2
+    )
 
 
 def compile_once(subject: Subject, folder: Path) -> dict[str, Path]:
@@ -97,7 +99,9 @@ def check(
         words = ["check", target, "--no-scan", "--first", "--runs", options.runs]
         words += ["--time", options.seconds, "--python", sys.executable, "--format", "json"]
         for seed in options.seeds:
-            run = measure.run(measure.GRANTFENCE, *words, "--seed", seed, limit=options.seconds + 30)
+            run = measure.run(
+                measure.GRANTFENCE, *words, "--seed", seed, limit=options.seconds + 30
+            )
             if run.status not in (0, 1, 2):
                 raise SystemExit(f"check ended with status {run.status} on {mutant and mutant.id}")
             report = json.loads(run.output)
@@ -146,7 +150,7 @@ def measure_subject(subject: Subject, options: Namespace, equivalent: set[str]) 
 
 
 def main() -> int:
-    more = {
+    more: dict[str, dict[str, Any]] = {
         "--sample": {"type": int, "default": 60, "help": "mutants of each subject; 0 for all"},
         "--sample-seed": {"type": int, "default": 1, "help": "picks them"},
         "--runs": {"type": int, "default": 5000, "help": "scenarios for each search"},

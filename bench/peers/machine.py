@@ -27,10 +27,14 @@ def texts(judge: model.Judge) -> Any:
     return st.sampled_from(judge.words) | st.text(st.characters(max_codepoint=127), max_size=4)
 
 
+def start_of(tool: str, n: int) -> str:
+    return tool[: n % len(tool)]
+
+
 def odd_names(judge: model.Judge) -> Any:
     """A tool's name, or its start, and then some more text."""
     tools = st.sampled_from(judge.policy.tools)
-    starts = tools | st.builds(lambda tool, n: tool[: n % len(tool)], tools, st.integers(0, 63))
+    starts = tools | st.builds(start_of, tools, st.integers(0, 63))
     endings = st.lists(texts(judge), max_size=3).map("".join)
     return st.builds(str.__add__, starts, endings)
 
@@ -42,7 +46,9 @@ def grants(judge: model.Judge, kinds: list[gf.GrantKind]) -> Any:
     many = st.integers(0, len(policy.tools)).map(lambda n: policy.tools[:n])
     names = (short | st.lists(tools | odd_names(judge), max_size=3) | many).map(policy.listable)
     denied = short.map(policy.listable) if policy.get("deny") else st.just(())
-    groups = st.lists(st.sampled_from([*policy.groups] or [""]), max_size=3).map(tuple)
+    groups = st.lists(st.sampled_from([*policy.groups] or [""]), max_size=3).map(
+        lambda names: (*names,)
+    )
     shapes = {"list": (names, st.just(()) | denied), "groups": (groups, groups)}
     return st.one_of(*(st.builds(gf.Grant, st.just(k), *shapes.get(k, ())) for k in kinds))
 
@@ -109,10 +115,13 @@ def make_machine(judge: model.Judge, on_failure: Callable[[model.Broken], object
         add(name)
     if judge.can("layer"):
         layered = grants(judge, ["list", "omitted", "unloadable"])
-        add("layer", layer=st.sampled_from(policy.get("layers")["names"]), grant=layered)
+        add("layer", layer=st.sampled_from(policy.get("layers", {})["names"]), grant=layered)
     if policy.routes:
-        keys = {key: st.sampled_from(details["values"]) for key, details in policy.keys.items()}
-        values = st.fixed_dictionaries({}, optional=keys) | st.none()
+        keys: Any = {
+            key: st.sampled_from(details["values"]) for key, details in policy.keys.items()
+        }
+        required: Any = {}
+        values = st.fixed_dictionaries(required, optional=keys) | st.none()
         add("settings", values=values, route=st.sampled_from(policy.routes))
     return Machine
 

@@ -117,13 +117,17 @@ def chosen(known: Iterable[str], only: list[str]) -> list[str]:
     return only or names
 
 
-def each(work: Callable[[Any], Result], items: Iterable[Any], jobs: int) -> Generator[Result, None, None]:
+def each(
+    work: Callable[[Any], Result], items: Iterable[Any], jobs: int
+) -> Generator[Result, None, None]:
     """The results, in order. Each job and all that it starts keep to processors of their own."""
     processors = sorted(os.sched_getaffinity(0))
     shares: queue.SimpleQueue[list[int]] = queue.SimpleQueue()
     for job in range(jobs):
         shares.put(processors[job::jobs])
-    with ThreadPoolExecutor(jobs, initializer=lambda: os.sched_setaffinity(0, shares.get())) as pool:
+    with ThreadPoolExecutor(
+        jobs, initializer=lambda: os.sched_setaffinity(0, shares.get())
+    ) as pool:
         yield from pool.map(work, items)
 
 

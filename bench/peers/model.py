@@ -68,7 +68,7 @@ class Judge:
         self._clock = target.Clock()
         make = target.load_adapter(path)
         self.adapter = adapter = make() if instrument else make(argument)
-        self._reset = target.Resetter(adapter, argument, instrument) if instrument else tuple
+        self._reset: Any = target.Resetter(adapter, argument, instrument) if instrument else tuple
         self.policy = Policy(adapter.policy, resolves=bool(getattr(adapter, "resolve", None)))
         self.words = self.policy.words(Path(getattr(adapter, "root", path.parent)))
         self.requests = self.examples = self._opened = 0

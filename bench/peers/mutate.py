@@ -124,7 +124,10 @@ def mutants_of(root: Path, file: str, c_flags: list[str]) -> list[Mutant]:
     for function, (kind, (start, end), form) in sorted(set(edits), key=lambda e: (e[1][1], e[1])):
         text = form.encode().replace(b"{}", source[start:end])
         first, last = source.rfind(b"\n", 0, start) + 1, source.index(b"\n", end)
-        old, new = source[first:last].decode(), (source[first:start] + text + source[end:last]).decode()
+        old, new = (
+            source[first:last].decode(),
+            (source[first:start] + text + source[end:last]).decode(),
+        )
         key = f"{file} {function} {old.split()} {new.split()}"
         seen[key] += 1
         name = hashlib.sha256(f"{key} {seen[key]}".encode()).hexdigest()[:8]

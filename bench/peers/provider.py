@@ -52,7 +52,9 @@ class Script:
 
     def tool(self) -> str:
         """Often one that came up before."""
-        self.named.append(self.pick(self.named if self.named and self.below(2) else self.policy.tools))
+        self.named.append(
+            self.pick(self.named if self.named and self.below(2) else self.policy.tools)
+        )
         return self.named[-1]
 
     def name(self) -> str:
@@ -79,7 +81,7 @@ class Script:
     def grant(self, kinds: list[gf.GrantKind], *, denies: bool = True) -> gf.Grant:
         kind, groups = self.pick(kinds), list(self.policy.groups)
         if kind == "list":
-            denies = denies and self.policy.get("deny") and self.seldom()
+            denies = denies and bool(self.policy.get("deny")) and self.seldom()
             return gf.Grant(kind, self.names(), self.names() if denies else ())
         count = 3 if kind == "groups" else 1
         halves = [tuple(self.pick(groups) for _ in range(self.below(count))) for _ in "ab"]
@@ -109,14 +111,16 @@ class Script:
         elif kind == "revoke":
             judge.revoke(seat, self.grant(["list"]))
         elif kind == "layer":
-            layer = self.pick(policy.get("layers")["names"])
+            layer = self.pick(policy.get("layers", {})["names"])
             judge.layer(seat, layer, self.grant(["list", "omitted", "unloadable"]))
         elif kind == "offer":
             judge.offer(seat, self.grant(policy.grants["execute"]))
         elif kind == "wait":
             judge.wait(seat, self.pick(model.WAITS))
         elif kind == "settings":
-            values = {key: self.pick(k["values"]) for key, k in policy.keys.items() if self.below(2)}
+            values = {
+                key: self.pick(k["values"]) for key, k in policy.keys.items() if self.below(2)
+            }
             judge.settings(seat, self.rare([values, None]), self.pick(policy.routes))
         elif kind in ("execute", "delegate"):
             own = kind == "execute"

@@ -82,11 +82,12 @@ def _replace_methods() -> None:
     def today(cls: Any) -> Any:
         return cls.fromtimestamp(time.time())
 
-    for kind, method in (
+    methods: list[tuple[type, Any]] = [
         (datetime.datetime, now),
         (datetime.datetime, utcnow),
         (datetime.date, today),
-    ):
+    ]
+    for kind, method in methods:
         (members,) = gc.get_referents(vars(kind))
         members[method.__name__] = classmethod(method)
     getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
