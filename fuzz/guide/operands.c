@@ -287,11 +287,12 @@ static void send_at(sending *self, json_t *view, gf_view_place place)
     placing *placing = &self->placing;
     if (place.key == NULL)
         return send_key(self, view, place.object);
-    for (json_int_t near = -1; placing->clue->kind == GF_COMPARED_NUMBER && near <= 1; near++)
-        send_with(self, view, place,
-                  json_integer((json_int_t)(placing->clue->numbers[1] + (uint64_t)near)));
-    if (placing->clue->kind == GF_COMPARED_NUMBER)
+    if (placing->clue->kind == GF_COMPARED_NUMBER) {
+        uint64_t number = placing->clue->numbers[1] - 1; /* and its two neighbours */
+        for (int sent = 0; sent < 3; sent++, number++)
+            send_with(self, view, place, json_integer((json_int_t)number));
         return;
+    }
     bool listed = json_is_array(json_object_get(place.object, place.key));
     gf_strings_clear(&placing->texts);
     place_in(placing, text_at(place).data);

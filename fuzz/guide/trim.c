@@ -106,8 +106,9 @@ static void cut_members(const gf_trimmer *trimmer, gf_scenario *scenario, size_t
     gf_step *step = &scenario->steps.items[index];
     gf_view_places members = {0};
     json_t *view = list_members(trimmer->generator->policy, step, &members);
-    while (end-- > start)
-        json_object_del(members.items[end].object, members.items[end].key);
+    for (size_t at = members.count; at-- > start;)
+        if (at < end)
+            json_object_del(members.items[at].object, members.items[at].key);
     gf_step_context context = gf_invent_context(trimmer->generator, scenario, index, step);
     step->requests[step->request_count - 1] = gf_view_request(&context, view);
     json_decref(view);
