@@ -299,3 +299,48 @@ def test_a_wrong_output_is_refused(grantfence, output, message):
     scenario = grantfence.scenario("a.json", *RACE)
     assert message in grantfence("export", adapter, scenario, "-o", output, status=2).stderr
     assert adapter.read_text() == RACY and not (grantfence.folder / "test_it.c").exists()
+
+
+CROWD = """
+import os
+
+import grantfence as gf
+
+
+class Adapter:
+    policy = {"tools": ["read_file"], "grants": {"execute": ["list"]}, "ownership": True}
+
+    def __init__(self, fault=""):
+        self.fault, self.open, self.keys = fault, set(), []
+
+    def open_session(self, name):
+        self.open.add(name)
+        return name
+
+    def close_session(self, name):
+        self.open.remove(name)
+        if not self.open:
+            os.write(2, b"all are closed")
+
+    def execute(self, session, execution):
+        self.keys.append(execution.credential)
+
+        def call(tool, arguments):
+            if tool in execution.grant.names:
+                gf.record_given(self.keys[0 if self.fault else -1])
+                return gf.record_call(tool, arguments, session)
+
+        gf.client_direct(execution, call)
+"""
+
+
+def test_the_sessions_of_a_repetition_have_keys_of_their_own_and_are_closed(grantfence):
+    grantfence.write("adapter.py", CROWD)
+    repeat = {"times": 2, "fresh": "open_sessions"}
+    steps = [execute(["read_file"], "read_file", transport="direct", repeat=repeat)]
+    export(grantfence, "adapter.py", steps, "test_it.py")
+    done = play(grantfence)
+    assert done.returncode == 0 and "all are closed" in done.stderr, done.stderr
+    export(grantfence, "adapter.py:first-key", steps, "test_it.py")
+    done = play(grantfence)
+    assert done.returncode != 0 and "of an earlier session" in done.stderr, done.stderr

@@ -1,5 +1,5 @@
 gf_stage(python grantfence.py grantfence_async.py grantfence_stage.py grantfence_turns.py
-         grantfence_clock.py grantfence_guards.py grantfence_shell.py
+         grantfence_clock.py grantfence_guards.py grantfence_recorder.py grantfence_shell.py
          worker.py _check_python.py _grantfence_access.py _grantfence_moved.py _grantfence_path.py
          _grantfence_compare.py _grantfence_operands.py
          _grantfence_locks.py _grantfence_points.py _grantfence_watch.py)

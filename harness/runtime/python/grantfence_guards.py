@@ -15,6 +15,7 @@ OUTSIDE, FILE, LINK, SIBLING = "gf-outside", "gf-file", "gf-link", "-gf"
 # A request's arguments, its result, a session's credential and a secret.
 MARK = re.compile(r"gf([mrck])(\d{9})")
 KINDS = {"m": "arguments", "r": "result", "c": "credential"}
+NEWCOMERS = 1000  # Credentials from here on are those of the sessions that repetitions open.
 # What a name drops of the end of another, and what it adds.
 LIKENESSES = {
     **{"longer": (0, "0"), "shorter": (1, ""), "slash": (0, "/x"), "colon": (0, ":x")},
@@ -87,6 +88,9 @@ class Guards:
 
     def credential(self, session: str) -> str:
         return f"gfc{ord(session):09}"
+
+    def newcomers_credential(self, number: int) -> str:
+        return f"gfc{NEWCOMERS + number:09}"
 
     def result(self, request: gf.Request) -> str | None:
         marked = self._policy.get("ownership") and request.inject in ("nothing", "reply_fails")
@@ -165,7 +169,9 @@ class Guards:
     def leaks(self, session: str, text: str, *, shared: bool = False) -> set[str]:
         found = set()
         for kind, number in marks_in(text) if self._policy.get("ownership") else ():
-            owner, tool = (chr(number), {}) if kind == "c" else self.senders.get(number, ("", {}))
+            owner, tool = self.senders.get(number, ("", {}))
+            if kind == "c":
+                owner, tool = chr(number) if number < NEWCOMERS else "an earlier session", {}
             excused = kind == "k" or (kind != "c" and (shared or tool.get("shared")))
             if owner not in ("", session) and not excused:
                 found.add(f"the {KINDS[kind]} of {owner}")
