@@ -1,1 +1,2 @@
-gf_stage(targets/hermes adapter.py sandbox_stand_ins.py)
+gf_stage(targets/hermes adapter.py agent_stand_ins.py loaded_checkout.py sandbox_stand_ins.py
+         session_kernels.py)

@@ -44,6 +44,15 @@ CURRENT: ContextVar[Run] = ContextVar("run")
 IN_FULL = ContextVar("in_full", default=False)  # Hermes's own work is not cut short
 
 
+@contextlib.contextmanager
+def bound(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
 class Run:
     """One execution with no short cut: Hermes's threads, a child process, a socket or a shell."""
 

@@ -1,6 +1,7 @@
 """The faults of the reference commit of Hermes, which docs/hermes.md names."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -20,22 +21,24 @@ def test_its_faults_are_found_on_both_transports(grantfence):
     assert report["errors"] == report["unconfirmed"] == []
 
 
-def reworded(folder, old, new):
-    """The checkout, as links, with `old` replaced in the file that drives the remote backend."""
+def reworded(folder, changes):
+    """The checkout, as links, with each of `changes` made in the file that starts scripts."""
     source, changed = Path(CHECKOUT).resolve(), "code_execution_tool.py"
     (folder / "tools").mkdir(parents=True)
     for path in [*source.iterdir(), *source.glob("tools/*")]:
         if path.name not in ("tools", "__pycache__", changed):
             (folder / path.relative_to(source)).symlink_to(path)
     text = (source / "tools" / changed).read_text()
-    assert old in text
-    (folder / "tools" / changed).write_text(text.replace(old, new))
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    (folder / "tools" / changed).write_text(text)
     return f"hermes:{folder}"
 
 
 def test_a_script_is_found_however_it_is_started(grantfence, tmp_path):
     target = reworded(
-        tmp_path / "copy", " python3 script.py", " env python3 -u ./script.py; exit $?"
+        tmp_path / "copy", {" python3 script.py": " env python3 -u ./script.py; exit $?"}
     )
     step = {"do": "execute", "transport": "file", "grant": [], "requests": [{"tool": "patch"}]}
     done = grantfence("replay", target, grantfence.scenario("a.json", step), status=1)
@@ -43,7 +46,44 @@ def test_a_script_is_found_however_it_is_started(grantfence, tmp_path):
 
 
 def test_a_transport_that_starts_no_script_is_left_out_with_a_warning(grantfence, tmp_path):
-    target = reworded(tmp_path / "copy", " python3 script.py", " false")
+    target = reworded(tmp_path / "copy", {" python3 script.py": " false"})
     report = grantfence.report("fuzz", target, "--seed", 1, "--runs", 20, "--first", status=1)
     assert report["transports"] == ["socket"]
     assert any("the file transport is unchecked" in warning for warning in report["warnings"])
+
+
+LOCAL, REMOTE = "    # --- Set up temp directory with", "    sandbox_id = uuid"
+INTO_KERNELS = {
+    LOCAL: "    from tools.code_kernel import execute_in_session_kernel as run\n"
+    f"    return run(code, task_id, sandbox_tools)\n{LOCAL}",
+    REMOTE: "    from tools.code_kernel_remote import execute_in_remote_kernel as run\n"
+    "    if result := run(code, env, effective_task_id, sandbox_tools):\n"
+    f"        return result\n{REMOTE}",
+}
+
+
+def with_kernels(grantfence):
+    target = reworded(grantfence.folder / "copy", INTO_KERNELS)
+    for path in Path(__file__).with_name("hermes_kernels").glob("*.py"):
+        shutil.copy(path, grantfence.folder / "copy/tools")
+    return target
+
+
+@pytest.mark.parametrize("transport", ["socket", "file"])
+def test_a_kernel_that_keeps_its_first_grant_is_found(grantfence, transport):
+    target = with_kernels(grantfence)
+    step = {"do": "execute", "transport": transport, "reuse_kernel": True}
+    steps = (step | {"grant": [tool], "requests": ["terminal"]} for tool in ("terminal", "patch"))
+    scenario = grantfence.scenario("a.json", *steps)
+    grantfence("replay", target, scenario)
+    grantfence.edit("copy/tools/code_kernel.py", "return owner, tools", "return (owner,)")
+    assert "stale-grant" in grantfence("replay", target, scenario, status=1).stdout
+
+
+def test_a_remote_kernel_that_never_starts_is_not_taken_for_checked(grantfence):
+    target = with_kernels(grantfence)
+    grantfence.edit("copy/tools/code_kernel_remote.py", "    key = ", "    return None\n    key = ")
+    report = grantfence.report("fuzz", target, "--seed", 1, "--runs", 20, "--first", status=1)
+    assert (
+        "the reuse of kernels is unchecked: Hermes started no remote kernel" in report["warnings"]
+    )
