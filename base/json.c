@@ -5,17 +5,23 @@
 
 #include "base/file.h"
 
+bool gf_json_skip_mark(gf_bytes *text, gf_error *error)
+{
+    if (text->size >= 2 &&
+        (!memcmp(text->data, "\xff\xfe", 2) || !memcmp(text->data, "\xfe\xff", 2)))
+        return gf_fail(error, "it is UTF-16; save it as UTF-8");
+    if (text->size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0)
+        *text = (gf_bytes){text->data + 3, text->size - 3};
+    return true;
+}
+
 json_t *gf_json_parse(gf_bytes text, gf_error *error)
 {
-    size_t mark = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    if (text.size >= 2 &&
-        (!memcmp(text.data, "\xff\xfe", 2) || !memcmp(text.data, "\xfe\xff", 2))) {
-        gf_fail(error, "it is UTF-16; save it as UTF-8");
+    if (!gf_json_skip_mark(&text, error))
         return NULL;
-    }
     json_error_t cause;
-    json_t *document = json_loadb(text.data + mark, text.size - mark,
-                                  JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &cause);
+    json_t *document =
+        json_loadb(text.data, text.size, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &cause);
     if (document == NULL)
         gf_fail(error, "line %d: not valid JSON: %s", cause.line, cause.text);
     return document;

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* Moves `text` past UTF-8's byte-order mark, and refuses UTF-16's. */
+GF_MUST_USE bool gf_json_skip_mark(gf_bytes *text, gf_error *error);
 /* Takes a byte-order mark and refuses a repeated key. The caller releases the result. */
 json_t *gf_json_parse(gf_bytes text, gf_error *error);
 json_t *gf_json_load(const char *path, size_t limit, gf_error *error);

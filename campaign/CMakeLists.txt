@@ -1,1 +1,1 @@
-gf_library(gf_campaign gf_fuzz gf_tsan)
+gf_library(gf_campaign gf_fuzz gf_tsan PkgConfig::yajl)

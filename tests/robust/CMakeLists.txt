@@ -4,7 +4,7 @@ if(NOT TARGET gf_tree_sitter)
 endif()
 set(sanitizers address,undefined)
 set(patterns base/*.c harness/model/*.c harness/model/*/*.c harness/wire/*.c
-             harness/driver/target.c harness/triage/reproducer.c tsan/alarms/*.c campaign/baseline.c
+             harness/driver/target.c harness/triage/reproducer.c tsan/alarms/*.c campaign/baseline*.c
              campaign/checked.c campaign/passed.c reports/*.c scan/*.c scan/*/*.c cli/catalog.c cli/config.c
              cli/options.c cli/target.c base/yaml/*.c harness/driver/mcp/config.c
              harness/driver/mcp/credentials.c
@@ -17,7 +17,7 @@ add_library(gf_readers STATIC EXCLUDE_FROM_ALL ${sources})
 target_compile_options(gf_readers PUBLIC -O1 -UNDEBUG -fsanitize=fuzzer-no-link,${sanitizers}
                                          -fno-sanitize-recover=all)
 target_include_directories(gf_readers PRIVATE $<TARGET_PROPERTY:gf_reports,INCLUDE_DIRECTORIES>)
-target_link_libraries(gf_readers PUBLIC PkgConfig::jansson PkgConfig::yaml gf_tree_sitter m)
+target_link_libraries(gf_readers PUBLIC PkgConfig::jansson PkgConfig::yaml PkgConfig::yajl gf_tree_sitter m)
 set_target_properties(gf_readers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Tracing the comparisons of the scanner's tables would take most of each run.

@@ -55,7 +55,8 @@ def test_configuration(grantfence, refusal, message, make):
 @cases(
     {
         "limit of 67108864 bytes": lambda: " " * (64 * MIB + 1),
-        "maximum parsing depth": lambda: "[" * MIB,
+        "maximum parsing depth": lambda: "[" * MIB + "]" * MIB,
+        "line 2: not valid JSON": lambda: '{"format": 1,\n"findings": [' + "{}," * 20 * MIB,
     }
 )
 def test_baseline(grantfence, refusal, message, make):
