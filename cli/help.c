@@ -1,6 +1,7 @@
 /* The help, made from the tables of commands and options. */
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/nearest.h"
 #include "cli/command.h"
@@ -43,7 +44,9 @@ static void write_options(gf_text *text, const gf_command *command)
         if (!gf_words_have(command->options, option->name))
             continue;
         write_row(text, "--", option->name, option->value_name, option->help);
-        if (option->fallback != NULL)
+        if (strcmp(option->name, "jobs") == 0 && !gf_command_takes_target(command))
+            gf_text_add(text, " (default: one for each core)");
+        else if (option->fallback != NULL)
             gf_text_printf(text, " (default: %s)", option->fallback);
         gf_text_add(text, "\n");
     }

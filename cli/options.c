@@ -76,13 +76,14 @@ static bool check_format(const char *value, gf_error *error)
 #define IS(KIND, field) .kind = GF_OPTION_##KIND, .offset = offsetof(gf_options, field)
 
 const gf_option gf_option_table[] = {
-    {"time", "SECONDS", IS(SECONDS, time), "limit for the whole command, shrinking included"},
+    {"time", "SECONDS", IS(SECONDS, time), "limit for the whole command"},
     {"runs", "N", IS(NUMBER, runs), "scenarios for each search, in place of a time limit",
      .check = check_runs},
     {"seed", "N", IS(NUMBER, seed), "with --runs, makes a one-job run repeatable (else random)"},
     {"first", NULL, IS(FLAG, first), "stop at the first new finding"},
     {"engine", "NAME", IS(STRING, engine), "libfuzzer or afl", "libfuzzer", check_engine},
-    {"jobs", "N", IS(NUMBER, jobs), "searches to run at once", "1", check_jobs},
+    {"jobs", "N", IS(NUMBER, jobs), "searches to run at once, or threads to scan with", "1",
+     check_jobs},
     {"corpus", "DIR", IS(STRING, corpus), "keeps reproducers and inputs", ".grantfence"},
     {"python", "EXE", IS(STRING, python), "interpreter for a Python target (else python3)"},
     {"scan", "PATH", IS(LIST, scan), "scan this, not the target's own folder"},

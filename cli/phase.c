@@ -40,7 +40,12 @@ static void record_scan(const gf_strings *paths, const gf_scan_options *scan, do
 void gf_phase_scan(const gf_options *options, const gf_strings *paths, const char *root,
                    double deadline, gf_report *report)
 {
-    if (root == NULL && options->root != NULL && gf_paths_within(paths, options->root))
+    /* An earlier commit has no copy of a folder above its repository. */
+    bool root_has_no_past = options->root != NULL && options->tree != NULL &&
+                            options->baseline == NULL &&
+                            !gf_path_within(options->root, options->tree->repository);
+    if (root == NULL && options->root != NULL && !root_has_no_past &&
+        gf_paths_within(paths, options->root))
         root = options->root;
     gf_scan_options scan = {
         .all = options->all,

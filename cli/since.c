@@ -146,13 +146,25 @@ static void check_roots(const gf_tree *tree, gf_report *then)
     }
 }
 
+static bool is_silenced(const gf_finding *finding, const gf_report *now)
+{
+    size_t index = 0;
+    json_t *entry = NULL;
+    json_array_foreach (json_object_get(now->extra, "silenced"), index, entry)
+        if (strcmp(gf_json_get(entry, "rule"), finding->rule) == 0 &&
+            strcmp(gf_json_get(entry, "path"), finding->place.path) == 0)
+            return true;
+    return false;
+}
+
 static bool was_fixed(const gf_finding *finding, const gf_report *then, const gf_report *now)
 {
     if (gf_findings_find(&now->findings, finding->fingerprint) != NULL ||
         gf_list_find(json_object_get(now->extra, "known"), "fingerprint", finding->fingerprint))
         return false;
     if (gf_finding_is_static(finding, now))
-        return json_is_true(json_object_get(json_object_get(now->extra, "scan"), "complete"));
+        return json_is_true(json_object_get(json_object_get(now->extra, "scan"), "complete")) &&
+               !is_silenced(finding, now);
     const json_t *today = json_object_get(now->extra, "replayed");
     size_t index = 0;
     json_t *entry = NULL;
@@ -171,7 +183,16 @@ static json_t *file_under(gf_report *now, const char *label, const gf_finding *f
     return object;
 }
 
-/* Some fingerprints hold a path. A finding that has only moved gets the one that it has today. */
+/* The same line of one file, in a function of another name, and with no place added. */
+static bool is_renamed(const gf_finding *earlier, const gf_finding *finding, const gf_report *now)
+{
+    return gf_finding_is_static(finding, now) && strcmp(earlier->rule, finding->rule) == 0 &&
+           strcmp(earlier->place.path, finding->place.path) == 0 &&
+           strcmp(earlier->place.source, finding->place.source) == 0 &&
+           earlier->related.count >= finding->related.count;
+}
+
+/* Some fingerprints hold a path and a function. A finding that has only moved gets today's. */
 static void follow_moves(gf_report *then, const gf_report *now)
 {
     for (size_t i = 0; i < then->findings.count; i++) {
@@ -182,7 +203,7 @@ static void follow_moves(gf_report *then, const gf_report *now)
              j++) {
             const gf_finding *finding = now->findings.items[j];
             if (gf_findings_find(&then->findings, finding->fingerprint) == NULL &&
-                gf_finding_has_moved(object, finding))
+                (gf_finding_has_moved(object, finding) || is_renamed(earlier, finding, now)))
                 gf_string_replace(&earlier->fingerprint, gf_strdup(finding->fingerprint));
         }
         json_decref(object);

@@ -132,7 +132,11 @@ static void write_rules(gf_text *out, const gf_report *report)
     gf_text_add(out, "<h2>What was and was not checked</h2><div class='card scroll'><table>\n"
                      "<tr><th>rule<th>broken when<th class=count>put to the test<th>result\n");
     const gf_rule *rule = NULL;
+    const char *command = gf_json_get(report->extra, "command");
+    bool is_scan = command != NULL && strcmp(command, "scan") == 0;
     for (size_t i = 0; (rule = report->rules(i)) != NULL; i++) {
+        if (is_scan && rule->languages == NULL)
+            continue;
         gf_standing standing = gf_summary_standing(report, rule);
         gf_markup(out, "<tr><td><code>%s</code><td>%s<td class=count>", rule->id, rule->summary);
         if (standing.checked)

@@ -139,6 +139,21 @@ static void write_coverage(gf_text *out, const gf_report *report)
     gf_summary_coverage(out, extra(report, "coverage"));
 }
 
+static void write_hidden(gf_text *out, const gf_report *report)
+{
+    uint64_t notes = number_at(report->extra, "notes_hidden");
+    size_t silenced = json_array_size(extra(report, "silenced"));
+    if (notes > 0) {
+        gf_write_count(out, notes, "less certain finding");
+        gf_text_add(out, " (add --all)");
+    }
+    if (silenced > 0) {
+        separate(out, ", ");
+        gf_write_count(out, silenced, "place");
+        gf_text_add(out, " silenced in the source");
+    }
+}
+
 static void write_baseline(gf_text *out, const gf_report *report)
 {
     const json_t *baseline = extra(report, "baseline");
@@ -171,7 +186,8 @@ static const struct {
     {"phases", write_phases},         {"coverage", write_coverage},
     {"transports", write_transports}, {"checked", write_checked},
     {"not checked", write_unchecked}, {"not shrunk", write_unshrunk},
-    {"baseline", write_baseline},     {"since", write_since},
+    {"not shown", write_hidden},      {"baseline", write_baseline},
+    {"since", write_since},
 };
 
 /* A row of the table of callers against tools. */

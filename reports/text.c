@@ -202,14 +202,17 @@ void gf_write_finding(gf_text *out, const gf_finding *finding, const gf_style *s
     write_body(out, style, finding);
 }
 
-/* One line for each finding of a list that does not count towards the exit status. */
+/* In brief, the findings of a list that does not count towards the exit status. */
 static void write_aside(gf_text *out, const gf_style *style, const char *kind, const char *colour,
                         const json_t *list)
 {
     for (size_t i = 0; i < json_array_size(list); i++) {
         gf_finding *finding = gf_finding_from_json(json_array_get(list, i));
-        if (finding != NULL)
+        if (finding != NULL) {
             write_heading(out, style, kind, colour, finding);
+            write_place(out, style, &(gf_finding){0},
+                        &(gf_place){finding->place.path, .line = finding->place.line});
+        }
         gf_finding_free(finding);
     }
     gf_text_add(out, json_array_size(list) > 0 ? "\n" : "");

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/nearest.h"
 #include "base/rule.h"
 #include "scan/scan.h"
 
@@ -36,7 +37,7 @@ static bool touches(const gf_finding *finding, const gf_place *place)
 static bool confirms(gf_rule_list *rules, const gf_finding *dynamic, const gf_finding *suspect)
 {
     const gf_rule *rule = gf_rule_find(rules, dynamic->rule);
-    if (rule == NULL || rule->confirms == NULL || strstr(rule->confirms, suspect->rule) == NULL)
+    if (rule == NULL || rule->confirms == NULL || !gf_words_have(rule->confirms, suspect->rule))
         return false;
     bool near = touches(dynamic, &suspect->place);
     /* Many findings share the place where the scope is read, so only their own file counts. */

@@ -9,6 +9,7 @@
 #include "scan/source/read.h"
 
 enum { MAX_RELATED = 24 };
+#define SAME_CAUSE "the same fault is here too"
 
 static gf_place place_of(const gf_value *value, const char *message)
 {
@@ -156,10 +157,10 @@ static void absorb(gf_candidate *head, gf_candidate *next, bool renames)
         free(head->identity);
         head->identity = identity;
     }
-    add_place(head->finding, place_of(next->at, "and here"));
+    add_place(head->finding, place_of(next->at, SAME_CAUSE));
     for (size_t i = 0; i < next->finding->related.count && !is_habit(head); i++) {
         const gf_place *place = &next->finding->related.items[i];
-        if (strcmp(place->message, "and here") == 0)
+        if (strcmp(place->message, SAME_CAUSE) == 0)
             add_place(head->finding,
                       gf_place_make(place->path, place->line, place->message, place->source));
     }
@@ -236,14 +237,18 @@ void gf_candidates_report(gf_candidates *all, gf_level least, gf_report *report)
     merge_copies(all);
     identify(all);
     arrange(all, by_certainty);
+    json_int_t hidden = 0;
     for (size_t i = 0; i < all->list.count; i++) {
         gf_candidate *candidate = &all->list.items[i];
+        hidden += candidate->finding->level > least;
         if (candidate->finding->level <= least)
             GF_PUSH(&report->findings, candidate->finding);
         else
             gf_finding_free(candidate->finding);
         free(candidate->identity);
     }
+    if (hidden > 0)
+        gf_report_set(report, "notes_hidden", json_integer(hidden));
     free(all->list.items);
     gf_arena_clear(&all->spellings);
     *all = (gf_candidates){0};

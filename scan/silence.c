@@ -58,7 +58,16 @@ static bool covers(unsigned line, const gf_candidate *candidate)
     return false;
 }
 
-static void silence_rule(const request *asked, const char *rule, gf_candidates *candidates)
+static void record(const request *asked, const gf_finding *finding, const char *reason)
+{
+    json_t *entry = json_pack("{ss si}", "rule", finding->rule, "line", finding->place.line);
+    gf_json_set(entry, "path", finding->place.path);
+    gf_json_set(entry, "reason", reason);
+    json_array_append_new(gf_report_list(asked->report, "silenced"), entry);
+}
+
+static void silence_rule(const request *asked, const char *rule, const char *reason,
+                         gf_candidates *candidates)
 {
     bool used = false;
     unsigned line = line_meant(asked);
@@ -66,6 +75,7 @@ static void silence_rule(const request *asked, const char *rule, gf_candidates *
         gf_candidate *candidate = &candidates->list.items[i];
         if (candidate->finding && strcmp(candidate->finding->rule, rule) == 0 &&
             covers(line, candidate)) {
+            record(asked, candidate->finding, reason);
             gf_finding_free(candidate->finding);
             candidate->finding = NULL;
             used = true;
@@ -98,7 +108,7 @@ static void obey(const request *asked, const char *text, gf_candidates *candidat
         else if (!has_words(text + end))
             warn(asked, rule, "has no effect without a reason: write one after the bracket");
         else
-            silence_rule(asked, rule, candidates);
+            silence_rule(asked, rule, text + end + strspn(text + end, " \t"), candidates);
     }
 }
 
@@ -107,6 +117,8 @@ void gf_silence(const gf_module *module, gf_candidates *candidates, gf_report *r
     for (size_t i = 0; i < module->syntax.comments.count; i++) {
         request asked = {module, module->syntax.comments.items[i], report};
         char *text = gf_format("%.*s", (int)asked.comment.text.size, asked.comment.text.data);
+        if (strncmp(text, "/*", 2) == 0 && strlen(text) >= strlen("/**/"))
+            text[strlen(text) - strlen("*/")] = '\0';
         obey(&asked, strstr(text, GF_COMMENT_MARK) + strlen(GF_COMMENT_MARK), candidates);
         free(text);
     }

@@ -280,7 +280,7 @@ static void blame(const locator *self, gf_finding *finding)
         finding->place = place_of(self, returned, NULL);
     } else if (found.weight > 0) {
         finding->place =
-            place_of(self, line_to_show(self, found), "its path parts here from one that passes");
+            place_of(self, line_to_show(self, found), "a run that passes goes another way here");
     } else if (last != NULL) {
         bool handled = self->paths.shown && self->subject->violation.request >= 0;
         finding->place =

@@ -1,13 +1,14 @@
 /* unchecked-dispatch: a tool is run with no trace of the test that its listing makes, or that
  * another way to the same call makes. */
-#include "scan/analysis/dispatch.h"
-#include "scan/analysis/decision.h"
-#include "scan/analysis/grant.h"
+#include <stdlib.h>
 
+#include "scan/analysis/decision.h"
+#include "scan/analysis/dispatch.h"
+#include "scan/analysis/grant.h"
 #include "scan/analysis/state.h"
 #include "scan/rules/rules.h"
 
-enum { MAX_CALLERS = 8, MAX_BETWEEN = 2 };
+enum { MAX_CALLERS = 8, MAX_BETWEEN = 2, MAX_LOG_NESTING = 4 };
 
 #define RESTRICTING (GF_GRANT | GF_DENY | GF_SELECT | GF_AUTH | GF_CHECK | GF_SESSION | GF_RIGHTS)
 
@@ -22,6 +23,25 @@ static gf_advice restricts(const gf_value *value, void *context)
     return is_named && (labels & RESTRICTING) && !(labels & GF_PLUMBING) ? GF_FOUND : GF_GO_ON;
 }
 
+/* Whether `value` goes into a log, and nowhere else. */
+static bool is_only_logged(const gf_value *value, int depth)
+{
+    bool is_logged = false;
+    GF_EACH_VALUE (user, gf_function_of(value)) {
+        for (uint32_t i = 0; i < user->count; i++) {
+            if (user->operands[i] != value)
+                continue;
+            bool is_part = user->op == GF_IR_TEXT || user->op == GF_IR_PLUS ||
+                           user->op == GF_IR_KEYWORD || user->op == GF_IR_COLLECTION;
+            is_logged =
+                user->op == GF_IR_LOG || (is_part && depth > 0 && is_only_logged(user, depth - 1));
+            if (!is_logged)
+                return false;
+        }
+    }
+    return is_logged;
+}
+
 /* Whether the function, or one that it calls, makes any check or uses `name`. */
 static bool checks_within(const gf_function *function, const gf_name *name, int depth)
 {
@@ -32,7 +52,7 @@ static bool checks_within(const gf_function *function, const gf_name *name, int 
                            (gf_value_labels(value->operands[0]) & (GF_GRANT | GF_DENY));
         if (tests_grant || gf_call_checks(value) ||
             (name != NULL && value->name == name && value->op != GF_IR_PARAMETER &&
-             value->op != GF_IR_KEYWORD))
+             value->op != GF_IR_KEYWORD && !is_only_logged(value, MAX_LOG_NESTING)))
             return true;
         if (depth > 0 && value->op == GF_IR_CALL && value->function != NULL &&
             value->function->module == function->module &&
@@ -155,6 +175,11 @@ static bool is_tested_by(const gf_value *sink, const gf_value *restriction)
     return false;
 }
 
+static char *mention(const gf_function *function, const char *if_nameless)
+{
+    return function->name ? gf_format("`%s`", function->name->text) : gf_strdup(if_nameless);
+}
+
 static void report_listing(gf_candidates *out, const gf_value *sink, const gf_function *lister,
                            listing found, gf_level level)
 {
@@ -169,11 +194,14 @@ static void report_listing(gf_candidates *out, const gf_value *sink, const gf_fu
                   is_tested_by(sink, found.restriction)
             : is_checked(function, found.restriction->name, 2))
         return;
+    char *handler = mention(function, "the call's handler"),
+         *listed_by = mention(lister, "the listing's handler");
     gf_candidates_add(
         out, (gf_spot){level, sink, gf_candidates_spell(out, sink), function},
-        "`%s` dispatches whatever it is asked for, though `%s` lists only what is allowed",
-        function->name ? function->name->text : "the call's handler",
-        lister->name ? lister->name->text : "the listing");
+        "%s dispatches whatever it is asked for, though %s lists only what is allowed", handler,
+        listed_by);
+    free(handler);
+    free(listed_by);
     gf_candidates_relate(out, found.restriction, "the listing is filtered by this");
     gf_candidates_relate(out, function->definition, "a call arrives here");
 }

@@ -433,7 +433,10 @@ static void report(gf_candidates *out, const gf_trial *each, widening found)
                            : gf_candidates_spell(out, each->list);
     gf_candidates_add(out, (gf_spot){level, each->test, name, each->function},
                       "when `%s` is empty, %s", name, found.outcome);
-    gf_candidates_relate(out, found.effect, "the empty case leads here");
+    bool is_reached = found.effect != NULL && gf_flow_reach(&each->empty, found.effect->block);
+    gf_candidates_relate(out, found.effect,
+                         is_reached ? "the empty case leads here"
+                                    : "the empty case never gets here");
     gf_candidates_relate(out, each->member, "the list decides here");
     gf_candidates_relate(out, contradiction,
                          narrowing ? "narrowed here, so empty means that nothing is left"

@@ -43,11 +43,22 @@ static void another_place_or_another_kind_of_fault_does_not(void **state)
     gf_report_clear(&report);
 }
 
+static void a_run_does_not_confirm_itself(void **state)
+{
+    (void)state;
+    gf_report report = {.rules = gf_rule_at};
+    const gf_finding *run = add(&report, "grant-widened", "state.py", 10);
+    gf_scan_confirm(&report);
+    assert_null(run->confirmed_by);
+    gf_report_clear(&report);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_through_the_same_place_confirms),
         cmocka_unit_test(another_place_or_another_kind_of_fault_does_not),
+        cmocka_unit_test(a_run_does_not_confirm_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

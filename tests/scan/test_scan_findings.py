@@ -40,7 +40,10 @@ def test_a_write_and_its_read_are_joined_across_modules(grantfence):
     assert finding["source"] == "s.grant = session.tools"
     assert "context variable" in finding["fix"]
     related = [(each["path"], each["line"], each["message"]) for each in finding["related"]]
-    assert related == [("app/use.py", 3, "read here"), ("app/enter.py", 5, "and here")]
+    assert related == [
+        ("app/use.py", 3, "read here"),
+        ("app/enter.py", 5, "the same fault is here too"),
+    ]
 
 
 def test_c_files_share_their_external_names(grantfence):
@@ -55,6 +58,7 @@ def test_all_adds_doubtful_findings_after_the_rest(grantfence):
     sure = OPEN.format(above="", beside="")
     text = sure.replace("OSError", "AttributeError").replace("is_", "was_") + sure
     assert [each["line"] for each in scan(grantfence, text)["findings"]] == [11]
+    assert "1 less certain finding (add --all)" in grantfence("scan", status=1).stdout
     everything = scan(grantfence, text, "--all")["findings"]
     assert [(each["line"], each["level"]) for each in everything] == [(11, "error"), (5, "note")]
 
@@ -84,6 +88,10 @@ def test_a_comment_with_a_reason_silences_its_place(grantfence, where):
     comments = {"above": "", "beside": "", where: "# grantfence: ignore[fail-open] only a hint"}
     report = scan(grantfence, OPEN.format(**comments))
     assert (report["findings"], report.get("warnings", [])) == ([], [])
+    assert report["silenced"] == [
+        {"rule": "fail-open", "path": "a.py", "line": 5, "reason": "only a hint"}
+    ]
+    assert "1 place silenced" in grantfence("scan").stdout
 
 
 @pytest.mark.parametrize("form", ["/* {} */", "// {}"])

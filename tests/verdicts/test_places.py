@@ -19,8 +19,8 @@ def replay(grantfence, gateway, fault):
         ("pygateway", "budget-off-by-one", "spent <=", "returns False"),
         ("pygateway", "non-object-request", '.get("token")', "raises AttributeError"),
         ("pygateway", "blocked-argument", "HANDLERS[tool](", "reaches the handler"),
-        ("gateway", "fail-open", "gate->allowed = GW_CEILING", "parts here"),
-        ("gateway", "no-restore", "return false", "parts here"),
+        ("gateway", "fail-open", "gate->allowed = GW_CEILING", "another way"),
+        ("gateway", "no-restore", "return false", "another way"),
     ],
 )
 def test_the_line_to_fix(grantfence, gateway, fault, source, label):

@@ -64,6 +64,33 @@ def test_moving_a_file_introduces_nothing_but_copying_it_does(grantfence, words)
     grantfence("scan", "src", *words, status=1)
 
 
+def test_renaming_a_function_introduces_nothing_but_copying_it_does(grantfence):
+    grantfence.write("a.py", STATIC_FAULT)
+    grantfence.commit()
+    renamed = STATIC_FAULT.replace("resolve", "other")
+    grantfence.write("a.py", renamed)
+    assert "older[empty-grant-widened]" in grantfence("scan", "--since", "HEAD").stdout
+    assert "a.py:4" in grantfence("scan", "--since", "HEAD").stdout
+    grantfence.write("a.py", STATIC_FAULT + renamed)
+    grantfence("scan", "--since", "HEAD", status=1)
+
+
+def test_a_silenced_finding_is_not_called_fixed(grantfence):
+    grantfence.write("a.py", STATIC_FAULT)
+    grantfence.commit()
+    comment = "# grantfence: ignore[empty-grant-widened] it is meant"
+    grantfence.edit("a.py", "not allowed:", f"not allowed:  {comment}")
+    assert grantfence.report("scan", "--since", "HEAD")["fixed"] == []
+
+
+def test_the_configuration_may_lie_above_the_repository(grantfence, tmp_path_factory):
+    grantfence.write("a.py", STATIC_FAULT)
+    grantfence.commit()
+    config = tmp_path_factory.getbasetemp() / "above.yml"
+    config.write_text("all: false\n")
+    assert len(grantfence.report("scan", ".", "--config", config, "--since", "HEAD")["older"]) == 1
+
+
 def test_a_baseline_of_format_1_hides_and_says_that_it_is_lenient(grantfence):
     small_gateway(grantfence, CHECK, "return tool.startswith(tuple(allowed))")
     fuzz(grantfence, 100, "--baseline", "b.json", "--update-baseline", status=0)
