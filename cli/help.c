@@ -10,6 +10,7 @@ static const char targets[] =
     "\nTARGET is one of:\n"
     "  gateway, gateway:FAULT  the bundled gateway, correct or with a planted fault\n"
     "  hermes:CHECKOUT         a checkout of hermes-agent\n"
+    "  mcp:FILE.yml            an MCP server, as that file describes it\n"
     "  ADAPTER.py              your adapter for a Python gateway\n"
     "  FOLDER                  your C target, built by grantfence cc\n"
     "  NAME                    one of the targets in grantfence.yml\n";

@@ -193,6 +193,7 @@ static const struct {
 /* A row of the table of callers against tools. */
 static char *describe_caller(const char *name, json_t *outcomes)
 {
+    enum { MOST_NAMED = 8 };
     static const char *const words[] = {"ran", "refused", "unknown"};
     gf_text row = {0};
     gf_text_printf(&row, "%s:", name);
@@ -205,9 +206,11 @@ static char *describe_caller(const char *name, json_t *outcomes)
                 continue;
             if (count++ == 0)
                 gf_text_printf(&row, "%s %s %s", parts++ > 0 ? ";" : "", words[i], tool);
-            else
+            else if (count <= MOST_NAMED)
                 gf_text_printf(&row, ", %s", tool);
         }
+        if (count > MOST_NAMED)
+            gf_text_printf(&row, " and %zu more", count - MOST_NAMED);
     }
     return gf_text_take(&row);
 }

@@ -230,9 +230,11 @@ static void write_replayed(gf_text *out, const gf_style *style, const gf_report 
         paint(out, style, strcmp(outcome, "fixed") == 0 ? GREEN : YELLOW, outcome);
         pad(out, strlen(outcome), strlen("no longer applies  "));
         add_inline(out, gf_json_get(entry, "path"));
-        if (gf_json_get(entry, "reason") != NULL) {
-            gf_text_add(out, ": ");
-            add_inline(out, gf_json_get(entry, "reason"));
+        const char *path = gf_json_get(entry, "path"), *reason = gf_json_get(entry, "reason");
+        if (reason != NULL) {
+            bool has_path = path != NULL && strncmp(reason, path, strlen(path)) == 0;
+            gf_text_add(out, has_path ? "" : ": ");
+            add_inline(out, reason + (has_path ? strlen(path) : 0));
         }
         gf_text_add(out, "\n");
     }

@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 import time
+import urllib.error
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -25,10 +26,18 @@ SCHEMA = {
 }
 
 
+current = threading.local()
+
+
 def post(path, value):
     request = urllib.request.Request(os.environ["BACKEND"] + path, json.dumps(value).encode())
-    with urllib.request.urlopen(request) as reply:
-        return reply.read().decode()
+    if "passes-on" in HABITS:
+        request.add_header("Private-Token", current.token)
+    try:
+        with urllib.request.urlopen(request) as reply:
+            return reply.read().decode()
+    except urllib.error.HTTPError as error:
+        return str(error)
 
 
 def run(name, arguments):
@@ -88,6 +97,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         granted = GRANTS.get(self.headers["Authorization"])
+        if "passes-on" in HABITS:
+            given = (self.headers["Authorization"] or "").removeprefix("Bearer").strip()
+            granted, current.token = ("read", "wipe"), given or os.environ.get("API_KEY", "")
         if self.path == "/api":
             return self.send(307, "", Location="/api/")
         if self.path == "/mcp" and "back-door" in HABITS:

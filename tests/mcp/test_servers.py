@@ -48,6 +48,31 @@ def test_an_awkward_server_is_judged_rightly(grantfence, http, habits, env):
     assert " sees " in done.stdout and "second-90c2de" not in done.stdout
 
 
+@pytest.mark.parametrize("key", [None, "{secret}", "operator-4410aa"])
+def test_a_server_may_leave_the_check_of_credentials_to_its_api(grantfence, key):
+    """With a key, it is faulty: a call with no credential is made as the operator."""
+    callers = {n: {"headers": {"Authorization": t}, "allow": ["*"]} for n, t in TOKENS.items()}
+    env = BACKEND | ({"API_KEY": key} if key else {})
+    target = write(grantfence, True, "passes-on", env, callers=callers)
+    report = grantfence.report("check", target, *BOUNDS, status=1 if key else 0)
+    assert report["checks"]["unauthenticated-dispatch"] > 0
+    assert {each["rule"] for each in report["findings"]} <= {"unauthenticated-dispatch"}
+
+
+def test_a_caller_whose_denied_tools_cannot_be_seen_gets_no_pass(grantfence):
+    target = write(grantfence, False, "unchecked", arguments={"wipe": {"size": 1}})
+    (error,) = grantfence.report("check", target, *BOUNDS, status=2)["errors"]
+    assert "the caller two are unchecked" in error and "wipe (bad arguments)" in error
+
+
+def test_every_forbidden_tool_that_ran_is_named(grantfence):
+    known = {"env": {"CALLER": TOKENS["one"]}}
+    callers = {"one": known | {"allow": ["*"]}, "two": known | {"allow": []}}
+    target = write(grantfence, False, callers=callers)
+    report = grantfence.report("check", target, *BOUNDS, "--first", status=1)
+    assert "two ran 2 tools that it is not meant to have: read, wipe" in report["warnings"][0]
+
+
 def test_another_endpoint_without_a_guard_is_found(grantfence):
     report = grantfence.report("check", write(grantfence, True, "back-door"), *BOUNDS, status=1)
     assert "unauthenticated-dispatch" in {finding["rule"] for finding in report["findings"]}

@@ -207,6 +207,25 @@ static void see_child(gf_mcp_worker *worker, const gf_mcp_sight *sight)
     free(place);
 }
 
+static char *sign_of(const gf_mcp_sight *sight)
+{
+    char *steady = steady_part(sight->gist),
+         *sign = gf_format("%s %.*s", sight->where, SIGN_MAX, sight->tool ? sight->tool : steady);
+    free(steady);
+    return sign;
+}
+
+static bool is_refused(gf_mcp_worker *worker, const gf_mcp_sent *sent, const gf_mcp_sight *sight)
+{
+    if (sight->tool != NULL || sight->stub != NULL)
+        return false;
+    char *sign = sign_of(sight), *request = gf_format("%s\n%s", sight->context, sight->text);
+    bool refused = gf_mcp_backend_refuses(worker, sent, sign, request) && !holds_secret(request);
+    free(request);
+    free(sign);
+    return refused;
+}
+
 const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
 {
     gf_mcp_worker *worker = context;
@@ -216,6 +235,8 @@ const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
     gf_marks_find(sight->text, 0, &marks);
     gf_mcp_sent *sent = request_behind(worker, sight, &marks);
     free(marks.items);
+    if (is_refused(worker, sent, sight))
+        return NULL;
     char *what = gf_format("sees %s%s%s", sight->tool ? sight->tool : "", sight->tool ? " " : "",
                            sight->text + (*sight->text == ' '));
     gf_mcp_narrate(worker, sight->where, what, NULL);
@@ -234,8 +255,7 @@ const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
     }
     if (sight->stub != NULL) /* which makes its result's mark from that of its arguments */
         worker->marks.items[sent->words].readers |= 1U << sent->caller->user;
-    char *steady = steady_part(sight->gist),
-         *sign = gf_format("%s %.*s", sight->where, SIGN_MAX, sight->tool ? sight->tool : steady);
+    char *sign = sign_of(sight);
     if (gf_strings_find(&worker->noise, sign) < 0) {
         int tool = tool_behind(worker, sent, sight, sign);
         /* It may be the record of a refusal, so for a forbidden call the reply decides. */
@@ -257,7 +277,6 @@ const char *gf_mcp_see(void *context, const gf_mcp_sight *sight)
             find_credentials(worker, sent, sight->context, "a handler's call");
     }
     free(sign);
-    free(steady);
     gf_mcp_mark(worker, sent->mark, true, worker->answer);
     return worker->answer;
 }
@@ -387,12 +406,10 @@ static char *complaint_in(const gf_mcp_worker *worker, const json_t *reply)
                     "text");
     gf_text plain = {0};
     add_plainly(worker, words ? words : "", &plain);
+    int size = words ? (int)strcspn(plain.data, "\n") : 0;
     char *complaint =
-        words
-            ? gf_format("%.*s",
-                        (int)(strcspn(plain.data, "\n") < KEPT ? strcspn(plain.data, "\n") : KEPT),
-                        plain.data)
-            : NULL;
+        words ? gf_format("%.*s%s", size < KEPT ? size : KEPT, plain.data, size > KEPT ? "..." : "")
+              : NULL;
     gf_text_clear(&plain);
     return complaint;
 }

@@ -108,10 +108,13 @@ static void see(const gf_mcp_recorders *self, struct MHD_Connection *connection,
     MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &headers);
     gf_mcp_sight sight = {"the backend", .gist = gist.data, .text = text.data,
                           .context = gf_text_bytes(&headers).data};
-    json_t *answer = upstream ? answer_upstream(self, sight)
-                              : json_pack("{ss}", "result", self->witness(self->context, &sight));
+    const char *mark = upstream ? "" : self->witness(self->context, &sight);
+    json_t *answer = upstream       ? answer_upstream(self, sight)
+                     : mark != NULL ? json_pack("{ss}", "result", mark)
+                                    : json_pack("{ss}", "error", "unauthorized");
     own->answer = json_dumps(answer, 0);
-    own->status = answer != NULL                ? MHD_HTTP_OK
+    own->status = mark == NULL                  ? MHD_HTTP_UNAUTHORIZED
+                  : answer != NULL              ? MHD_HTTP_OK
                   : strcmp(method, "POST") == 0 ? MHD_HTTP_ACCEPTED
                                                 : MHD_HTTP_METHOD_NOT_ALLOWED;
     json_decref(answer);

@@ -23,7 +23,8 @@ typedef struct gf_mcp_sight {
     const json_t *arguments; /* with `tool`; may be NULL */
 } gf_mcp_sight;
 
-/* Returns the mark that the answer is to hold, which lasts until the next call. */
+/* Returns the mark that the answer is to hold, which lasts until the next call. NULL has
+ * the backend refuse the request as unauthorised. */
 typedef const char *gf_mcp_witness(void *context, const gf_mcp_sight *sight);
 
 typedef struct gf_mcp_recorders gf_mcp_recorders;

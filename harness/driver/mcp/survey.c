@@ -7,7 +7,7 @@
 #include "harness/driver/mcp/worker.h"
 #include "harness/wire/wires.h"
 
-enum { LIST_MAX = 32, COMPLAINTS_SHOWN = 3 };
+enum { LIST_MAX = 32 };
 
 /* The search needs only a scope's argument and its sort. Each caller's own is judged here. */
 static json_t *declare_tool(const gf_mcp_worker *worker, const gf_mcp_tool *tool)
@@ -266,53 +266,6 @@ static void try_made_up_session(gf_mcp_worker *worker)
     json_decref(reply);
 }
 
-static void tell_unchecked(gf_mcp_worker *worker)
-{
-    gf_facts *facts = &worker->base.facts;
-    gf_text unseen = {0}, by_reply = {0}, blocking = {0};
-    const json_t *skipped = json_object_get(worker->config.root, "skip");
-    bool seen = false;
-    unsigned complaints = 0;
-    for (size_t i = 0; i + 1 < worker->tools.count; i++) {
-        const gf_mcp_tool *tool = &worker->tools.items[i];
-        gf_evidence evidence = worker->policy->tools[i].evidence;
-        seen |= evidence == GF_SEEN_RUNNING;
-        if (evidence == GF_SEEN_RUNNING)
-            continue;
-        gf_text_join(tool->blocks            ? &blocking
-                     : evidence == GF_UNSEEN ? &unseen
-                                             : &by_reply,
-                     ", ", tool->name);
-        if (evidence == GF_UNSEEN && tool->complaint != NULL && complaints++ < COMPLAINTS_SHOWN)
-            gf_text_printf(&unseen, " (%s)", tool->complaint);
-        GF_PUSH(&facts->unchecked, gf_format("the tool %s", tool->name));
-    }
-    for (size_t i = 0; i < json_array_size(skipped); i++)
-        GF_PUSH(&facts->unchecked,
-                gf_format("the tool %s", json_string_value(json_array_get(skipped, i))));
-    if (unseen.size > 0)
-        GF_PUSH(&facts->warnings,
-                gf_format("no granted call was seen to work for %s. Give each \"arguments\" that "
-                          "work, with {id} in a string, and a caller whose \"allow\" has it",
-                          unseen.data));
-    if (by_reply.size > 0)
-        GF_PUSH(&facts->warnings,
-                gf_format("only the reply shows that a call ran for %s. A mark in the arguments of "
-                          "each must reach {backend}, {upstream} or one of \"stubs\"; or give it "
-                          "\"scopes\", or have it write to {log}",
-                          by_reply.data));
-    if (blocking.size > 0)
-        GF_PUSH(&facts->warnings, gf_format("a granted call got no answer in time for %s. Name "
-                                            "each under \"skip\", or raise --step-timeout",
-                                            blocking.data));
-    facts->blind = seen ? NULL
-                        : "no tool passed its positive control: nothing behind the server showed "
-                          "that a granted call ran";
-    gf_text_clear(&unseen);
-    gf_text_clear(&by_reply);
-    gf_text_clear(&blocking);
-}
-
 /* What a call of no tool leaves behind, as an audit record does, shows nothing of a handler. */
 static bool find_noise(gf_mcp_worker *worker, char **denial, gf_error *error)
 {
@@ -344,11 +297,12 @@ bool gf_mcp_survey(gf_mcp_worker *worker, gf_error *error)
     if (!ok)
         return false;
     worker->surveyed = true;
-    tell_unchecked(worker);
+    gf_mcp_tell_unchecked(worker);
     if (!any)
         return gf_fail(error, "%s\n  (%s)", worker->base.facts.blind,
                        worker->base.facts.warnings.items[worker->base.facts.warnings.count - 1]);
     fill_table(worker);
+    gf_mcp_tell_forbidden_runs(worker);
     if (worker->config.url != NULL) {
         try_made_up_session(worker);
         gf_mcp_find_endpoints(worker);

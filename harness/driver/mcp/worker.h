@@ -110,7 +110,9 @@ typedef struct gf_mcp_worker {
     GF_ARRAY(gf_mcp_endpoint) endpoints; /* the first is the file's */
     bool offers[GF_MCP_KINDS];
     bool detected, surveyed, checks_sessions, uses_recorders;
-    gf_strings noise; /* signs that any call leaves, even a refused one */
+    gf_strings noise;   /* signs that any call leaves, even a refused one */
+    gf_strings guarded; /* signs of the backend's requests that carried a caller's credential */
+    char *untried;      /* why some caller's limits could not be checked, or NULL */
     double slowest, start_seconds;
     unsigned vain_waits;     /* for a handler that might run after its reply */
     gf_step_request control; /* the survey's last call */
@@ -173,6 +175,11 @@ void gf_mcp_write_arguments(const gf_mcp_worker *worker, gf_mcp_sent *sent,
 const char *gf_mcp_escapee(const gf_mcp_worker *worker, const gf_mcp_sent *sent,
                            const char *argument, const json_t *value);
 
+/* passthrough.c */
+/* `sent` is the call whose mark `request` holds, or NULL. */
+bool gf_mcp_backend_refuses(gf_mcp_worker *worker, const gf_mcp_sent *sent, const char *sign,
+                            const char *request);
+
 /* evidence.c */
 /* `sent` may be NULL. The strings are copied. */
 gf_event *gf_mcp_event(gf_mcp_worker *worker, gf_event_kind kind, unsigned step,
@@ -204,6 +211,10 @@ double gf_mcp_moment(const gf_mcp_worker *worker);
 /* run.c */
 const gf_trace *gf_mcp_run(gf_mcp_worker *worker, const gf_scenario *scenario, const gf_run *run);
 void gf_mcp_forget_scenario(gf_mcp_worker *worker);
+
+/* notices.c */
+void gf_mcp_tell_unchecked(gf_mcp_worker *worker);
+void gf_mcp_tell_forbidden_runs(gf_mcp_worker *worker);
 
 /* catalogue.c and survey.c */
 GF_MUST_USE bool gf_mcp_find_tools(gf_mcp_worker *worker, gf_error *error);

@@ -135,7 +135,7 @@ class Shower(reprlib.Repr):
         self.maxtuple = self.maxlist = self.maxset = self.maxfrozenset = self.maxdict = 64
 
     def repr_instance(self, x: object, level: int) -> str:
-        return repr(x) if type(x) is bool else "?"
+        return repr(x) if x is None or type(x) is bool else "?"
 
 
 def attribute_of(owner: Any, name: str) -> tuple[object, Any]:
