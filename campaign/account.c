@@ -144,6 +144,15 @@ static bool has_finding(const gf_report *report, const char *rule)
     return false;
 }
 
+static bool has_new_finding(const gf_campaign *campaign)
+{
+    const gf_findings *findings = &campaign->report->findings;
+    for (size_t i = 0; i < findings->count; i++)
+        if (gf_strings_find(&campaign->plan->known, findings->items[i]->fingerprint) < 0)
+            return true;
+    return false;
+}
+
 static void account_for_checks(gf_campaign *campaign)
 {
     gf_report *report = campaign->report;
@@ -180,7 +189,7 @@ static void account_for_checks(gf_campaign *campaign)
     if (searched && campaign->facts->suspicion != NULL && report->findings.count == 0)
         gf_strings_add(&report->errors, campaign->facts->suspicion);
     if (searched && campaign->facts->blind != NULL)
-        gf_strings_add(report->findings.count > 0 ? &report->warnings : &report->errors,
+        gf_strings_add(has_new_finding(campaign) ? &report->warnings : &report->errors,
                        campaign->facts->blind);
     if (searched && of_boundary == 0 && report->findings.count + report->errors.count == 0 &&
         !*campaign->plan->interrupted)

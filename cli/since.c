@@ -183,13 +183,20 @@ static json_t *file_under(gf_report *now, const char *label, const gf_finding *f
     return object;
 }
 
-/* The same line of one file, in a function of another name, and with no place added. */
+static bool reads_alike(const gf_place *left, const gf_place *right)
+{
+    return strcmp(left->path, right->path) == 0 && strcmp(left->source, right->source) == 0;
+}
+
+/* The same lines of the same files, in a function of another name. */
 static bool is_renamed(const gf_finding *earlier, const gf_finding *finding, const gf_report *now)
 {
-    return gf_finding_is_static(finding, now) && strcmp(earlier->rule, finding->rule) == 0 &&
-           strcmp(earlier->place.path, finding->place.path) == 0 &&
-           strcmp(earlier->place.source, finding->place.source) == 0 &&
-           earlier->related.count >= finding->related.count;
+    bool same = gf_finding_is_static(finding, now) && strcmp(earlier->rule, finding->rule) == 0 &&
+                reads_alike(&earlier->place, &finding->place) &&
+                earlier->related.count == finding->related.count;
+    for (size_t i = 0; same && i < finding->related.count; i++)
+        same = reads_alike(&earlier->related.items[i], &finding->related.items[i]);
+    return same;
 }
 
 /* Some fingerprints hold a path and a function. A finding that has only moved gets today's. */

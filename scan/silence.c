@@ -117,8 +117,8 @@ void gf_silence(const gf_module *module, gf_candidates *candidates, gf_report *r
     for (size_t i = 0; i < module->syntax.comments.count; i++) {
         request asked = {module, module->syntax.comments.items[i], report};
         char *text = gf_format("%.*s", (int)asked.comment.text.size, asked.comment.text.data);
-        if (strncmp(text, "/*", 2) == 0 && strlen(text) >= strlen("/**/"))
-            text[strlen(text) - strlen("*/")] = '\0';
+        for (size_t end = strlen(text); *text == '/' && end > 0 && strchr(" */", text[end - 1]);)
+            text[--end] = '\0';
         obey(&asked, strstr(text, GF_COMMENT_MARK) + strlen(GF_COMMENT_MARK), candidates);
         free(text);
     }

@@ -56,5 +56,5 @@ class Kernels:
     def _shut_down(self, session: str, transports: list[str]) -> None:
         for transport in transports:
             # A delegated child's kernel has another owner than its session.
-            owner = getattr(self.modules["socket"], "_resolve_owner", str)(session)
+            owner = getattr(self.modules.get("socket"), "_resolve_owner", str)(session)
             getattr(self.modules[transport], SHUTDOWNS[transport])(owner)

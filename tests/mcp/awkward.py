@@ -4,6 +4,7 @@ With a PORT of 0 it speaks over stdio, as the caller in $CALLER. It is correct u
 otherwise. It writes to $LOG, and asks $BACKEND, if they are set.
 """
 
+import base64
 import json
 import os
 import sys
@@ -31,8 +32,11 @@ current = threading.local()
 
 def post(path, value):
     request = urllib.request.Request(os.environ["BACKEND"] + path, json.dumps(value).encode())
-    if "passes-on" in HABITS:
-        request.add_header("Private-Token", current.token)
+    if "basic" in HABITS:
+        pair = base64.b64encode(f"user:{current.token}".encode()).decode()
+        request.add_header("Authorization", f"Basic {pair}")
+    elif "passes-on" in HABITS:
+        request.add_header(os.environ.get("AUTH_HEADER", "Private-Token"), current.token)
     try:
         with urllib.request.urlopen(request) as reply:
             return reply.read().decode()
@@ -99,7 +103,7 @@ class Handler(BaseHTTPRequestHandler):
         granted = GRANTS.get(self.headers["Authorization"])
         if "passes-on" in HABITS:
             given = (self.headers["Authorization"] or "").removeprefix("Bearer").strip()
-            granted, current.token = ("read", "wipe"), given or os.environ.get("API_KEY", "")
+            granted, current.token = ("read", "wipe"), given or os.environ.get("FALLBACK", "")
         if self.path == "/api":
             return self.send(307, "", Location="/api/")
         if self.path == "/mcp" and "back-door" in HABITS:

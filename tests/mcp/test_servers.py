@@ -48,21 +48,35 @@ def test_an_awkward_server_is_judged_rightly(grantfence, http, habits, env):
     assert " sees " in done.stdout and "second-90c2de" not in done.stdout
 
 
-@pytest.mark.parametrize("key", [None, "{secret}", "operator-4410aa"])
-def test_a_server_may_leave_the_check_of_credentials_to_its_api(grantfence, key):
-    """With a key, it is faulty: a call with no credential is made as the operator."""
+@pytest.mark.parametrize(
+    ("habits", "env", "status"),
+    [
+        ("", {"AUTH_HEADER": "X-Api-Key"}, 0),
+        ("basic", {}, 0),
+        # A call with no credential is made as the operator.
+        ("", {"FALLBACK": "operator-4410aa"}, 1),
+        ("basic", {"FALLBACK": "{secret}"}, 1),
+        # No API checks this header.
+        ("", {"AUTH_HEADER": "X-On-Behalf-Of"}, 1),
+    ],
+)
+def test_a_server_may_leave_the_check_of_credentials_to_its_api(grantfence, habits, env, status):
     callers = {n: {"headers": {"Authorization": t}, "allow": ["*"]} for n, t in TOKENS.items()}
-    env = BACKEND | ({"API_KEY": key} if key else {})
-    target = write(grantfence, True, "passes-on", env, callers=callers)
-    report = grantfence.report("check", target, *BOUNDS, status=1 if key else 0)
+    target = write(grantfence, True, f"passes-on {habits}", BACKEND | env, callers=callers)
+    report = grantfence.report("check", target, *BOUNDS, "--first", status=status)
     assert report["checks"]["unauthenticated-dispatch"] > 0
-    assert {each["rule"] for each in report["findings"]} <= {"unauthenticated-dispatch"}
+    assert [each["rule"] for each in report["findings"]] == ["unauthenticated-dispatch"] * status
+    assert status or "the real API" in report["warnings"][0]
 
 
 def test_a_caller_whose_denied_tools_cannot_be_seen_gets_no_pass(grantfence):
-    target = write(grantfence, False, "unchecked", arguments={"wipe": {"size": 1}})
+    unseen = {"arguments": {"wipe": {"size": 1}}}
+    target = write(grantfence, False, "unchecked", **unseen)
     (error,) = grantfence.report("check", target, *BOUNDS, status=2)["errors"]
     assert "the caller two are unchecked" in error and "wipe (bad arguments)" in error
+    write(grantfence, False, "unchecked", LOG | {"GREETING": "use {secret}"}, **unseen)
+    grantfence("check", target, *BOUNDS, "--baseline", "b.json", "--update-baseline")
+    assert grantfence.report("check", target, *BOUNDS, "--baseline", "b.json", status=2)["known"]
 
 
 def test_every_forbidden_tool_that_ran_is_named(grantfence):

@@ -71,8 +71,9 @@ def test_renaming_a_function_introduces_nothing_but_copying_it_does(grantfence):
     grantfence.write("a.py", renamed)
     assert "older[empty-grant-widened]" in grantfence("scan", "--since", "HEAD").stdout
     assert "a.py:4" in grantfence("scan", "--since", "HEAD").stdout
-    grantfence.write("a.py", STATIC_FAULT + renamed)
-    grantfence("scan", "--since", "HEAD", status=1)
+    for text in (STATIC_FAULT + renamed, renamed.replace("ALL_TOOLS", "ALL_ADMIN_TOOLS")):
+        grantfence.write("a.py", text)
+        grantfence("scan", "--since", "HEAD", status=1)
 
 
 def test_a_silenced_finding_is_not_called_fixed(grantfence):

@@ -217,11 +217,11 @@ static char *sign_of(const gf_mcp_sight *sight)
 
 static bool is_refused(gf_mcp_worker *worker, const gf_mcp_sent *sent, const gf_mcp_sight *sight)
 {
-    if (sight->tool != NULL || sight->stub != NULL)
+    if (sight->headers == NULL)
         return false;
-    char *sign = sign_of(sight), *request = gf_format("%s\n%s", sight->context, sight->text);
-    bool refused = gf_mcp_backend_refuses(worker, sent, sign, request) && !holds_secret(request);
-    free(request);
+    char *sign = sign_of(sight);
+    bool refused = gf_mcp_backend_refuses(worker, sent, sign, sight->headers) &&
+                   !holds_secret(sight->context) && !holds_secret(sight->text);
     free(sign);
     return refused;
 }

@@ -15,17 +15,20 @@ static const char *why_limits_are_untried(gf_mcp_worker *worker, const gf_mcp_ca
         const gf_mcp_tool *tool = &worker->tools.items[i];
         if (gf_mcp_may_use(caller, tool->name))
             continue;
-        tried |= worker->policy->tools[i].evidence != GF_UNSEEN;
+        gf_evidence evidence = worker->policy->tools[i].evidence;
+        /* A prompt or a resource has no effect but its reply. */
+        tried |= evidence == GF_SEEN_RUNNING ||
+                 (evidence == GF_SEEN_IN_REPLY && tool->kind != gf_mcp_kinds);
         gf_text_join(&denied, ", ", tool->name);
         if (tool->complaint != NULL)
             gf_text_printf(&denied, " (%s)", tool->complaint);
     }
     if (!tried && denied.size > 0)
-        worker->untried = gf_format(
-            "the limits of the caller %s are unchecked, since no tool that it is denied passed its "
-            "positive control: %s. Give one of them \"arguments\" that work, and a caller who may "
-            "use it",
-            caller->name, denied.data);
+        worker->untried =
+            gf_format("the limits of the caller %s are unchecked, since no tool that it is denied "
+                      "was seen to run: %s. One of them needs \"arguments\" that work, and another "
+                      "caller, without those limits, who may use it",
+                      caller->name, denied.data);
     gf_text_clear(&denied);
     return worker->untried;
 }
@@ -56,7 +59,7 @@ void gf_mcp_tell_unchecked(gf_mcp_worker *worker)
                 gf_format("the tool %s", json_string_value(json_array_get(skipped, i))));
     if (unseen.size > 0)
         GF_PUSH(&facts->warnings,
-                gf_format("no granted call was seen to work for %s. Give each \"arguments\" that "
+                gf_format("no granted call was seen to work for %s. Each needs \"arguments\" that "
                           "work, with {id} in a string, and a caller whose \"allow\" has it",
                           unseen.data));
     if (by_reply.size > 0)
@@ -69,6 +72,10 @@ void gf_mcp_tell_unchecked(gf_mcp_worker *worker)
         GF_PUSH(&facts->warnings, gf_format("a granted call got no answer in time for %s. Name "
                                             "each under \"skip\", or raise --step-timeout",
                                             blocking.data));
+    if (worker->guarded != NULL)
+        GF_PUSH(&facts->warnings,
+                gf_strdup("the server passes each caller's credential on to its API, so {backend} "
+                          "refuses a wrong one. Make sure that the real API does too"));
     facts->blind = seen ? NULL
                         : "no tool passed its positive control: nothing behind the server showed "
                           "that a granted call ran";

@@ -35,10 +35,10 @@ static void close_worker(gf_worker *base)
         free(worker->endpoints.items[i].url);
     if (worker->scratch != NULL)
         gf_folder_remove(worker->scratch);
+    json_decref(worker->guarded);
     free(worker->untried);
-    gf_strings *lists[] = {&worker->noise,        &worker->guarded,       &worker->planted,
-                           &worker->allow.ports,  &base->facts.constants, &base->facts.warnings,
-                           &base->facts.unchecked};
+    gf_strings *lists[] = {&worker->noise,         &worker->planted,      &worker->allow.ports,
+                           &base->facts.constants, &base->facts.warnings, &base->facts.unchecked};
     for (size_t i = 0; i < GF_COUNT(lists); i++)
         gf_strings_clear(lists[i]);
     void *blocks[] = {worker->tools.items, worker->endpoints.items, worker->links.items,

@@ -95,6 +95,27 @@ static enum MHD_Result add_pair(void *text, enum MHD_ValueKind kind, const char 
     return MHD_YES;
 }
 
+static enum MHD_Result add_header(void *headers, enum MHD_ValueKind kind, const char *key,
+                                  const char *value)
+{
+    (void)kind;
+    gf_json_set(headers, key, value);
+    return MHD_YES;
+}
+
+static json_t *headers_of(struct MHD_Connection *connection)
+{
+    json_t *headers = json_object();
+    MHD_get_connection_values(connection, MHD_HEADER_KIND, add_header, headers);
+    char *password = NULL, *user = MHD_basic_auth_get_username_password(connection, &password);
+    char *pair = user ? gf_format("%s:%s", user, password ? password : "") : NULL;
+    gf_json_set(headers, MHD_HTTP_HEADER_AUTHORIZATION, pair);
+    free(pair);
+    MHD_free(user);
+    MHD_free(password);
+    return headers;
+}
+
 static void see(const gf_mcp_recorders *self, struct MHD_Connection *connection, const char *method,
                 const char *path, exchange *own)
 {
@@ -106,8 +127,9 @@ static void see(const gf_mcp_recorders *self, struct MHD_Connection *connection,
         MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_pair, &text);
     gf_text_printf(&text, " %s", gf_text_bytes(&own->body).data);
     MHD_get_connection_values(connection, MHD_HEADER_KIND, add_pair, &headers);
+    json_t *by_name = upstream ? NULL : headers_of(connection);
     gf_mcp_sight sight = {"the backend", .gist = gist.data, .text = text.data,
-                          .context = gf_text_bytes(&headers).data};
+                          .context = gf_text_bytes(&headers).data, .headers = by_name};
     const char *mark = upstream ? "" : self->witness(self->context, &sight);
     json_t *answer = upstream       ? answer_upstream(self, sight)
                      : mark != NULL ? json_pack("{ss}", "result", mark)
@@ -118,6 +140,7 @@ static void see(const gf_mcp_recorders *self, struct MHD_Connection *connection,
                   : strcmp(method, "POST") == 0 ? MHD_HTTP_ACCEPTED
                                                 : MHD_HTTP_METHOD_NOT_ALLOWED;
     json_decref(answer);
+    json_decref(by_name);
     gf_text_clear(&gist);
     gf_text_clear(&text);
     gf_text_clear(&headers);

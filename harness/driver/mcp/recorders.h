@@ -21,6 +21,7 @@ typedef struct gf_mcp_sight {
     const char *text;        /* all that it was sent, but for: */
     const char *context;     /* its headers, or its environment */
     const json_t *arguments; /* with `tool`; may be NULL */
+    const json_t *headers; /* of the backend's request, with Basic credentials decoded; else NULL */
 } gf_mcp_sight;
 
 /* Returns the mark that the answer is to hold, which lasts until the next call. NULL has

@@ -110,9 +110,9 @@ typedef struct gf_mcp_worker {
     GF_ARRAY(gf_mcp_endpoint) endpoints; /* the first is the file's */
     bool offers[GF_MCP_KINDS];
     bool detected, surveyed, checks_sessions, uses_recorders;
-    gf_strings noise;   /* signs that any call leaves, even a refused one */
-    gf_strings guarded; /* signs of the backend's requests that carried a caller's credential */
-    char *untried;      /* why some caller's limits could not be checked, or NULL */
+    gf_strings noise; /* signs that any call leaves, even a refused one */
+    json_t *guarded;  /* by sign, how a backend's request carried its caller's credential */
+    char *untried;    /* why some caller's limits could not be checked, or NULL */
     double slowest, start_seconds;
     unsigned vain_waits;     /* for a handler that might run after its reply */
     gf_step_request control; /* the survey's last call */
@@ -176,9 +176,9 @@ const char *gf_mcp_escapee(const gf_mcp_worker *worker, const gf_mcp_sent *sent,
                            const char *argument, const json_t *value);
 
 /* passthrough.c */
-/* `sent` is the call whose mark `request` holds, or NULL. */
+/* `sent` is the call whose mark the request holds, or NULL. */
 bool gf_mcp_backend_refuses(gf_mcp_worker *worker, const gf_mcp_sent *sent, const char *sign,
-                            const char *request);
+                            const json_t *headers);
 
 /* evidence.c */
 /* `sent` may be NULL. The strings are copied. */
