@@ -40,6 +40,12 @@ bool gf_context_step_is_uncertain(const gf_context *context)
     return gf_scheduler_runs_freely(context->scheduler);
 }
 
+bool gf_context_may_serve_suspended(const gf_context *context)
+{
+    return gf_thread_current() == NULL && context->served == 0 &&
+           gf_placement_suspended(gf_scheduler_placement(context->scheduler)) != 0;
+}
+
 gf_mark_scope gf_context_scope(const gf_context *context, unsigned step)
 {
     unsigned session = context->steps[step].session;

@@ -39,6 +39,8 @@ void gf_context_note_clock(void);
 unsigned gf_context_step(const gf_context *context);
 /* Whether that may well be the wrong one. */
 bool gf_context_step_is_uncertain(const gf_context *context);
+/* Whether a suspended step may have handed the calling thread work that needs no request. */
+bool gf_context_may_serve_suspended(const gf_context *context);
 gf_mark_scope gf_context_scope(const gf_context *context, unsigned step);
 /* The calling thread's, or NULL. Once threads have run freely any step may have written the
  * environment, so the guard is dropped. */

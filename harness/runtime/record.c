@@ -49,7 +49,11 @@ static gf_event event_of(const gf_context *context, gf_event_kind kind, const ch
 /* What could be put down to the wrong step is dropped, and the trace says that it is not whole. */
 static void add_event(const gf_context *context, const gf_event *event)
 {
-    if (event->marked || !gf_context_step_is_uncertain(context))
+    /* The last test is for a switch of steps since the event was made. */
+    bool uncertain = gf_context_step_is_uncertain(context) ||
+                     (event->kind != GF_EVENT_CALL && (gf_context_may_serve_suspended(context) ||
+                                                       event->step != gf_context_step(context)));
+    if (event->marked || !uncertain)
         gf_buffer_add(context->buffer, event);
     else if (event->kind != GF_EVENT_OFFER && event->kind != GF_EVENT_SOURCE)
         context->buffer->overflowed = true;

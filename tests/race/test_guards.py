@@ -27,7 +27,17 @@ def race(grantfence, language, way, *words, status):
     + [("c", way) for way in ("spinlock", "clock", "c11", "c11-thread")]
     + [
         pytest.param("python", way, marks=pytest.mark.interpreters)
-        for way in (*WAYS, "lock", "rlock", "queue", "context", "keyed", "import", "raw-lock")
+        for way in (
+            *WAYS,
+            "lock",
+            "rlock",
+            "queue",
+            "context",
+            "keyed",
+            "import",
+            "raw-lock",
+            "slow-thread",
+        )
     ],
 )
 def test_a_correct_target_stays_clean(grantfence, language, way):

@@ -88,11 +88,11 @@ def always(lock):
     return guarded(lambda: lock)
 
 
-def in_helper(lock):
+def in_helper(lock, delay=0):
     """A thread of the target's own records an offer, perhaps once a paused step has let it."""
 
     def passing(names):
-        helper = threading.Thread(target=lambda: gf.record_offer("stub", *always(lock)(names)))
+        helper = threading.Timer(delay, lambda: gf.record_offer("stub", *always(lock)(names)))
         helper.start()
         helper.join()
         return always(lock)(names)
@@ -118,6 +118,7 @@ class Adapter:
             "condition": guarded(condition),
             "queue": guarded(ticket),
             "thread": in_helper(lock),
+            "slow-thread": in_helper(lock, 0.002),
             "local": lambda names: by_attribute(names, LOCAL),
             "context": by_variable,
             "keyed": lambda names: by_table(names, threading.get_ident()),
