@@ -45,6 +45,44 @@ def test_a_script_is_found_however_it_is_started(grantfence, tmp_path):
     assert "grant-widened" in done.stdout
 
 
+@pytest.mark.parametrize(
+    ("write", "start"),
+    [
+        (
+            "umask 077 && base64 -d > PATH",
+            "( set -a && . ./sandbox.env && set +a && exec python3 script.py )",
+        ),
+        (
+            "base64 --decode | tee PATH >/dev/null",
+            "export $(cat sandbox.env); env python3 ./script.py; exit $?",
+        ),
+    ],
+    ids=["upstream", "odd"],
+)
+def test_files_and_variables_may_be_shipped_as_input(grantfence, write, start):
+    def shipping(path):
+        return write.replace("PATH", path)
+
+    run = "        script_result = env.execute("
+    changes = {
+        "echo '{encoded}' | base64 -d > {quoted_remote_path}\",": (
+            shipping("{quoted_remote_path}") + '", stdin_data=encoded,'
+        ),
+        "echo '{encoded_result}' | base64 -d > {quoted_res_file}.tmp": (
+            shipping("{quoted_res_file}.tmp")
+        ),
+        '.tmp {quoted_res_file}",': '.tmp {quoted_res_file}", stdin_data=encoded_result,',
+        run: '        lines = "\\n".join(env_prefix.split())\n'
+        '        _ship_file_to_remote(env, f"{sandbox_dir}/sandbox.env", lines)\n' + run,
+        "{env_prefix} python3 script.py": start,
+    }
+    target = reworded(grantfence.folder / "copy", changes)
+    words = ("--no-scan", "--seed", 1, "--runs", 40)
+    report = grantfence.report("check", target, *words, status=1, timeout=600)
+    found = {(finding["rule"], finding.get("transport")) for finding in report["findings"]}
+    assert ("grant-widened", "file") in found
+
+
 def test_a_transport_that_starts_no_script_is_left_out_with_a_warning(grantfence, tmp_path):
     target = reworded(tmp_path / "copy", {" python3 script.py": " false"})
     report = grantfence.report("fuzz", target, "--seed", 1, "--runs", 20, "--first", status=1)
